@@ -1,0 +1,92 @@
+import type Anthropic from '@anthropic-ai/sdk'
+import type OpenAI from 'openai'
+
+// No model runs here. The replies are scripted, and a token is taken to be four characters.
+const tokens = (value: unknown): number => Math.ceil(JSON.stringify(value).length / 4)
+
+const event = (data: object): string =>
+  `${'type' in data ? `event: ${data.type}\n` : ''}data: ${JSON.stringify(data)}\n\n`
+
+const cachedPrompts = new Set<string>()
+let replies = 0
+
+/** A JSON body, or the events of a stream. */
+export function answer(path: string, body: unknown): object | string[] {
+  replies++
+  if (path.includes('/messages')) return supportModel(body as Anthropic.MessageCreateParams)
+  if (path.includes('/embeddings')) return embeddings(body as { model: string; input: string[] })
+  return smallModel(body as OpenAI.ChatCompletionCreateParams)
+}
+
+function supportModel({ model, system, messages, tools }: Anthropic.MessageCreateParams): string[] {
+  const [handbook, style] = (system as Anthropic.TextBlockParam[]).map(({ text }) => text) as [string, string]
+  const question = String(messages[0]?.content)
+  const order = /A-\d+/.exec(question)?.[0]
+  const uses = [
+    ...(order ? [{ name: 'find_order', query: order }] : []),
+    ...(/return|warranty/.test(question) ? [{ name: 'ask_policy', query: question }] : []),
+  ]
+  const results = messages.length > 1 ? (messages.at(-1)?.content as Anthropic.ToolResultBlockParam[]) : undefined
+  const detail = style.includes('detail')
+    ? ' Let me walk you through each step, so that nothing comes as a surprise.'.repeat(12)
+    : ''
+  const text = `Thank you for asking. ${results?.map(({ content }) => content).join(' ')}${detail}`
+
+  const blocks = results
+    ? [{ start: { type: 'text', text: '' }, delta: { type: 'text_delta', text } }]
+    : uses.map(({ name, query }, at) => ({
+        start: { type: 'tool_use', id: `toolu_${at}`, name, input: {} },
+        delta: { type: 'input_json_delta', partial_json: JSON.stringify({ query }) },
+      }))
+  const prefix = tokens([tools, handbook])
+  const cached = cachedPrompts.has(handbook)
+  cachedPrompts.add(handbook)
+  const usage = {
+    input_tokens: tokens([style, messages]),
+    cache_creation_input_tokens: cached ? 0 : prefix,
+    cache_read_input_tokens: cached ? prefix : 0,
+    output_tokens: 1,
+  }
+  const thinking = (replies * 7) % 23
+  return [
+    {
+      type: 'message_start',
+      message: { id: `msg_${replies}`, type: 'message', role: 'assistant', model, content: [], usage },
+    },
+    ...blocks.flatMap(({ start, delta }, index) => [
+      { type: 'content_block_start', index, content_block: start },
+      { type: 'content_block_delta', index, delta },
+      { type: 'content_block_stop', index },
+    ]),
+    {
+      type: 'message_delta',
+      delta: { stop_reason: results ? 'end_turn' : 'tool_use' },
+      usage: { output_tokens: tokens(blocks) + thinking },
+    },
+    { type: 'message_stop' },
+  ].map(event)
+}
+
+function smallModel({ model, messages, stream }: OpenAI.ChatCompletionCreateParams): object | string[] {
+  const content = messages.length > 1 ? String(messages[0]?.content).split('\n')[1] : 'Yes.'
+  const [prompt_tokens, completion_tokens] = [tokens(messages), tokens(content) + 64]
+  const usage = {
+    prompt_tokens,
+    completion_tokens,
+    total_tokens: prompt_tokens + completion_tokens,
+    prompt_tokens_details: { cached_tokens: 0 },
+  }
+  const head = { id: `chatcmpl-${replies}`, model }
+  if (!stream)
+    return { ...head, usage, choices: [{ index: 0, finish_reason: 'stop', message: { role: 'assistant', content } }] }
+  const words = (content ?? '')
+    .split(/(?= )/)
+    .map((word) => ({ ...head, choices: [{ index: 0, delta: { content: word } }] }))
+  return [...[...words, { ...head, choices: [], usage }].map(event), 'data: [DONE]\n\n']
+}
+
+function embeddings({ model, input }: { model: string; input: string[] }): object {
+  const topics = [/return|refund/i, /ship/i, /warranty|broken/i]
+  const data = input.map((text, index) => ({ index, embedding: topics.map((topic) => Number(topic.test(text))) }))
+  return { model, data, usage: { prompt_tokens: tokens(input), total_tokens: tokens(input) } }
+}

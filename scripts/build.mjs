@@ -1,0 +1,87 @@
+import { execFileSync } from 'node:child_process'
+import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { createRequire } from 'node:module'
+import { dirname, join } from 'node:path'
+import { build } from 'esbuild'
+import * as z from 'zod/mini'
+
+const packageFolder = (name) => dirname(createRequire(import.meta.url).resolve(`${name}/package.json`))
+
+rmSync('dist', { recursive: true, force: true })
+
+const page = await build({
+  entryPoints: ['src/report/page/main.ts', 'src/report/page/style.css'],
+  bundle: true,
+  minify: true,
+  write: false,
+  outdir: 'page',
+})
+const [script, style] = page.outputFiles.map(({ text }) => JSON.stringify(text))
+
+// zod is bundled because the few parts that we use load in a tenth of the time of the whole.
+const common = {
+  bundle: true,
+  format: 'esm',
+  platform: 'node',
+  target: 'node20',
+  outdir: 'dist',
+  external: ['vitest', 'smol-toml', 'kleur', 'commander'],
+  define: {
+    PAGE_SCRIPT: script,
+    PAGE_STYLE: style,
+    VERSION: JSON.stringify(JSON.parse(readFileSync('package.json')).version),
+  },
+}
+
+// Entries are built in groups that load together, so that none loads code that only another needs.
+await build({
+  ...common,
+  splitting: true,
+  entryPoints: {
+    index: 'src/index.ts',
+    plugin: 'src/plugin.ts',
+    'late-attach': 'src/vitest/late-attach.ts',
+  },
+})
+
+await build({ ...common, splitting: true, entryPoints: { evidence: 'src/evidence.ts', cli: 'src/cli/main.ts' } })
+await build({
+  ...common,
+  splitting: true,
+  entryPoints: { test: 'src/test.ts', 'browser-setup': 'src/worker/browser-setup.ts' },
+})
+
+// Every test file loads the runner, so it is one small file, with replay in another.
+await build({
+  ...common,
+  entryPoints: { runner: 'src/worker/runner.ts', replay: 'src/replay/attach.ts' },
+  plugins: [
+    {
+      name: 'replay apart',
+      setup: ({ onResolve }) =>
+        onResolve({ filter: /replay\/attach\.js$/ }, () => ({ path: './replay.js', external: true })),
+    },
+  ],
+})
+chmodSync('dist/cli.js', 0o755)
+
+await build({ ...common, external: ['zod'], entryPoints: { schema: 'src/evidence/schema.ts' } })
+const { evidenceSchema } = await import('../dist/schema.js')
+// As an input schema it allows the fields that later releases add.
+const jsonSchema = { title: 'quickstarted evidence', ...z.toJSONSchema(evidenceSchema, { io: 'input' }) }
+writeFileSync('dist/evidence.schema.json', `${JSON.stringify(jsonSchema, null, 2)}\n`)
+rmSync('dist/schema.js')
+
+const bundled = ['zod', 'fastest-levenshtein', 'chart.js', '@kurkle/color']
+const licenceOf = (name) => {
+  const folder = join('node_modules', name)
+  return readFileSync(
+    join(
+      folder,
+      readdirSync(folder).find((file) => /^licen[cs]e/i.test(file)),
+    ),
+  )
+}
+writeFileSync('dist/BUNDLED-LICENSES.txt', bundled.map((name) => `${name}\n\n${licenceOf(name)}`).join('\n\n'))
+
+execFileSync(process.execPath, [join(packageFolder('typescript'), 'bin/tsc')], { stdio: 'inherit' })

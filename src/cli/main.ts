@@ -1,0 +1,28 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from 'commander'
+import { codeOf, messageOf } from '../input/error.js'
+import { addDiff } from './diff.js'
+import { addInit } from './init.js'
+import { EXIT, warn } from './output.js'
+import { addPlan } from './plan.js'
+import { addMerge, addReprice } from './rebuild.js'
+import { addReport } from './report.js'
+import { addRun } from './run.js'
+import { addShow } from './show.js'
+
+const program = new Command('quickstarted')
+  .description('What a suite of LLM agent tests uses and costs.')
+  .version(VERSION)
+  .exitOverride()
+for (const add of [addRun, addPlan, addShow, addDiff, addReprice, addMerge, addReport, addInit]) add(program)
+
+// A reader such as `head` may close the pipe early.
+process.stdout.on('error', (error) => {
+  if (codeOf(error) !== 'EPIPE') throw error
+})
+
+// Without a top-level await, chunks that are loaded later can import this one.
+program.parseAsync().catch((error: unknown) => {
+  if (!(error instanceof CommanderError)) warn(messageOf(error))
+  process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? EXIT.ok : EXIT.badInput
+})

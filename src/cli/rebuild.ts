@@ -1,0 +1,68 @@
+import type { Command } from 'commander'
+import { buildEvidence } from '../evidence/build.js'
+import { mergePricing, mergeRuns } from '../evidence/merge.js'
+import { readEvidence } from '../evidence/read.js'
+import type { Evidence } from '../evidence/schema.js'
+import { LATEST_EVIDENCE, newRunId, serialise } from '../evidence/store.js'
+import { InputError } from '../input/error.js'
+import { loadPrices } from '../pricing/load.js'
+import { summary } from '../views/summary.js'
+import { addCommand, print, refuseToReplace, writeOutput } from './output.js'
+
+// `reprice` and `merge` both build new evidence from saved evidence.
+
+interface Flags {
+  json?: boolean
+  prices?: string
+  output?: string
+  overwrite?: boolean
+}
+
+export function addReprice(program: Command): void {
+  addCommand(program, 'reprice', {
+    description: 'Apply new rates to saved evidence, without a rerun.',
+    example: 'reprice --prices 2027.toml --output repriced.json',
+    json: 'print the new evidence',
+  })
+    .argument('[evidence]', 'the run to reprice', LATEST_EVIDENCE)
+    .option('--prices <file>', 'the new rates (default: the nearest pricing.toml)')
+    .option('-o, --output <file>', 'where to save the result')
+    .option('--overwrite', 'save the result over the input')
+    .action(async (input: string, flags: Flags) => {
+      const prices = loadPrices(flags.prices ?? (process.env.QUICKSTARTED_PRICES || undefined))
+      if (!prices) throw new InputError('there is no pricing.toml here or above; name a price file with --prices')
+      deliver(buildEvidence(await readEvidence(input), prices), [input], {
+        ...flags,
+        output: flags.output ?? (flags.overwrite ? input : undefined),
+      })
+    })
+}
+
+export function addMerge(program: Command): void {
+  addCommand(program, 'merge', {
+    description: "Join shards' evidence files. A run that is given twice counts once.",
+    example: 'merge shard-1.json shard-2.json --output all.json',
+    json: 'print the merged evidence',
+  })
+    .argument('<evidence...>')
+    .option('--prices <file>', 'rates for all runs (default: those saved with them)')
+    .option('-o, --output <file>', 'where to save the result')
+    .option('--overwrite', 'allow --output to name one of the inputs')
+    .action(async (inputs: string[], flags: Flags) => {
+      const runs = await Promise.all(inputs.map((input) => readEvidence(input)))
+      const prices =
+        flags.prices === undefined ? mergePricing(runs.map(({ pricing }) => pricing)) : loadPrices(flags.prices)
+      deliver(buildEvidence(mergeRuns(runs, newRunId()), prices), inputs, flags)
+    })
+}
+
+function deliver(evidence: Evidence, inputs: string[], { json, output, overwrite }: Flags): void {
+  if (output !== undefined) {
+    if (!overwrite) refuseToReplace(output, inputs, 'name another file, or add --overwrite')
+    writeOutput(output, serialise(evidence))
+  }
+  print(json, evidence, () => [
+    ...summary(evidence),
+    { heading: output === undefined ? 'Nothing was saved; add --output FILE' : `Saved to ${output}` },
+  ])
+}

@@ -1,0 +1,46 @@
+import { createRequire } from 'node:module'
+import { dirname, join } from 'node:path'
+import { pathToFileURL } from 'node:url'
+import type { Command } from 'commander'
+import { InputError } from '../input/error.js'
+import { bundlePath } from '../vitest/bundles.js'
+import { handedOver } from '../vitest/handover.js'
+import { addCommand, EXIT } from './output.js'
+import { addSuiteFlags, applySuiteFlags } from './suite-flags.js'
+
+export function addRun(program: Command): void {
+  const command = addCommand(program, 'run', {
+    description: 'Run Vitest once with the quickstarted reporter. Other arguments go to Vitest.',
+    example: 'run --max-run-tokens 500000 --repeat 3 refunds.test.ts',
+    fails: 'a test failed, the run was interrupted, or Vitest could not start',
+    json: 'print the evidence, and send all other output to standard error',
+  })
+  addSuiteFlags(command).action(async ({ json }: { json?: boolean }) => {
+    const rest = applySuiteFlags(command)
+    const vitest = vitestProgram()
+    if (json) printOnlyEvidence()
+    process.once('exit', () => {
+      if (handedOver().rejectedInput) process.exitCode = EXIT.badInput
+    })
+    // Vitest's own command runs in this process, so its signals, prompts and exit code need no passing on.
+    const watch = rest.includes('--watch') || rest.includes('-w')
+    process.argv = [process.execPath, vitest, watch ? 'watch' : 'run', ...rest, `--reporter=${bundlePath('index')}`]
+    await import(pathToFileURL(vitest).href)
+  })
+}
+
+function vitestProgram(): string {
+  try {
+    const require = createRequire(import.meta.url)
+    const manifest = require.resolve('vitest/package.json')
+    return join(dirname(manifest), require(manifest).bin.vitest)
+  } catch {
+    throw new InputError('Vitest is not installed here; run: npm install --save-dev vitest')
+  }
+}
+
+function printOnlyEvidence(): void {
+  const write = process.stdout.write.bind(process.stdout)
+  process.stdout.write = ((...args: Parameters<typeof write>) => process.stderr.write(...args)) as typeof write
+  handedOver().onEvidence = (evidence) => write(`${JSON.stringify(evidence)}\n`)
+}

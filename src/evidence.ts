@@ -1,0 +1,18 @@
+export { readEvidence } from './evidence/read.js'
+export type {
+  Classification,
+  Comparison,
+  Evidence,
+  Execution,
+  Pricing,
+  Rates,
+  Run,
+  Session,
+  SideSummary,
+  Test,
+  Tokens,
+  Totals,
+  UsageRecord,
+  Verdict,
+  Warning,
+} from './evidence/schema.js'

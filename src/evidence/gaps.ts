@@ -1,0 +1,23 @@
+import type { UsageRecord } from './schema.js'
+
+/** What to do about a call that has no counts. */
+export function gapAdvice({ usage_gap, api }: Pick<UsageRecord, 'usage_gap' | 'api'>): string {
+  switch (usage_gap) {
+    case 'no_answer':
+      return 'the test file or the run ended before the answer was read. Await every model call'
+    case 'abandoned':
+      return 'the caller stopped before the counts came. Read streams to their end'
+    case 'network_error':
+      return 'the connection broke after the request was sent, so the vendor may have billed it'
+    case 'oversized':
+      return 'the answer was too large to read. Give usage.record the counts and the id of the answer'
+    case 'queued':
+      return 'the background response was never fetched once finished. Poll it in the same test file'
+    case 'unreported':
+      return api === 'chat-stream'
+        ? 'the stream carried none. Set stream_options.include_usage to true in the request'
+        : 'the answer carried none that could be read. Give usage.record the counts and the id of the answer'
+    default:
+      return 'usage.record was given no input or no output'
+  }
+}

@@ -1,0 +1,91 @@
+import { InputError } from '../input/error.js'
+import type { RawRun, RawTest } from './raw.js'
+import type { Pricing, Run } from './schema.js'
+import { addKnown } from './tokens.js'
+
+const sourcesOf = ({ id, merged_from }: Run): string[] => (merged_from.length > 0 ? merged_from : [id])
+
+/** Joins runs, usually the shards of one suite. A run that is given twice counts once. */
+export function mergeRuns(inputs: readonly RawRun[], id: string): RawRun {
+  const parts = distinctRuns(inputs)
+  const runs = parts.map(({ run }) => run)
+  const [first] = parts
+  if (!first) throw new InputError('there is no run to merge')
+  if (parts.length === 1) return first
+
+  const tests = new Map<string, RawTest>()
+  for (const test of parts.flatMap((part) => part.tests)) {
+    const twin = tests.get(test.id)
+    tests.set(test.id, twin ? joinTests(twin, test) : test)
+  }
+
+  const filtered_by: Run['filtered_by'] = []
+  if (lacksShards(runs)) filtered_by.push('shard')
+  if (runs.some((run) => run.filtered_by.includes('selection'))) filtered_by.push('selection')
+  const stopped = runs.find(({ status }) => status === 'interrupted')
+  const warnings = parts.flatMap((part) => part.warnings)
+  if (runs.some(({ agent, mode }) => agent !== first.run.agent || mode !== first.run.mode)) {
+    warnings.push({ code: 'mixed_runs', message: 'The merged runs differ in agent or mode; the first one is shown.' })
+  }
+
+  return {
+    run: {
+      ...first.run,
+      id,
+      started_at: runs.map((run) => run.started_at).reduce((a, b) => (a < b ? a : b)),
+      finished_at: runs.map((run) => run.finished_at).reduce((a, b) => (a > b ? a : b)),
+      status: stopped?.status ?? 'finished',
+      stop_reason: stopped?.stop_reason ?? null,
+      filtered: filtered_by.length > 0,
+      filtered_by,
+      shard: null,
+      merged_from: runs.flatMap(sourcesOf).sort(),
+      tests_run: runs.map((run) => run.tests_run).reduce(addKnown),
+      fetch_cache_hits: runs.reduce((hits, run) => hits + run.fetch_cache_hits, 0),
+    },
+    warnings,
+    tests: [...tests.values()],
+    outside_tests: parts.flatMap((part) => part.outside_tests),
+  }
+}
+
+function distinctRuns(inputs: readonly RawRun[]): RawRun[] {
+  const seen = new Set<string>()
+  const widestFirst = inputs.toSorted((a, b) => b.run.merged_from.length - a.run.merged_from.length)
+  return widestFirst.filter(({ run }) => {
+    const sources = sourcesOf(run)
+    const repeated = sources.filter((source) => seen.has(source))
+    if (repeated.length > 0 && repeated.length < sources.length) {
+      throw new InputError(`two merged runs both contain run ${repeated[0]}; merge the original files instead`)
+    }
+    for (const source of sources) seen.add(source)
+    return repeated.length === 0
+  })
+}
+
+function lacksShards(runs: Run[]): boolean {
+  const shards = runs.filter(({ filtered_by }) => filtered_by.includes('shard')).map(({ shard }) => shard)
+  const count = shards[0]?.count
+  const present = new Set(shards.flatMap((shard) => (shard && shard.count === count ? shard.index : [])))
+  return shards.length > 0 && present.size !== count
+}
+
+const joinTests = (a: RawTest, b: RawTest): RawTest => ({
+  ...a,
+  outcome: a.outcome === 'failed' || b.outcome === 'skipped' ? a.outcome : b.outcome,
+  sides: (a.sides || b.sides) && [...new Set([...(a.sides ?? []), ...(b.sides ?? [])])],
+  executions: [...a.executions, ...b.executions],
+})
+
+/** The rates that several runs were saved with. They must agree. */
+export function mergePricing(all: readonly (Pricing | null)[]): Pricing | null {
+  const saved = all.filter((pricing) => pricing !== null)
+  const rates = new Map<string, Pricing['rates'][string]>()
+  for (const [model, entry] of saved.flatMap((pricing) => Object.entries(pricing.rates))) {
+    if (rates.has(model) && JSON.stringify(rates.get(model)) !== JSON.stringify(entry)) {
+      throw new InputError(`the runs have different rates for ${model}; name one price file to use for all of them`)
+    }
+    rates.set(model, entry)
+  }
+  return saved[0] ? { source: saved[0].source, rates: Object.fromEntries(rates) } : null
+}

@@ -1,0 +1,37 @@
+import type { Execution, Run, Session, Test, UsageRecord, Warning } from './schema.js'
+
+// Evidence without anything that is derived. Evidence itself fits these types, so it can be built again.
+
+export type RawRecord = Omit<UsageRecord, 'priced_as' | 'estimated_cost_usd' | 'cost_status' | 'cost_notes'>
+
+export interface RawSession {
+  name: string
+  records: RawRecord[]
+  children: RawSession[]
+}
+
+export type RawExecution = RawSession & Omit<Execution, keyof Session>
+
+export type RawTest = Omit<Test, 'pass_rate' | 'totals' | 'executions' | 'comparison'> & { executions: RawExecution[] }
+
+export interface RawRun {
+  run: Run
+  warnings: Warning[]
+  tests: RawTest[]
+  outside_tests: (RawSession & { file: string })[]
+}
+
+/** A session's own records and those of all its descendants. */
+export function recordsOf<R>(session: Tree<R>, into: R[] = []): R[] {
+  for (const record of session.records) into.push(record)
+  for (const child of session.children) recordsOf(child, into)
+  return into
+}
+
+interface Tree<R> {
+  records: R[]
+  children: Tree<R>[]
+}
+
+export const testId = (project: string, file: string, name: string, occurrence: number): string =>
+  `${project ? `[${project}] ` : ''}${file} > ${name}${occurrence > 1 ? ` [#${occurrence}]` : ''}`

@@ -1,0 +1,83 @@
+import type { RawRecord } from './raw.js'
+import type { Totals, UsageRecord } from './schema.js'
+import { lacksUsage } from './tokens.js'
+
+// Fractions are summed as whole billionths, so the order of a sum never changes it.
+export const toNano = (amount: number): number => Math.round(amount * 1e9)
+export const fromNano = (nano: number): number => nano / 1e9
+
+type Cost = Pick<UsageRecord, 'estimated_cost_usd' | 'cost_status'>
+
+/** A sum that knows whether any value went into it, even after values are taken out again. */
+class KnownSum {
+  private sum = 0
+  private values = 0
+
+  add(value: number | null, sign: number): void {
+    if (value === null) return
+    this.sum += sign * value
+    this.values += sign
+  }
+
+  get(scale = 1): number | null {
+    return this.values > 0 ? this.sum / scale : null
+  }
+}
+
+/** Running totals of records, whatever their origin. A sign of -1 takes a record back. */
+export class Tally {
+  private calls = 0
+  private withoutUsage = 0
+  private incomplete = 0
+  private readonly input = new KnownSum()
+  private readonly output = new KnownSum()
+  private readonly cacheWrite = new KnownSum()
+  private readonly cacheRead = new KnownSum()
+  private readonly nanoUsd = new KnownSum()
+  private readonly nanoPremium = new KnownSum()
+
+  add({ tokens, premium_requests }: RawRecord, { estimated_cost_usd: usd, cost_status }: Cost, sign = 1): void {
+    this.calls += sign
+    if (lacksUsage(tokens)) this.withoutUsage += sign
+    if (cost_status !== 'complete') this.incomplete += sign
+    this.input.add(tokens.input, sign)
+    this.output.add(tokens.output, sign)
+    this.cacheWrite.add(tokens.cache_write, sign)
+    this.cacheRead.add(tokens.cache_read, sign)
+    if (usd !== null && cost_status !== 'unpriced') this.nanoUsd.add(toNano(usd), sign)
+    if (premium_requests !== undefined) this.nanoPremium.add(toNano(premium_requests), sign)
+  }
+
+  totals(): Totals {
+    const usd = this.nanoUsd.get(1e9)
+    return {
+      calls: this.calls,
+      calls_without_usage: this.withoutUsage,
+      tokens: {
+        input: this.input.get(),
+        output: this.output.get(),
+        cache_write: this.cacheWrite.get(),
+        cache_read: this.cacheRead.get(),
+      },
+      estimated_cost_usd: usd,
+      cost_status: usd === null ? 'unavailable' : this.incomplete > 0 ? 'partial' : 'complete',
+      premium_requests: this.nanoPremium.get(1e9),
+    }
+  }
+}
+
+/** Totals as they are saved: live calls, with all others under `not_billed`. */
+export function totalsOf(records: readonly UsageRecord[]): Totals {
+  const live = new Tally()
+  let notBilled: Tally | undefined
+  for (const record of records) {
+    if (record.origin === 'live') live.add(record, record)
+    else {
+      notBilled ??= new Tally()
+      notBilled.add(record, record)
+    }
+  }
+  const totals = live.totals()
+  if (notBilled) totals.not_billed = notBilled.totals()
+  return totals
+}

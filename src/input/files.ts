@@ -1,0 +1,43 @@
+import { mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs'
+import { dirname } from 'node:path'
+import { inMebibytes } from '../limits.js'
+import { codeOf, InputError, messageOf } from './error.js'
+
+export function readText(path: string, maxBytes: number): string {
+  try {
+    const stats = statSync(path)
+    if (!stats.isFile()) throw new Error('this is not a file')
+    if (stats.size > maxBytes) throw new Error(`the file is larger than the limit of ${inMebibytes(maxBytes)}`)
+    return new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(path))
+  } catch (error) {
+    const causes: Record<string, string> = {
+      ENOENT: 'no such file',
+      ERR_ENCODING_INVALID_ENCODED_DATA: 'the file is not UTF-8 text; save it as UTF-8',
+    }
+    throw new InputError(`${path}: ${causes[codeOf(error) ?? ''] ?? messageOf(error)}`)
+  }
+}
+
+export function parseJson(text: string, path: string): unknown {
+  try {
+    return JSON.parse(text)
+  } catch (error) {
+    const cause = messageOf(error).replace(/\s+/g, ' ')
+    const position = /at position (\d+)/.exec(cause)?.[1]
+    const line = position ? `:${text.slice(0, Number(position)).split('\n').length}` : ''
+    throw new InputError(`${path}${line}: the JSON is invalid or cut short (${cause})`)
+  }
+}
+
+/** Readers see the old file or the new one, never a part. */
+export function writeAtomically(path: string, content: string | Uint8Array): void {
+  const draft = `${path}.${Math.random().toString(36).slice(2)}.tmp`
+  mkdirSync(dirname(path), { recursive: true })
+  try {
+    writeFileSync(draft, content)
+    renameSync(draft, path)
+  } catch (error) {
+    rmSync(draft, { force: true })
+    throw error
+  }
+}

@@ -1,0 +1,16 @@
+const MIB = 1024 * 1024
+
+/** Every limit on size and nesting. docs/limits.md states them for users. */
+export const LIMITS = {
+  priceFileBytes: 8 * MIB,
+  // V8 cannot hold a string of 512 MiB.
+  evidenceBytes: 500 * MIB,
+  recordingBytes: 256 * MIB,
+  /** One JSON response, one event of a stream, or one compressed body. */
+  payloadBytes: 128 * MIB,
+  cachedPageBytes: 32 * MIB,
+  childDepth: 100,
+  repeat: 10_000,
+}
+
+export const inMebibytes = (bytes: number): string => `${bytes / MIB} MiB`

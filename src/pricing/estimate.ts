@@ -1,0 +1,53 @@
+import type { RawRecord } from '../evidence/raw.js'
+import type { Rates, UsageRecord } from '../evidence/schema.js'
+import { fromNano } from '../evidence/tally.js'
+import { promptSize } from '../evidence/tokens.js'
+
+export type Estimate = Omit<UsageRecord, keyof RawRecord>
+
+const LIST_PRICE_TIERS = new Set(['default', 'standard', 'auto', 'on_demand'])
+
+/** Prices one record with one entry. Whatever the rates cannot cover makes it `partial`, with a note. */
+export function estimate(record: RawRecord, name: string, entry: Rates): Estimate {
+  const { input, output, cache_write, cache_read } = record.tokens
+  if (input === null || output === null)
+    return { priced_as: name, estimated_cost_usd: null, cost_status: 'unavailable' }
+
+  const notes: string[] = []
+  const longContext = entry.long_context && promptSize(record.tokens) > entry.long_context.threshold
+  if (longContext && record.combined) notes.push('a sum of several prompts cannot show whether long_context applies')
+  const rates = (longContext && !record.combined && entry.long_context) || entry
+  const prefix = rates === entry ? '' : 'long_context.'
+
+  const cacheCost = (counter: 'cache_write' | 'cache_read', tokens: number | null): number => {
+    const rate = rates[counter]
+    if (tokens && rate === undefined) notes.push(`no ${prefix}${counter} rate`)
+    if (tokens === null && rate !== undefined && !record.counts_complete) notes.push(`${counter} was not reported`)
+    return (tokens ?? 0) * (rate ?? 0)
+  }
+
+  const hourTokens = Math.min(record.cache_write_1h ?? 0, cache_write ?? 0)
+  // Without its own rate, a one-hour write costs at least what a plain write does.
+  const hourPriced = rates.cache_write_1h === undefined ? 0 : hourTokens
+  if (hourTokens > hourPriced) notes.push(`no ${prefix}cache_write_1h rate`)
+
+  const microUsd =
+    input * rates.input +
+    output * rates.output +
+    cacheCost('cache_write', cache_write && cache_write - hourPriced) +
+    hourPriced * (rates.cache_write_1h ?? 0) +
+    cacheCost('cache_read', cache_read) +
+    (record.web_searches ?? 0) * (entry.web_search ?? 0) * 1000
+
+  if (record.web_searches && entry.web_search === undefined) notes.push('no web_search rate')
+  if (record.service_tier && !LIST_PRICE_TIERS.has(record.service_tier.toLowerCase())) {
+    notes.push(`the ${record.service_tier} service tier has its own price`)
+  }
+  for (const charge of record.other_charges ?? []) notes.push(`the rates do not cover ${charge}`)
+  if (record.usage_gap) notes.push('the answer ended before its final counts')
+
+  const estimated_cost_usd = fromNano(Math.round(microUsd * 1000))
+  return notes.length > 0
+    ? { priced_as: name, estimated_cost_usd, cost_status: 'partial', cost_notes: notes }
+    : { priced_as: name, estimated_cost_usd, cost_status: 'complete' }
+}

@@ -1,0 +1,74 @@
+import kleur from 'kleur'
+import { plural } from './numbers.js'
+import { plain, shorten } from './text.js'
+
+/** The parts that a summary is made of. The terminal and Markdown each draw them in their own way. */
+export type Block =
+  | { heading: string }
+  | { lines: string[] }
+  | { table: string[][] }
+  /** Further lines of a warning are text to copy. */
+  | { warning: string }
+
+const NAME_WIDTH = 64
+
+/** The first `most` items, and a line that counts the rest. */
+export function firstOf<T>(items: readonly T[], most: number, noun: string): [shown: T[], rest: Block[]] {
+  const left = items.length - most
+  return [items.slice(0, most), left > 0 ? [{ lines: [`and ${plural(left, `more ${noun}`)}`] }] : []]
+}
+
+export function toTerminal(blocks: readonly Block[]): string {
+  const lines = blocks.flatMap((block, at) => {
+    const previous = blocks[at - 1] ?? {}
+    if ('heading' in block) return ['', `  ${kleur.bold(plain(block.heading))}`]
+    if ('lines' in block) return block.lines.map((line) => `  ${plain(line)}`)
+    if ('table' in block) return [...('heading' in previous ? [] : ['']), ...alignedRows(block.table)]
+    const [first = '', ...rest] = block.warning.split('\n').map(plain)
+    return [
+      ...('warning' in previous ? [] : ['']),
+      `  ${kleur.yellow('!')} ${first}`,
+      ...rest.map((line) => `      ${line}`),
+    ]
+  })
+  return `${lines.join('\n')}\n`
+}
+
+/** The first column is a name, and the others are figures. */
+function alignedRows(table: string[][]): string[] {
+  const rows = table.map((row) =>
+    row.map((cell, column) => (column === 0 ? shorten(plain(cell), NAME_WIDTH) : plain(cell))),
+  )
+  const widths = (rows[0] ?? []).map((_, column) =>
+    rows.reduce((widest, row) => Math.max(widest, row[column]?.length ?? 0), 0),
+  )
+  return rows.map((row, at) => {
+    const cells = row.map((cell, column) =>
+      column === 0 ? cell.padEnd(widths[0] ?? 0) : cell.padStart(widths[column] ?? 0),
+    )
+    const line = `  ${cells.join('  ')}`.trimEnd()
+    return at === 0 ? kleur.dim(line) : line
+  })
+}
+
+/** Escapes what Markdown or GitHub would read as markup, a link, a mention or a formula. */
+const markdownText = (text: string): string =>
+  plain(text)
+    .replace(/[\\`*_[\]|~#!]|\$(?!\d)|^[-+=]|(?<=^\d+)[.)]|:(?=\/\/|\w+:)|(?<=www)\./g, '\\$&')
+    .replace(/[&<>]/g, (character) => ({ '&': '&amp;', '<': '&lt;', '>': '&gt;' })[character] ?? '')
+    .replaceAll('@', '@&#8203;')
+
+export function toMarkdown(blocks: readonly Block[]): string {
+  const parts = blocks.map((block) => {
+    if ('heading' in block) return `### ${markdownText(block.heading)}`
+    if ('lines' in block) return block.lines.map((line) => `- ${markdownText(line.trim())}`).join('\n')
+    if ('table' in block) {
+      const [header = [], ...rows] = block.table.map((row) => row.map(markdownText))
+      const alignment = header.map((_, column) => (column === 0 ? '---' : '--:'))
+      return [header, alignment, ...rows].map((row) => `| ${row.join(' | ')} |`).join('\n')
+    }
+    const [first = '', ...rest] = block.warning.split('\n')
+    return [`> **Warning:** ${markdownText(first)}`, ...rest.map((line) => `> ${markdownText(line)}`)].join('\n>\n')
+  })
+  return `${parts.join('\n\n')}\n`
+}

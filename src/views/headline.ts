@@ -1,0 +1,67 @@
+import { countExclusions, trialsOf } from '../evidence/pass-rate.js'
+import { recordsOf } from '../evidence/raw.js'
+import type { Evidence, Totals } from '../evidence/schema.js'
+import { cost, dollars, exclusions, integer, plural, tokenLine } from './numbers.js'
+
+/** Why the figures are less than the whole story. Empty if they are the whole story. */
+export function shortfalls({ run, totals, models_without_pricing, models }: Evidence): string[] {
+  const unpriced = models_without_pricing.filter((model) => models[model]?.calls).length
+  const reasons = [
+    run.status === 'interrupted' && `the run was interrupted: ${run.stop_reason}`,
+    unpriced > 0 && `${plural(unpriced, 'model')} without a price`,
+    totals.calls_without_usage > 0 && `${plural(totals.calls_without_usage, 'call')} without usage`,
+    totals.cost_status === 'partial' &&
+      unpriced + totals.calls_without_usage === 0 &&
+      'some charges have no rate or no count',
+  ]
+  return reasons.filter((reason) => reason !== false)
+}
+
+export function title({ totals, tests, run }: Evidence): string {
+  const calls = totals.calls + (totals.not_billed?.calls ?? 0)
+  if (calls === 0) return 'quickstarted: no model call was captured'
+  const among =
+    run.tests_run === null || run.tests_run <= tests.length
+      ? plural(tests.length, 'test')
+      : `${integer(tests.length)} of ${plural(run.tests_run, 'test')}`
+  return `quickstarted: ${plural(calls, 'model call')} in ${among}${run.filtered ? ', a filtered run' : ''}`
+}
+
+export function totalLines(totals: Totals): string[] {
+  const { not_billed, estimated_cost_usd, premium_requests } = totals
+  const wouldCost = not_billed && not_billed.estimated_cost_usd !== null ? `; would have cost ${cost(not_billed)}` : ''
+  const lines = [
+    `tokens: ${tokenLine(totals.tokens)}`,
+    estimated_cost_usd !== null && `estimated cost: ${cost(totals)}`,
+    premium_requests !== null && `premium requests: ${premium_requests}`,
+    not_billed &&
+      `not billed: ${plural(not_billed.calls, 'call')} replayed or mocked, ${tokenLine(not_billed.tokens)}${wouldCost}`,
+  ]
+  return lines.filter((line) => typeof line === 'string')
+}
+
+/** What else a reader needs to know to read the totals. */
+export function remarks(evidence: Evidence): string[] {
+  const { tests, outside_tests, run, totals } = evidence
+  let loopback = 0
+  for (const sessions of [outside_tests, ...tests.map((test) => test.executions)]) {
+    for (const session of sessions) {
+      for (const record of recordsOf(session)) if (record.loopback && record.origin === 'live') loopback++
+    }
+  }
+  const outsideCalls = outside_tests.reduce((calls, session) => calls + session.totals.calls, 0)
+  const outsideUsd = outside_tests.reduce((usd, session) => usd + (session.totals.estimated_cost_usd ?? 0), 0)
+  const left = exclusions(countExclusions(tests.flatMap((test) => trialsOf(test))))
+  const lines = [
+    loopback > 0 && `${plural(loopback, 'call')} to loopback counted as live; list a fake server in mockHosts`,
+    outsideCalls > 0 &&
+      `outside tests: ${plural(outsideCalls, 'call')}${outsideUsd > 0 ? `, ${dollars(outsideUsd)}` : ''}, included above`,
+    left !== '' && `left out of pass rates: ${left}`,
+    run.fetch_cache_hits > 0 && `fetch cache: ${plural(run.fetch_cache_hits, 'hit')}`,
+    totals.calls === 0 &&
+      !totals.not_billed &&
+      tests.length === 0 &&
+      'calls in a subprocess or over a WebSocket need usage.track or usage.record',
+  ]
+  return lines.filter((line) => line !== false)
+}

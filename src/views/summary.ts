@@ -1,0 +1,72 @@
+import type { Evidence, Test } from '../evidence/schema.js'
+import { tokenSum } from '../evidence/tokens.js'
+import { sideTable, verdictLines } from './comparison.js'
+import { type Block, firstOf } from './document.js'
+import { remarks, shortfalls, title, totalLines } from './headline.js'
+import { cost, integer } from './numbers.js'
+import { byExpense, modelRows, testLabel, USAGE_COLUMNS, usageCells } from './usage-rows.js'
+
+/** How many of each thing a summary lists, so that it stays short for any suite. */
+export const TERMINAL_ROWS = { models: 10, comparisons: 3, sides: 6, tests: 5, warnings: 8 }
+export const MARKDOWN_ROWS = { models: 50, comparisons: 25, sides: 20, tests: 50, warnings: 50 }
+
+export function summary(evidence: Evidence, most = TERMINAL_ROWS): Block[] {
+  const [comparisons, moreComparisons] = firstOf(
+    evidence.tests.filter((test) => test.comparison),
+    most.comparisons,
+    'A/B test',
+  )
+  const [warnings, moreWarnings] = firstOf(evidence.warnings, most.warnings, 'warning')
+  const missing = shortfalls(evidence)
+  return [
+    { heading: title(evidence) },
+    {
+      lines: [
+        ...totalLines(evidence.totals),
+        ...(missing.length > 0 ? [`incomplete: ${missing.join('; ')}`] : []),
+        ...remarks(evidence),
+      ],
+    },
+    ...modelTable(evidence, most.models),
+    ...comparisons.flatMap((test) => comparisonBlocks(test, most.sides)),
+    ...moreComparisons,
+    ...testTable(evidence, most.tests),
+    ...warnings.map(({ message }) => ({ warning: message })),
+    ...moreWarnings,
+  ]
+}
+
+export function comparisonBlocks(test: Test, mostSides = Number.POSITIVE_INFINITY): Block[] {
+  if (!test.comparison) return []
+  const { baseline, sides, against_baseline } = test.comparison
+  const [names, more] = firstOf(test.sides ?? [], mostSides, 'side')
+  const only = <T>(all: Record<string, T>) =>
+    Object.fromEntries(Object.entries(all).filter(([name]) => names.includes(name)))
+  const shown = { baseline, sides: only(sides), against_baseline: only(against_baseline) }
+  return [{ heading: `A/B: ${testLabel(test)}` }, { table: sideTable(shown) }, ...more, { lines: verdictLines(shown) }]
+}
+
+function modelTable(evidence: Evidence, most: number): Block[] {
+  const [shown, more] = firstOf(modelRows(evidence), most, 'model')
+  const rows = shown.map(([label, totals]) => [label, ...usageCells(totals)])
+  return rows.length > 0 ? [{ table: [['model', ...USAGE_COLUMNS], ...rows] }, ...more] : []
+}
+
+function testTable({ tests }: Evidence, most: number): Block[] {
+  const top = tests
+    .filter(({ totals }) => totals.calls > 0)
+    .sort((a, b) => byExpense(a.totals, b.totals))
+    .slice(0, most)
+  if (top.length === 0) return []
+  const rows = top.map((test) => {
+    const { calls, calls_without_usage, tokens } = test.totals
+    const known = tokenSum(tokens)
+    return [
+      testLabel(test),
+      integer(calls),
+      calls_without_usage === 0 ? integer(known) : known ? `${integer(known)}+?` : '?',
+      cost(test.totals),
+    ]
+  })
+  return [{ table: [['most expensive tests', 'calls', 'tokens', 'cost'], ...rows] }]
+}

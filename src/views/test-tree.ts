@@ -1,0 +1,58 @@
+import type { Execution, Session, Test, Totals, UsageRecord } from '../evidence/schema.js'
+import { totalsOf } from '../evidence/tally.js'
+import { totalLines } from './headline.js'
+import { cost, duration, percent, plural, tokenLine } from './numbers.js'
+
+export function executionLabel(
+  { name, side, repetition, attempt, classification, exhausted_budget, duration_ms }: Execution,
+  test: Test,
+): string {
+  const which = test.sides && side === null ? name : `${side === null ? '' : `${side}, `}repetition ${repetition}`
+  const budget = exhausted_budget ? ` (${exhausted_budget})` : ''
+  return `${which}${attempt > 1 ? `, attempt ${attempt}` : ''}: ${classification}${budget}${duration_ms === null ? '' : `, ${duration(duration_ms)}`}`
+}
+
+/** What sets a call apart: its origin if not live, and why its figures fall short. */
+export function recordNotes({ origin, usage_gap, cost_notes, premium_requests }: UsageRecord): string[] {
+  const notes = [
+    origin !== 'live' && origin,
+    usage_gap,
+    premium_requests && `premium requests: ${premium_requests}`,
+    ...(cost_notes ?? []),
+  ]
+  return notes.filter((note) => typeof note === 'string')
+}
+
+export function figures(totals: Totals): string {
+  const { calls, tokens, not_billed } = totals
+  const live = calls === 0 ? 'no live call' : `${plural(calls, 'call')}, ${tokenLine(tokens)}, ${cost(totals)}`
+  return not_billed ? `${live}; not billed: ${figures(not_billed)}` : live
+}
+
+function addSession(lines: string[], session: Session, label: string, indent: string): void {
+  lines.push(
+    indent + label,
+    `${indent}  inclusive: ${figures(session.totals)}`,
+    `${indent}  own:       ${figures(totalsOf(session.records))}`,
+  )
+  for (const record of session.records) {
+    const notes = recordNotes(record)
+    lines.push(
+      `${indent}  - ${record.model ?? '?'}: ${tokenLine(record.tokens)}, ${cost(record)}${notes.length > 0 ? ` [${notes.join('; ')}]` : ''}`,
+    )
+  }
+  for (const child of session.children) addSession(lines, child, `child: ${child.name}`, `${indent}  `)
+}
+
+/** One test's executions, children and calls. */
+export function testTree(test: Test): string[] {
+  const lines = [
+    `${test.outcome}, pass rate ${test.pass_rate === null ? 'unknown' : percent(test.pass_rate)}`,
+    ...totalLines(test.totals),
+  ]
+  for (const execution of test.executions) {
+    lines.push('')
+    addSession(lines, execution, executionLabel(execution, test), '')
+  }
+  return lines
+}

@@ -1,0 +1,14 @@
+// Control characters, line separators, and the marks that reorder text.
+const UNPRINTABLE = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu
+
+/** Makes a user's text safe to print: what could move the cursor or forge a line is spelt out. */
+export const plain = (text: string): string =>
+  text.replace(UNPRINTABLE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`)
+
+/** Shortens a name from its start, since the end tells tests apart. */
+export const shorten = (text: string, width: number): string =>
+  text.length > width ? `…${text.slice(1 - width).toWellFormed()}` : text
+
+/** One argument of a POSIX shell command. */
+export const shellWord = (word: string): string =>
+  /^[\w./@:=-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`

@@ -1,0 +1,30 @@
+import type { Evidence, Test, Totals } from '../evidence/schema.js'
+import { COUNTERS, tokenSum } from '../evidence/tokens.js'
+import { cost, integer, orUnknown } from './numbers.js'
+
+export const USAGE_COLUMNS = ['calls', 'input', 'output', 'cache write', 'cache read', 'cost']
+
+/** A row with no live call shows what it replayed or mocked, and says so where its cost would be. */
+export function usageCells(totals: Totals): string[] {
+  const shown = totals.calls === 0 && totals.not_billed ? totals.not_billed : totals
+  return [
+    integer(shown.calls),
+    ...COUNTERS.map((counter) => orUnknown(shown.tokens[counter])),
+    shown === totals ? cost(totals) : 'not billed',
+  ]
+}
+
+export const byExpense = (a: Totals, b: Totals): number =>
+  (b.estimated_cost_usd ?? 0) - (a.estimated_cost_usd ?? 0) || tokenSum(b.tokens) - tokenSum(a.tokens)
+
+export const testLabel = ({ project, name }: Test): string => (project ? `[${project}] ${name}` : name)
+
+/** The dearest first, with replayed and mocked usage in rows of its own. */
+export function modelRows({ models }: Evidence): [label: string, totals: Totals][] {
+  const rows: [string, Totals][] = []
+  for (const [model, totals] of Object.entries(models)) {
+    if (totals.calls > 0) rows.push([model, totals])
+    if (totals.not_billed) rows.push([`${model} (not billed)`, totals.not_billed])
+  }
+  return rows.sort(([, a], [, b]) => byExpense(a, b))
+}

@@ -1,0 +1,90 @@
+import type { RunnerTask } from 'vitest'
+import type { TestModule } from 'vitest/node'
+import { type RawRun, recordsOf } from '../evidence/raw.js'
+import type { Pricing, Run, Totals, Warning } from '../evidence/schema.js'
+import { Tally } from '../evidence/tally.js'
+import { UNSAVED_LINES } from '../journal/facts.js'
+import { JournalFolder } from '../journal/folder.js'
+import { type FileFacts, JournalReader } from '../journal/reader.js'
+import { PriceList } from '../pricing/price-list.js'
+import { fileTaskOf, takeMeta } from './internals.js'
+
+/** One run of the suite, from its journal folder's creation to its facts. */
+export class LiveRun {
+  readonly folder: JournalFolder
+  private readonly reader: JournalReader
+  private readonly spent = new Tally()
+  private readonly running = new Set<string>()
+  private readonly ended = new Map<string, FileFacts>()
+
+  constructor(
+    root: string,
+    private readonly run: Run,
+    readonly prices: Pricing | null,
+    private readonly warnings: Warning[],
+    watchSpend: boolean,
+  ) {
+    const priceList = new PriceList(prices?.rates, run.agent)
+    this.folder = new JournalFolder(root, run, prices)
+    this.reader = new JournalReader(
+      this.folder.path,
+      watchSpend
+        ? (record, sign) => record.origin === 'live' && this.spent.add(record, priceList.estimate(record), sign)
+        : undefined,
+    )
+  }
+
+  fileStarted({ id }: TestModule): void {
+    this.running.add(id)
+  }
+
+  /** Reading now, while other files still run, leaves less for the end. */
+  fileEnded(module: TestModule): void {
+    const facts = this.reader.read(module.id)
+    this.running.delete(module.id)
+    this.ended.set(module.id, facts)
+    const unsaved = takeMeta(module, UNSAVED_LINES)
+    if (!unsaved) return
+    facts.addLines(unsaved)
+    const message =
+      'THE JOURNAL COULD NOT BE WRITTEN; the disk may be full. These totals came from memory, and a crash would have lost them.'
+    this.warnings.push({ code: 'journal_failed', message })
+  }
+
+  /** Catches up with the files that are running. */
+  spentSoFar(): Totals {
+    for (const id of this.running) this.reader.read(id)
+    return this.spent.totals()
+  }
+
+  recordsOf(moduleId: string, taskId: string) {
+    const facts = this.ended.get(moduleId) ?? this.reader.read(moduleId)
+    const test = facts.testsByTask.get(taskId)
+    if (test) facts.fillSessions()
+    return test?.executions.flatMap((execution) => recordsOf(execution)) ?? []
+  }
+
+  /** Stops the workers from spending, and gives all that they noted. */
+  finish(modules: readonly TestModule[] | undefined, stopReason: string | undefined): RawRun {
+    this.folder.close()
+    const tests_run = modules ? countRun(modules.map(fileTaskOf)) : null
+    const raw = this.reader.readAll({ ...this.run, finished_at: new Date().toISOString(), tests_run })
+    const died =
+      modules?.some((module) => module.state() === 'pending' || module.state() === 'queued') ||
+      raw.tests.some(({ executions }) => executions.some(({ duration_ms }) => duration_ms === null))
+    raw.run.stop_reason = stopReason ?? (died ? 'a worker died' : null)
+    raw.run.status = raw.run.stop_reason === null ? 'finished' : 'interrupted'
+    raw.warnings = [...this.warnings, ...raw.warnings]
+    return raw
+  }
+}
+
+const countRun = (tasks: readonly RunnerTask[]): number =>
+  tasks.reduce(
+    (count, task) =>
+      count +
+      (task.type === 'suite'
+        ? countRun(task.tasks)
+        : Number(task.result !== undefined && task.result.state !== 'skip')),
+    0,
+  )

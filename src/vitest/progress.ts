@@ -1,0 +1,49 @@
+import kleur from 'kleur'
+import type { Vitest } from 'vitest/node'
+import { lacksUsage, tokenSum } from '../evidence/tokens.js'
+import { cost, dollars, integer, percent, plural } from '../views/numbers.js'
+import type { RunCap } from '../worker/run-cap.js'
+import { reportersOf } from './internals.js'
+import type { LiveRun } from './live-run.js'
+
+export const showsProgress = (vitest: Vitest): boolean =>
+  reportersOf(vitest).some((reporter) => reporter.summary?.createSummary)
+
+/** Adds usage to what Vitest's own reporters draw. Drawing beside them would garble their live window. */
+export function decorateReporters(vitest: Vitest, current: () => LiveRun | undefined, cap: RunCap | undefined): void {
+  for (const reporter of reportersOf(vitest)) {
+    const { getTestCaseSuffix, summary } = reporter
+    if (getTestCaseSuffix) {
+      reporter.getTestCaseSuffix = (test) =>
+        getTestCaseSuffix.call(reporter, test) + tokenSuffix(current()?.recordsOf(test.module.id, test.id) ?? [])
+    }
+    const createSummary = summary?.createSummary
+    if (summary && createSummary) {
+      summary.createSummary = () => createSummary.call(summary).toSpliced(-1, 0, ...progressLines(current(), cap))
+    }
+  }
+}
+
+function tokenSuffix(records: ReturnType<LiveRun['recordsOf']>): string {
+  if (records.length === 0) return ''
+  const known = records.reduce((sum, { tokens }) => sum + tokenSum(tokens), 0)
+  const count = records.some(({ tokens }) => lacksUsage(tokens))
+    ? `${known ? `${integer(known)}+` : ''}?`
+    : integer(known)
+  return kleur.dim(` ${count} tokens${records.every(({ origin }) => origin !== 'live') ? ', not billed' : ''}`)
+}
+
+function progressLines(run: LiveRun | undefined, cap: RunCap | undefined): string[] {
+  const spent = run?.spentSoFar()
+  if (!spent || (spent.calls === 0 && !cap)) return []
+  cap?.stopReason()
+  const { max_tokens, max_usd } = cap?.limits ?? {}
+  // Calls in flight would make every figure read as partial.
+  const parts = [
+    `${integer(tokenSum(spent.tokens))} tokens in ${plural(spent.calls, 'call')}`,
+    spent.estimated_cost_usd !== null && `${cost({ ...spent, cost_status: 'complete' })} priced so far`,
+    cap && max_tokens && `${percent(cap.tokens / max_tokens)} of the cap of ${integer(max_tokens)} tokens`,
+    cap && max_usd && `${percent(cap.usd / max_usd)} of the cap of ${dollars(max_usd)}`,
+  ]
+  return [`${kleur.dim('Usage'.padStart(11))}  ${parts.filter(Boolean).join(', ')}`]
+}

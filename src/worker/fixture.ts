@@ -1,0 +1,44 @@
+import { test as base, type RunnerTestCase, type TestAPI } from 'vitest'
+import { installedRuntime, Runtime } from './runtime.js'
+import type { TestRun } from './test-run.js'
+import type { Usage } from './usage.js'
+
+// Without the reporter or the plugin nothing is saved, but `usage`, `ab` and its budgets still work.
+export const runtime: Runtime =
+  installedRuntime() ??
+  (globalThis.process?.versions?.node ? (await import('./start.js')).startRuntime() : new Runtime())
+
+/** Runs `action` within the test's run, which it starts and ends itself where our runner is not in use. */
+export async function withTestRun(task: RunnerTestCase, action: (run: TestRun) => Promise<void>): Promise<void> {
+  const managed = runtime.tests.get(task)
+  if (managed) return action(managed)
+  const run = runtime.startTest(task)
+  run.beginAttempt()
+  try {
+    run.checkOptions()
+    await action(run)
+    run.settleAttempt()
+  } finally {
+    run.finish()
+  }
+}
+
+/**
+ * Vitest's `test` with `usage` as a declared fixture, so that your own fixtures can depend on it.
+ *
+ * @example
+ * const agentTest = test.extend({ agent: ({ usage }, use) => use(createAgent({ onCall: usage.record })) })
+ */
+export const test: TestAPI<{ usage: Usage }> = base.extend<{ usage: Usage }>({
+  usage: ({ task }, use) => withTestRun(task, () => use(task.context.usage)),
+})
+
+/**
+ * Captures the calls of a `fetch` other than the global one, with budgets and replay.
+ *
+ * @example
+ * const client = new OpenAI({ fetch: captureFetch(undici.fetch) })
+ */
+export function captureFetch<Fetch extends (input: never, init?: never) => Promise<unknown>>(inner: Fetch): Fetch {
+  return runtime.captureFetch(inner as unknown as typeof fetch) as unknown as Fetch
+}

@@ -1,0 +1,23 @@
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync, symlinkSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+
+/** Makes a folder outside the repository in which the built package is installed as users have it. */
+export default function install(project) {
+  const home = realpathSync(mkdtempSync(join(tmpdir(), 'quickstarted-tests-')))
+  const modules = join(home, 'node_modules')
+  mkdirSync(modules)
+  for (const source of ['node_modules', 'test/sdks/node_modules'].map((path) => join(project.config.root, path))) {
+    const names = readdirSync(source).filter((name) => !name.startsWith('.'))
+    for (const name of names.flatMap((each) =>
+      each.startsWith('@') ? readdirSync(join(source, each)).map((inner) => `${each}/${inner}`) : each,
+    )) {
+      mkdirSync(join(modules, name, '..'), { recursive: true })
+      if (!existsSync(join(modules, name))) symlinkSync(join(source, name), join(modules, name))
+    }
+  }
+  for (const part of ['package.json', 'dist'])
+    cpSync(join(project.config.root, part), join(modules, 'quickstarted', part), { recursive: true })
+  project.provide('installed', home)
+  return () => rmSync(home, { recursive: true, force: true })
+}
