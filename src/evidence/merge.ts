@@ -22,6 +22,7 @@ export function mergeRuns(inputs: readonly RawRun[], id: string): RawRun {
   const filtered_by: Run['filtered_by'] = []
   if (lacksShards(runs)) filtered_by.push('shard')
   if (runs.some((run) => run.filtered_by.includes('selection'))) filtered_by.push('selection')
+  const times = runs.flatMap((run) => [run.started_at, run.finished_at]).sort()
   const stopped = runs.find(({ status }) => status === 'interrupted')
   const warnings = parts.flatMap((part) => part.warnings)
   if (runs.some(({ agent, mode }) => agent !== first.run.agent || mode !== first.run.mode)) {
@@ -32,8 +33,8 @@ export function mergeRuns(inputs: readonly RawRun[], id: string): RawRun {
     run: {
       ...first.run,
       id,
-      started_at: runs.map((run) => run.started_at).reduce((a, b) => (a < b ? a : b)),
-      finished_at: runs.map((run) => run.finished_at).reduce((a, b) => (a > b ? a : b)),
+      started_at: times[0] ?? first.run.started_at,
+      finished_at: times.at(-1) ?? first.run.finished_at,
       status: stopped?.status ?? 'finished',
       stop_reason: stopped?.stop_reason ?? null,
       filtered: filtered_by.length > 0,

@@ -51,6 +51,8 @@ const record = z.object({
   counts_complete: optional(z.boolean()),
   /** The counts add up several prompts. */
   combined: optional(z.boolean()),
+  /** An agent SDK gave only the sum of several calls' output. The sum is exact, but its split among them is not. */
+  output_shared: optional(z.boolean()),
   /** The part of `cache_write` that is kept for an hour. */
   cache_write_1h: optional(count),
   /** The part of `output` that was reasoning. */

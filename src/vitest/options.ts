@@ -76,18 +76,16 @@ export function parseOptions(value: unknown, source: string, base: string): Opti
 
 /** Later layers win, key by key. */
 export function mergeOptions(...layers: Options[]): Options {
-  return layers.reduce(
-    (outer, inner) => ({
-      ...outer,
-      ...Object.fromEntries(Object.entries(inner).filter(([, value]) => value !== undefined)),
-      budgets: mergeBudgets(outer.budgets, inner.budgets),
-      runBudget: {
-        max_tokens: inner.runBudget?.max_tokens ?? outer.runBudget?.max_tokens,
-        max_usd: inner.runBudget?.max_usd ?? outer.runBudget?.max_usd,
-      },
-    }),
-    {},
-  )
+  const merged: Options = {}
+  for (const { budgets, runBudget, ...rest } of layers) {
+    Object.assign(merged, Object.fromEntries(Object.entries(rest).filter(([, value]) => value !== undefined)))
+    merged.budgets = mergeBudgets(merged.budgets, budgets)
+    merged.runBudget = {
+      max_tokens: runBudget?.max_tokens ?? merged.runBudget?.max_tokens,
+      max_usd: runBudget?.max_usd ?? merged.runBudget?.max_usd,
+    }
+  }
+  return merged
 }
 
 /** Text that is not a plain decimal stays text, for the schema to reject. */

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process'
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import { expect, inject, vi } from 'vitest'
+import { expect, inject, onTestFinished, vi } from 'vitest'
 
 export const REPOSITORY = join(import.meta.dirname, '../..')
 
@@ -29,6 +29,7 @@ export default defineConfig({ plugins: [${plugin === undefined ? '' : `quickstar
 export function launch(command, args, cwd, env = {}) {
   const home = mkdtempSync(join(inject('installed'), 'home-'))
   const child = spawn(command, args, { cwd, env: { PATH: process.env.PATH, HOME: home, NO_COLOR: '1', ...env } })
+  onTestFinished(() => void child.kill('SIGKILL'))
   const running = { child, stdout: '', stderr: '', output: '', code: undefined, done: undefined }
   for (const stream of ['stdout', 'stderr']) {
     child[stream].setEncoding('utf8').on('data', (text) => {

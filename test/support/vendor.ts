@@ -65,7 +65,8 @@ export async function vendor(script = () => ({})) {
         ? 'application/vnd.amazon.eventstream'
         : 'text/event-stream'
     const parts = Array.isArray(answer) ? answer : [JSON.stringify(answer)]
-    response.setHeader('content-type', type).setHeader('set-cookie', 'session=vendor-cookie-value')
+    response.setHeader('content-type', type)
+    response.setHeader('set-cookie', 'session=vendor-cookie-value')
     if (has('gzip')) return response.setHeader('content-encoding', 'gzip').end(gzipSync(parts.join('')))
     if (has('br')) return response.setHeader('content-encoding', 'br').end(brotliCompressSync(parts.join('')))
     if (has('stall')) return response.write(parts[0])

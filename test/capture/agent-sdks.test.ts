@@ -1,0 +1,130 @@
+import { expect, test } from 'vitest'
+import {
+  allRecords,
+  classes,
+  counters,
+  named,
+  project,
+  recordsOf,
+  succeeded,
+  suite,
+  summed,
+  tests,
+} from '../support/project.js'
+import { vendor } from '../support/vendor.js'
+
+/** Delegates once, unless the prompt says to loop, to fail after that, or to hang. */
+function script({ body, path }) {
+  const said = JSON.stringify(body.messages)
+  const isClaude = path.endsWith('/messages')
+  const search = { tool: { name: isClaude ? 'Glob' : 'glob', input: { pattern: '*' } } }
+  const hasResult = /tool_result|"role":"tool"/.test(said)
+  if (said.includes('LOOP')) return search
+  if (said.includes('HANG')) return { hang: true }
+  if (hasResult) return said.includes('FAIL') ? { status: 400 } : {}
+  if (said.includes('SUBTASK')) return search
+  const task = { description: 'look', prompt: 'SUBTASK' }
+  return {
+    tool: isClaude
+      ? { name: 'Agent', input: { ...task, subagent_type: 'helper', run_in_background: false } }
+      : { name: 'task', input: { ...task, name: 'looker', agent_type: 'general-purpose', mode: 'sync' } },
+  }
+}
+
+async function runAgent(source, env?) {
+  const server = await vendor(script)
+  const files = {
+    'agents.js': suite('agent-sdks.js'),
+    'a.test.js': tests(`import { claude, copilot, last } from './agents.js'\n${source}`),
+  }
+  return { server, run: await project(files, server.env).run(['--testTimeout=60000'], env) }
+}
+
+const budget = (budgets) => JSON.stringify({ meta: { quickstarted: { budgets } } })
+
+test('the real Claude runtime reconciles with the bill: a sub-agent, a resumed session, an error and an early exit', async () => {
+  const { server, run } = await runAgent(`let resume
+    test('delegates', async ({ usage }) => { resume = (await last(usage.track(claude('go')))).session_id })
+    test('resumes', ({ usage }) => last(usage.track(claude('again', { resume }))))
+    test('errs', ({ usage }) => expect(last(usage.track(claude('FAIL', { includePartialMessages: true })))).rejects.toThrow('400'))
+    test('leaves', async ({ usage }) => { for await (const message of usage.track(claude('once more', { resume }))) if (message.type === 'assistant') break })`)
+  const { evidence } = succeeded(run)
+  const billed = (from, to) => summed(server.bill.slice(from, to))
+  expect(evidence.tests.map(({ totals }) => summed([totals]))).toEqual([
+    billed(0, 4),
+    billed(4, 5),
+    billed(5, 8),
+    billed(8, 9),
+  ])
+  expect(evidence.totals).toMatchObject({ calls: server.bill.length, calls_without_usage: 0 })
+  const [helper] = named(evidence, 'delegates').executions[0].children
+  expect([helper.name, summed([helper.totals])]).toEqual(['helper', billed(1, 3)])
+  expect(evidence.models['claude-opus-5'].cost_status).toBe('complete')
+})
+
+test('the real Copilot runtime matches the bill, with its sub-agent as a child', async () => {
+  const { server, run } = await runAgent(
+    `test('a', async ({ usage }) => { await usage.track(usage.track(await copilot())).sendAndWait({ prompt: 'go' }) })`,
+  )
+  const { evidence } = succeeded(run)
+  expect(evidence.totals).toMatchObject({ calls: 4, cost_status: 'complete' })
+  expect(summed([evidence.totals])).toEqual(summed(server.bill))
+  const [child] = evidence.tests[0].executions[0].children
+  expect([child.name, summed([child.totals])]).toEqual(['general-purpose', summed(server.bill.slice(1, 3))])
+})
+
+const START = {
+  claude: 'last(usage.track(claude(prompt)))',
+  copilot: 'usage.track(await copilot()).sendAndWait({ prompt })',
+}
+
+test.for(Object.keys(START))('budgets abort the real %s runtime', async (sdk) => {
+  const { server, run } = await runAgent(`const start = async (usage, prompt) => ${START[sdk]}
+    test('turns', ${budget({ max_turns: 3 })}, async ({ usage }) => { for (let round = 0; round < 3; round++) await start(usage, 'LOOP').catch(() => {}) })
+    test('seconds', ${budget({ max_seconds: 6 })}, ({ usage }) => start(usage, 'HANG'))`)
+  const [turns, seconds] = run.evidence.tests
+  expect([classes(turns), classes(seconds)], run.output).toEqual([['budget_exhausted'], ['budget_exhausted']])
+  // The runtime is another process, so its next call can leave before the abort arrives. That call is not lost.
+  const looped = server.bill.filter(({ body }) => JSON.stringify(body).includes('LOOP'))
+  expect([3, 4]).toContain(looped.length)
+  expect(turns.totals.calls).toBeGreaterThanOrEqual(looped.length)
+  expect(seconds.totals.calls_without_usage).toBe(1)
+  expect(server.dropped).toContain(server.bill.at(-1).id)
+})
+
+test.for(Object.keys(START))('replay refuses the real %s runtime before any call', async (sdk) => {
+  const { server, run } = await runAgent(
+    `test('a', async ({ usage }) => { const prompt = 'go'; try { await ${START[sdk]} } finally { await sleep(3000) } })
+    afterAll(() => sleep(2000))`,
+    { QUICKSTARTED_MODE: 'replay' },
+  )
+  expect([run.code, server.requests]).toEqual([1, []])
+  expect(run.output).toContain('cannot be replayed')
+})
+
+test('events are converted by their SDK’s conventions', async () => {
+  const source = `const play = async (usage, ...messages) => { for await (const _ of usage.track((async function* () { yield* messages })())); }
+    const assistant = (output_tokens) => ({ type: 'assistant', message: { id: 'one', model: 'main', usage: { input_tokens: 10, output_tokens } } })
+    const result = (modelUsage) => ({ type: 'result', usage: { input_tokens: 10, output_tokens: 20 }, modelUsage })
+    const used = (inputTokens, outputTokens) => ({ inputTokens, outputTokens })
+    test('one id', ({ usage }) => play(usage, assistant(2), assistant(2), assistant(180)))
+    test('modelUsage', ({ usage }) => play(usage, assistant(2), result({ 'main[1m]': used(10, 20), small: used(40, 70) })))
+    test('running totals', ({ usage }) => play(usage, result({ main: used(10, 20) }), result({ main: used(15, 30) }), result({ main: used(1, 2) })))
+    test('crash', ({ usage }) => play(usage, assistant(2), result({})))
+    test('copilot', ({ usage }) => {
+      const handlers = {}
+      usage.track({ on: (type, handler) => { handlers[type] = handler } })
+      const data = { model: 'unlisted', inputTokens: 5010, cacheReadTokens: 3000, cacheWriteTokens: 2000, outputTokens: 8, cost: 1 }
+      for (const event of [{ id: 1 }, { id: 1 }, { id: 2, agentId: 'sub', initiator: 'sub-agent' }, { id: 3, agentId: 'sub', initiator: 'user' }]) {
+        handlers['assistant.usage']({ id: 'event' + event.id, agentId: event.agentId, data: { ...data, initiator: event.initiator } })
+      }
+    })`
+  const { evidence } = succeeded(await project({ 'a.test.js': tests(source) }).run())
+  const totals = (name) => named(evidence, name).totals
+  expect(totals('one id')).toMatchObject({ calls: 1, tokens: { output: 180 } })
+  expect(totals('modelUsage')).toMatchObject({ calls: 2, tokens: { input: 50, output: 90 } })
+  expect(totals('running totals').tokens).toMatchObject({ input: 16, output: 32 })
+  expect(recordsOf(named(evidence, 'crash'))).toMatchObject([{ tokens: { input: 10 }, usage_gap: 'abandoned' }])
+  expect(counters(allRecords(evidence).at(-1).tokens)).toEqual([10, 8, 2000, 3000])
+  expect(totals('copilot')).toMatchObject({ calls: 3, premium_requests: 2, estimated_cost_usd: null })
+})

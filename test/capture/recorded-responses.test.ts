@@ -1,0 +1,29 @@
+import { existsSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { gunzipSync } from 'node:zlib'
+import { expect, test } from 'vitest'
+import { countersByModel, runCases } from '../support/exchanges.js'
+import { counters, REPOSITORY } from '../support/project.js'
+
+// Real responses from pydantic-ai's test suite (© Pydantic Services Inc., MIT), which are not in this repository.
+const CASES = process.env.WIRE_CASES ?? join(REPOSITORY, '../shared/wire/cases.jsonl.gz')
+
+test.skipIf(!existsSync(CASES)).for(['stream', 'text', 'http'])(
+  'every recorded conversation gives its counters, read as %s',
+  async (transport) => {
+    const lines = gunzipSync(readFileSync(CASES)).toString().trim().split('\n')
+    const cases = lines
+      .map((line) => JSON.parse(line))
+      .map((each, index) => ({ ...each, name: `${index} ${each.name}` }))
+    const records = await runCases(cases, transport)
+
+    expect(cases.length).toBeGreaterThanOrEqual(788)
+    for (const { name, expected } of cases) {
+      const wanted = Object.entries(expected).map(([model, tokens]) => [
+        model,
+        counters(tokens).map((count) => count ?? 0),
+      ])
+      expect.soft(countersByModel(records.get(name)), name).toEqual(Object.fromEntries(wanted))
+    }
+  },
+)
