@@ -13,8 +13,9 @@ import { Tracker } from './tracker.js'
 const WAIT_FOR_TOTALS_MS = 400
 
 interface Query extends AsyncIterable<unknown> {
-  interrupt?(): Promise<unknown>
+  interrupt?(options: { cancelQueued: boolean }): Promise<unknown>
   close?(): void
+  transport?: { process?: { kill?(signal: string): unknown } }
   usage_EXPERIMENTAL_MAY_CHANGE_DO_NOT_RELY_ON_THIS_API_YET?(options: object): Promise<unknown>
 }
 
@@ -43,6 +44,8 @@ export class ClaudeTracker extends Tracker {
   private conversation: string | undefined
   private model: string | null = null
   private closing: Promise<void> | undefined
+  /** The model asked for a tool, and has not given its answer yet. */
+  private working = false
 
   constructor(
     private readonly query: Query,
@@ -77,12 +80,13 @@ export class ClaudeTracker extends Tracker {
 
   protected abort(): void {
     this.closing ??= (async () => {
+      const runtime = this.query.transport?.process
+      this.query.interrupt?.({ cancelQueued: true })?.catch(() => {})
       // A query that has not been let in has nothing to report, and must not get as far as a call.
-      if (this.started) {
-        this.query.interrupt?.()?.catch(() => {})
-        await this.finish()
-      }
+      if (this.started) await this.finish()
       this.query.close?.()
+      // Closing alone leaves the runtime two seconds, in which it goes on calling its model.
+      runtime?.kill?.('SIGTERM')
     })()
   }
 
@@ -119,6 +123,7 @@ export class ClaudeTracker extends Tracker {
     else if (message.subtype === 'init') this.model = text(message.model) ?? null
     else if (message.type === 'result') {
       this.execution.vendorFailed = message.is_error === true && isVendorFault(count(message.api_error_status) ?? 0)
+      this.working = false
       this.stopExpecting()
       this.settle(object(message.modelUsage))
     }
@@ -136,6 +141,7 @@ export class ClaudeTracker extends Tracker {
       const name = text(object(input).subagent_type)
       if (name) this.subAgent(String(id), name)
     }
+    if (session === this.session) this.working = tools.length > 0
     // A tool's result will go back to the model, and an abort needs the head start.
     if (tools.length > 0) this.admitNextCall()
   }
@@ -247,6 +253,8 @@ export class ClaudeTracker extends Tracker {
 
   private giveUp(): void {
     this.settle({})
+    // A runtime that is left in the middle of its work makes further calls, which nobody sees.
+    if (this.working) this.expect(this.session, this.model)
     this.release()
   }
 

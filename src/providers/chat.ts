@@ -19,12 +19,7 @@ export const chat: Format = {
 
       // Some servers put a running count on every chunk.
       answer.final = choices.every((choice) => choice.finish_reason || !choice.delta)
-      // Groq's compound systems are billed by the models that they ran.
-      const parts = objects(object(payload.usage_breakdown).models)
-      answer.usage =
-        parts.length > 0
-          ? parts.map((part) => ({ ...chatUsage(object(part.usage), tier), model: text(part.model) }))
-          : [chatUsage(usage, tier)]
+      answer.usage = [chatUsage(usage, tier, isObject(payload.usage_breakdown))]
     }
   },
 }
@@ -35,7 +30,7 @@ function largest(...values: unknown[]): number | null {
   return known.length > 0 ? Math.max(...known) : null
 }
 
-function chatUsage(usage: Json, service_tier: string | undefined): ModelUsage {
+function chatUsage(usage: Json, service_tier: string | undefined, compound: boolean): ModelUsage {
   const promptDetails = object(usage.prompt_tokens_details ?? usage.prompt_token_details)
   const outputDetails = object(usage.completion_tokens_details)
   const prompt = count(usage.prompt_tokens)
@@ -72,6 +67,8 @@ function chatUsage(usage: Json, service_tier: string | undefined): ModelUsage {
     other_charges: charges({
       'audio tokens': promptDetails.audio_tokens || outputDetails.audio_tokens,
       'image output': outputDetails.image_tokens,
+      // Groq bills these by the models and tools that they ran.
+      'the parts of a compound system': compound,
     }),
   }
 }

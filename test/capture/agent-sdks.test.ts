@@ -73,6 +73,13 @@ test('the real Copilot runtime matches the bill, with its sub-agent as a child',
   expect([child.name, summed([child.totals])]).toEqual(['general-purpose', summed(server.bill.slice(1, 3))])
 })
 
+test('a Claude query that is left in the middle of its work shows that calls may be missing', async () => {
+  const { run } = await runAgent(`test('a', async ({ usage }) => {
+    for await (const message of usage.track(claude('LOOP', { maxTurns: 3 }))) if (message.type === 'assistant') break
+  })`)
+  expect(succeeded(run).evidence.totals).toMatchObject({ calls_without_usage: 1, cost_status: 'partial' })
+})
+
 const START = {
   claude: 'last(usage.track(claude(prompt)))',
   copilot: 'usage.track(await copilot()).sendAndWait({ prompt })',

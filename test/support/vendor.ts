@@ -67,8 +67,8 @@ export async function vendor(script = () => ({})) {
     const parts = Array.isArray(answer) ? answer : [JSON.stringify(answer)]
     response.setHeader('content-type', type)
     response.setHeader('set-cookie', 'session=vendor-cookie-value')
-    if (has('gzip')) return response.setHeader('content-encoding', 'gzip').end(gzipSync(parts.join('')))
-    if (has('br')) return response.setHeader('content-encoding', 'br').end(brotliCompressSync(parts.join('')))
+    if (has('gzip')) return response.writeHead(200, { 'content-encoding': 'gzip' }).end(gzipSync(parts.join('')))
+    if (has('br')) return response.writeHead(200, { 'content-encoding': 'br' }).end(brotliCompressSync(parts.join('')))
     if (has('stall')) return response.write(parts[0])
     if (has('break')) return response.write(parts[0], () => setTimeout(() => request.socket.destroy(), 50))
     for (const part of parts) response.write(part)
