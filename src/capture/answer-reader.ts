@@ -1,6 +1,6 @@
 import { LIMITS } from '../limits.js'
 import type { Answer, Format, Header } from '../providers/format.js'
-import { isObject, type Json, object, tryParse } from '../providers/json.js'
+import { isObject, type Json, object, text, tryParse } from '../providers/json.js'
 import { AmazonFrames } from './amazon-frames.js'
 import { EventScanner, type Framer, type Sink } from './event-scanner.js'
 
@@ -46,7 +46,8 @@ export class AnswerReader implements Sink {
     for (const payload of Array.isArray(value) ? value : [value]) {
       if (!isObject(payload)) continue
       const { code, type } = object(payload.error ?? object(payload.response).error)
-      this.vendorFailed ||= typeof code === 'number' ? isVendorFault(code) : VENDOR_FAULTS.test(`${type ?? code}`)
+      this.vendorFailed ||=
+        typeof code === 'number' ? isVendorFault(code) : VENDOR_FAULTS.test(text(type ?? code) ?? '')
       this.read(payload)
     }
   }

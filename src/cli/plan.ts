@@ -18,7 +18,7 @@ export function addPlan(program: Command): void {
     fails: 'some tests could not be counted',
   }).option('--evidence <file>', 'forecast from this run (default: the latest runs)')
 
-  addSuiteFlags(command).action(async ({ json, evidence }: { json?: boolean; evidence?: string }) => {
+  addSuiteFlags(command).action(async (_arguments, { json, evidence }: { json?: boolean; evidence?: string }) => {
     const args = applySuiteFlags(command)
     const named = evidence === undefined ? undefined : await readEvidence(evidence)
     const { collectSuite } = await import('../vitest/collect.js')

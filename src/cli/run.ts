@@ -15,7 +15,7 @@ export function addRun(program: Command): void {
     fails: 'a test failed, the run was interrupted, or Vitest could not start',
     json: 'print the evidence, and send all other output to standard error',
   })
-  addSuiteFlags(command).action(async ({ json }: { json?: boolean }) => {
+  addSuiteFlags(command).action(async (_arguments, { json }: { json?: boolean }) => {
     const rest = applySuiteFlags(command)
     const vitest = vitestProgram()
     if (json) printOnlyEvidence()

@@ -48,7 +48,7 @@ export const bedrockInvoke: Format = {
       const payload =
         typeof event.bytes === 'string' ? object(tryParse(Buffer.from(event.bytes, 'base64').toString())) : event
       const novaUsage = object(payload.usage ?? object(payload.metadata).usage)
-      if (String(payload.type).startsWith('message')) readAnthropic(payload)
+      if (text(payload.type)?.startsWith('message')) readAnthropic(payload)
       else if (payload.choices) readChat(payload)
       else if ('inputTokens' in novaUsage) answer.usage = [converseUsage(novaUsage, payload)]
 

@@ -7,7 +7,7 @@ export const responses: Format = {
   marks: /_tokens"|"error"/g,
   reader: (answer) => (payload) => {
     const response = isObject(payload.response) ? payload.response : payload
-    answer.recognised ||= String(response.object).startsWith('response')
+    answer.recognised ||= text(response.object)?.startsWith('response')
     answer.id ??= response === payload && payload.type ? undefined : text(response.id)
     answer.model = text(response.model) ?? answer.model
     if (response.status) {

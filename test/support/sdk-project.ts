@@ -10,7 +10,7 @@ export async function sdkProject(body, options = '{}') {
   const source = `import { test } from 'vitest'
 import { CLIENTS } from './sdks.js'
 for (const [name, client] of Object.entries(CLIENTS)) {
-  const call = () => client(process.env.VENDOR + '/' + name.replace(/\\W/g, '_'))
+  const call = (how = '') => client(process.env.VENDOR + '/' + name.replace(/\\W/g, '_') + how)
   test(name, ${options}, async () => { ${body} })
 }`
   const app = project(

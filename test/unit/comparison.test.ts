@@ -1,0 +1,66 @@
+import { expect, test } from 'vitest'
+import { buildEvidence } from '../../src/evidence/build.js'
+import { fisherExact } from '../../src/stats/fisher.js'
+import { meanDifference, studentT95, wilson } from '../../src/stats/intervals.js'
+import { call, execution, RATES, rawRun, rawTest } from '../support/evidence.js'
+import { seeded } from '../support/random.js'
+
+function compare(a, b) {
+  const executions = [...a.map((each) => ({ ...each, side: 'a' })), ...b.map((each) => ({ ...each, side: 'b' }))]
+  const { comparison } = buildEvidence(rawRun([rawTest('t', executions, { sides: ['a', 'b'] })]), RATES).tests[0]
+  return { ...comparison.against_baseline.b, sides: comparison.sides }
+}
+
+const side = (input, facts = {}, more = {}) => [0, 1, 2, 3].map((n) => execution([call(input + n, 0, facts)], more))
+
+test('the statistics match their textbook values', () => {
+  expect(fisherExact({ passed: 2, failed: 8 }, { passed: 8, failed: 2 })).toBeCloseTo(0.023, 4)
+  expect(fisherExact({ passed: 0, failed: 3 }, { passed: 3, failed: 0 })).toBe(0.1)
+  expect(fisherExact({ passed: 1, failed: 9 }, { passed: 11, failed: 3 })).toBeCloseTo(0.002759, 6)
+  expect(wilson(8, 10)).toEqual({ low: expect.closeTo(0.4902, 4), high: expect.closeTo(0.9433, 4) })
+  expect([1, 2, 5, 30].map((freedom) => studentT95(freedom).toFixed(3))).toEqual(['12.706', '4.303', '2.571', '2.042'])
+  expect(meanDifference([1, 2, 3], [4, 5, 6])).toEqual({
+    mean: 3,
+    interval: { low: expect.closeTo(0.733, 3), high: expect.closeTo(5.267, 3) },
+  })
+})
+
+test.for([
+  [1, 0],
+  [3, 70],
+  [5, 70],
+  [20, 70],
+])('of 1,000 identical pairs with %i repetitions, at most %i name a cheaper side', ([repetitions, most]) => {
+  const random = seeded(repetitions)
+  const logNormal = () => Math.exp(Math.sqrt(-2 * Math.log(1 - random())) * Math.cos(2 * Math.PI * random()))
+  const sample = () => Array.from({ length: repetitions }, () => execution([call(Math.round(5000 * logNormal()))]))
+  const named = Array.from({ length: 1000 }, () => compare(sample(), sample())).filter(
+    ({ cheaper }) => cheaper !== null,
+  )
+  expect(named.length).toBeLessThanOrEqual(most)
+})
+
+test('a side that clearly costs less and passes as often is cheaper', () => {
+  expect([compare(side(9000), side(100)).cheaper, compare(side(100), side(9000)).cheaper]).toEqual(['b', 'a'])
+})
+
+test.for([
+  ['has an unpriced model', side(100, { model: 'unlisted' }), 'is unavailable'],
+  ['has one among others', [...side(100), ...side(100, { model: 'unlisted' })], 'is partial'],
+  ['is replayed', side(100, { origin: 'replay' }), 'only live calls'],
+  ['always fails', side(100, {}, { classification: 'failed' }), 'never passed'],
+  ['fails more often', [...side(100), ...side(100, {}, { classification: 'failed' })], 'passed less often'],
+  [
+    'exhausted a budget',
+    [...side(100), ...side(100, {}, { classification: 'budget_exhausted' })],
+    'exhausted a budget',
+  ],
+])('there is no verdict for a side that %s', ([, executions, reason]) => {
+  expect(compare(side(9000), executions)).toMatchObject({ cheaper: null, reason: expect.stringContaining(reason) })
+})
+
+test('tokens are compared without prices, and cost per pass includes what was excluded', () => {
+  expect(compare(side(9000), side(100, { model: 'unlisted' })).token_difference.mean).toBe(-8900)
+  const { sides } = compare([execution([call(1000)]), execution([call(5000)], { classification: 'infra_error' })], [])
+  expect(sides.a).toMatchObject({ mean_cost_usd: 0.001, cost_per_pass_usd: 0.006, excluded: 1 })
+})

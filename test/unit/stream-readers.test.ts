@@ -1,0 +1,137 @@
+import fc from 'fast-check'
+import { expect, test } from 'vitest'
+import { AnswerReader } from '../../src/capture/answer-reader.js'
+import { matchRoute } from '../../src/providers/routes.js'
+import { FORMATS } from '../support/answers.js'
+import { counters, project, succeeded, tests } from '../support/project.js'
+
+const PATHS = [
+  '/v1/messages',
+  '/v1/chat/completions',
+  '/v1/responses',
+  '/models/m:streamGenerateContent',
+  '/model/m/converse-stream',
+  '/model/m/invoke',
+]
+const tokens = { input: 101, output: 11, cache_write: 0, cache_read: 40 }
+
+/** What a model says can look like usage. */
+const text = fc.oneof(
+  fc.string({ unit: 'binary' }),
+  fc.constant('\n\ndata: {"usage":{"prompt_tokens":9,"output_tokens":9}}\n\ndata: [DONE]'),
+)
+const answer = fc
+  .tuple(fc.constantFrom(...PATHS), fc.boolean(), text, fc.constantFrom('\n', '\r\n', '\r'))
+  .map(([path, stream, text, newline]) => {
+    const [, format] = FORMATS.find(([route]) => route.test(path))
+    const sent = format({ id: 1, model: 'm', tokens, text, stream, body: { stream_options: { include_usage: true } } })
+    if (!stream) return { path, type: 'application/json', bytes: Buffer.from(JSON.stringify(sent)) }
+    if (Buffer.isBuffer(sent[0]))
+      return { path, type: 'application/vnd.amazon.eventstream', bytes: Buffer.concat(sent) }
+    return { path, type: 'text/event-stream', bytes: Buffer.from(sent.join('').replaceAll('\n', newline)) }
+  })
+const sizes = fc.array(fc.integer({ min: 1, max: 200 }), { minLength: 1 })
+const damaged = fc
+  .tuple(answer, fc.array(fc.tuple(fc.nat(), fc.nat(255)), { maxLength: 5 }), fc.nat(1500))
+  .map(([each, flips, length]) => {
+    const bytes = Buffer.from(each.bytes)
+    for (const [at, value] of flips) bytes[at % bytes.length] = value
+    return { ...each, bytes: bytes.subarray(0, length) }
+  })
+
+function chunked(bytes, lengths) {
+  const chunks = []
+  for (let at = 0; at < bytes.length; at += chunks.at(-1).length)
+    chunks.push(bytes.subarray(at, at + lengths[chunks.length % lengths.length]))
+  return chunks
+}
+
+function read({ path, type, bytes }, lengths) {
+  const reader = new AnswerReader(matchRoute('POST', path).format, (name) =>
+    name === 'content-type' ? type : undefined,
+  )
+  for (const chunk of chunked(bytes, lengths)) reader.write(chunk)
+  reader.end()
+  return reader.answer.usage.map((part) => counters(part.tokens).map((count) => count ?? 0))
+}
+
+test('any chunking and any line ending gives the same counters', () => {
+  fc.assert(
+    fc.property(answer, sizes, (each, lengths) => void expect(read(each, lengths)).toEqual([counters(tokens)])),
+    { seed: 4, numRuns: 2000 },
+  )
+})
+
+test('truncation and corruption never throw, change no byte, and give only whole counts', () => {
+  const property = fc.property(damaged, sizes, (each, lengths) => {
+    const before = each.bytes.toString('hex')
+    expect(
+      read(each, lengths)
+        .flat()
+        .filter((count) => !Number.isSafeInteger(count) || count < 0),
+    ).toEqual([])
+    expect(each.bytes.toString('hex')).toBe(before)
+  })
+  fc.assert(property, { seed: 5, numRuns: 3000 })
+})
+
+test('a field of any type never throws', () => {
+  const keys = fc.constantFrom(
+    ...'usage usageMetadata choices response message delta type iterations output content model error bytes candidates meta billed_units prompt_tokens input_tokens cache_creation'.split(
+      ' ',
+    ),
+  )
+  const { value } = fc.letrec((tie) => ({
+    value: fc.oneof(
+      { maxDepth: 4 },
+      fc.jsonValue({ maxDepth: 0 }),
+      fc.constant({ toString: 1 }),
+      fc.array(tie('value')),
+      fc.dictionary(keys, tie('value')),
+    ),
+  }))
+  const paths = fc.constantFrom(
+    ...PATHS,
+    '/api/chat',
+    '/v2/chat',
+    '/v1/embeddings',
+    '/v1beta/interactions',
+    '/v3/ai/language-model',
+  )
+  const property = fc.property(paths, fc.dictionary(keys, value), (path, body) => {
+    expect(() =>
+      read({ path, type: 'application/json', bytes: Buffer.from(JSON.stringify(body)) }, [1e6]),
+    ).not.toThrow()
+  })
+  fc.assert(property, { seed: 7, numRuns: 1500 })
+})
+
+test('through real sockets the caller gets every damaged body byte for byte', async () => {
+  const cases = fc
+    .sample(fc.tuple(damaged, sizes), { seed: 6, numRuns: 200 })
+    .map(([{ path, type, bytes }, lengths]) => ({
+      path,
+      type,
+      chunks: chunked(bytes, lengths).map((chunk) => chunk.toString('hex')),
+    }))
+  const source = `import { once } from 'node:events'
+    import { createServer, request } from 'node:http'
+    import { buffer } from 'node:stream/consumers'
+    import cases from './cases.json'
+    const server = createServer(async (sent, response) => {
+      const { type, chunks } = cases[sent.headers.case]
+      response.setHeader('content-type', type)
+      for (const chunk of chunks) await new Promise((resolve) => response.write(chunk, 'hex', resolve))
+      response.end()
+    })
+    await once(server.listen(0, '127.0.0.1').unref(), 'listening')
+    for (const [at, { path, chunks }] of cases.entries()) test('case ' + at, async () => {
+      const [url, options] = ['http://127.0.0.1:' + server.address().port + path, { method: 'POST', headers: { case: at }, body: '{"model":"m"}' }]
+      const bodies = [(await fetch(url, options)).body, (await once(request(url, options).end(options.body), 'response'))[0]]
+      for (const body of bodies) expect((await buffer(body)).toString('hex')).toBe(chunks.join(''))
+    })`
+  const { evidence } = succeeded(
+    await project({ 'a.test.js': tests(source), 'cases.json': JSON.stringify(cases) }).run(),
+  )
+  expect(evidence.totals.calls).toBe(400)
+})
