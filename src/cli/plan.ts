@@ -35,6 +35,7 @@ export function addPlan(program: Command): void {
 
     const plan = makePlan(suite, history)
     print(json, plan, () => planBlocks(plan))
-    process.exitCode = plan.errors.length > 0 ? EXIT.failed : EXIT.ok
+    // A global setup may have left a server or a timer running.
+    process.stdout.write('', () => process.exit(plan.errors.length > 0 ? EXIT.failed : EXIT.ok))
   })
 }

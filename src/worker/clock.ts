@@ -12,4 +12,4 @@ export function after(ms: number, action: () => void): () => void {
   return () => clearTimeout(timer)
 }
 
-export const sleep = (ms: number): Promise<void> => new Promise((resolve) => after(ms, resolve))
+export const sleep = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms))

@@ -27,7 +27,7 @@ test('plan runs no test and makes no call, and gives the worst case, the ceiling
     test('known', { retry: 2 }, () => ask())
     test.skip('skipped', () => {})
     ab('sides', { sides: { a: 1, b: 2 }, repeat: 3, budgets: { max_turns: 1 } }, () => ask())`
-  const setup = `import { ask } from './client.js'\nexport default () => ask().then(() => {}, () => {})`
+  const setup = `import { ask } from './client.js'\nexport default () => ask().then(() => {}, () => void setInterval(() => {}, 1000))`
   const app = project(
     {
       'a.test.js': tests(source),

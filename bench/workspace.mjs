@@ -1,0 +1,52 @@
+import { spawn } from 'node:child_process'
+import { once } from 'node:events'
+import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+
+const repository = join(import.meta.dirname, '..')
+const home = mkdtempSync(join(tmpdir(), 'quickstarted-bench-'))
+const modules = join(home, 'node_modules')
+process.on('exit', () => rmSync(home, { recursive: true, force: true }))
+
+const { dependencies } = JSON.parse(readFileSync(join(repository, 'package.json')))
+for (const part of ['package.json', 'dist'])
+  cpSync(join(repository, part), join(modules, 'quickstarted', part), { recursive: true })
+for (const name of ['vitest', ...Object.keys(dependencies)])
+  symlinkSync(join(repository, 'node_modules', name), join(modules, name))
+symlinkSync(join(repository, 'bench/node_modules/vitest-evals'), join(modules, 'vitest-evals'))
+
+export const VITEST = join(modules, 'vitest/vitest.mjs')
+export const CLI = join(modules, 'quickstarted/dist/cli.js')
+
+/** A folder with these files, in which the built package is installed. */
+export function project(files) {
+  const root = mkdtempSync(join(home, 'project-'))
+  const prices = '[models]\n"gpt-5" = { input = 1.25, output = 10.0, cache_read = 0.125 }'
+  mkdirSync(join(root, 'out'))
+  for (const [name, content] of Object.entries({
+    'package.json': '{"type":"module"}',
+    'pricing.toml': prices,
+    ...files,
+  })) {
+    writeFileSync(join(root, name), content)
+  }
+  return root
+}
+
+/** Runs Node under GNU time. A program that prints `timed=MS` has that taken as its wall time. */
+export async function measure({ cwd, args, env }) {
+  const usage = join(home, 'usage')
+  const start = performance.now()
+  const child = spawn('time', ['-o', usage, '-f', '%U %S %M', process.execPath, ...args], {
+    cwd,
+    env: { PATH: process.env.PATH, HOME: home, NO_COLOR: '1', ...env },
+  })
+  let output = ''
+  for (const stream of [child.stdout, child.stderr]) stream.on('data', (chunk) => (output += chunk))
+  const [code] = await once(child, 'close')
+  const wall = Number(/timed=([\d.]+)/.exec(output)?.[1] ?? performance.now() - start)
+  if (code !== 0) throw new Error(`${args.join(' ')} failed:\n${output.slice(-3000)}`)
+  const [user, system, kibibytes] = readFileSync(usage, 'utf8').split(' ').map(Number)
+  return { wall, cpu: (user + system) * 1000, memory: kibibytes / 1024, output }
+}
