@@ -2,7 +2,7 @@ import { existsSync, realpathSync } from 'node:fs'
 import { resolve } from 'node:path'
 import type { Command } from 'commander'
 import { InputError, messageOf } from '../input/error.js'
-import { writeAtomically } from '../input/files.js'
+import { type Content, writeAtomically } from '../input/files.js'
 import { type Block, toTerminal } from '../views/document.js'
 import { plain } from '../views/text.js'
 
@@ -38,7 +38,7 @@ export function refuseToReplace(output: string, inputs: readonly string[], remed
   }
 }
 
-export function writeOutput(path: string, content: string | Uint8Array): void {
+export function writeOutput(path: string, content: Content): void {
   try {
     writeAtomically(path, content)
   } catch (error) {

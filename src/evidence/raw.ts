@@ -1,4 +1,4 @@
-import type { Execution, Run, Session, Test, UsageRecord, Warning } from './schema.js'
+import type { Evidence, Execution, Run, Session, Test, UsageRecord, Warning } from './schema.js'
 
 // Evidence without anything that is derived. Evidence itself fits these types, so it can be built again.
 
@@ -26,6 +26,13 @@ export function recordsOf<R>(session: Tree<R>, into: R[] = []): R[] {
   for (const record of session.records) into.push(record)
   for (const child of session.children) recordsOf(child, into)
   return into
+}
+
+export function recordsOfRun({ tests, outside_tests }: Pick<Evidence, 'tests' | 'outside_tests'>): UsageRecord[] {
+  const records: UsageRecord[] = []
+  for (const { executions } of tests) for (const execution of executions) recordsOf(execution, records)
+  for (const session of outside_tests) recordsOf(session, records)
+  return records
 }
 
 interface Tree<R> {

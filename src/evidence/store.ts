@@ -1,8 +1,9 @@
 import { existsSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { InputError, messageOf } from '../input/error.js'
-import { writeAtomically } from '../input/files.js'
+import { copyAtomically, writeAtomically } from '../input/files.js'
 import type { Evidence } from './schema.js'
+import { serialise } from './serialise.js'
 
 export const OUTPUT_FOLDER = '.quickstarted'
 export const LATEST_EVIDENCE = join(OUTPUT_FOLDER, 'evidence.json')
@@ -40,11 +41,10 @@ export function prepareOutput(root: string, outputFile: string): void {
   }
 }
 
-export const serialise = (evidence: Evidence): Buffer => Buffer.from(`${JSON.stringify(evidence)}\n`)
-
 /** Keeps a run that made live calls, then writes it as the latest if `outputFile` is given. */
 export function saveEvidence(evidence: Evidence, root: string, outputFile?: string): void {
-  const content = serialise(evidence)
-  if (evidence.totals.calls > 0) writeAtomically(keptRunPath(root, evidence.run.id), content)
-  if (outputFile) writeAtomically(outputFile, content)
+  const kept = evidence.totals.calls > 0 ? keptRunPath(root, evidence.run.id) : undefined
+  const first = kept ?? outputFile
+  if (first) writeAtomically(first, serialise(evidence))
+  if (kept && outputFile) copyAtomically(kept, outputFile)
 }

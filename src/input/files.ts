@@ -1,4 +1,15 @@
-import { mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs'
+import {
+  closeSync,
+  constants,
+  copyFileSync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs'
 import { dirname } from 'node:path'
 import { inMebibytes } from '../limits.js'
 import { codeOf, InputError, messageOf } from './error.js'
@@ -29,12 +40,30 @@ export function parseJson(text: string, path: string): unknown {
   }
 }
 
+/** A file's bytes, or its text whole or in pieces. */
+export type Content = string | Uint8Array | Iterable<string>
+
+export function writeAtomically(path: string, content: Content): void {
+  replaceFile(path, (draft) => {
+    const descriptor = openSync(draft, 'w')
+    try {
+      const pieces = typeof content === 'string' || ArrayBuffer.isView(content) ? [content] : content
+      for (const piece of pieces) writeFileSync(descriptor, piece)
+    } finally {
+      closeSync(descriptor)
+    }
+  })
+}
+
+export const copyAtomically = (source: string, path: string): void =>
+  replaceFile(path, (draft) => copyFileSync(source, draft, constants.COPYFILE_FICLONE))
+
 /** Readers see the old file or the new one, never a part. */
-export function writeAtomically(path: string, content: string | Uint8Array): void {
+function replaceFile(path: string, write: (draft: string) => void): void {
   const draft = `${path}.${Math.random().toString(36).slice(2)}.tmp`
   mkdirSync(dirname(path), { recursive: true })
   try {
-    writeFileSync(draft, content)
+    write(draft)
     renameSync(draft, path)
   } catch (error) {
     rmSync(draft, { force: true })

@@ -51,10 +51,25 @@ const POSTS: [path: RegExp, format: Format, modelHeader?: string][] = [
 const DISTINCTIVE = /\/(?:chat\/completions|v1\/(?:messages|responses|embeddings))$/
 const POLL = /\/responses\/(resp[_-][^/]+)(?:\/cancel)?$/
 
+// A suite posts to the same few addresses again and again.
+const MOST_RECENT = 200
+const recentPosts = new Map<string, Route | null>()
+
 /** `target` is a URL or a path, with or without a query. */
 export function matchRoute(method: string, target: string): Route | undefined {
   const post = method === 'POST'
   if (!post && !(method === 'GET' && target.includes('/responses/'))) return undefined
+  if (!post) return findRoute(target, false)
+  let route = recentPosts.get(target)
+  if (route === undefined) {
+    if (recentPosts.size === MOST_RECENT) recentPosts.clear()
+    route = findRoute(target, true) ?? null
+    recentPosts.set(target, route)
+  }
+  return route ?? undefined
+}
+
+function findRoute(target: string, post: boolean): Route | undefined {
   const path = target.replace(/\/?(?:[?#].*)?$/, '')
   const polls = POLL.exec(path)?.[1]
   if (polls) return { format: responses, polls, distinctive: false }

@@ -1,5 +1,5 @@
 import { countExclusions, trialsOf } from '../evidence/pass-rate.js'
-import { recordsOf } from '../evidence/raw.js'
+import { recordsOfRun } from '../evidence/raw.js'
 import type { Evidence, Totals } from '../evidence/schema.js'
 import { cost, dollars, exclusions, integer, plural, tokenLine } from './numbers.js'
 
@@ -43,12 +43,7 @@ export function totalLines(totals: Totals): string[] {
 /** What else a reader needs to know to read the totals. */
 export function remarks(evidence: Evidence): string[] {
   const { tests, outside_tests, run, totals } = evidence
-  let loopback = 0
-  for (const sessions of [outside_tests, ...tests.map((test) => test.executions)]) {
-    for (const session of sessions) {
-      for (const record of recordsOf(session)) if (record.loopback && record.origin === 'live') loopback++
-    }
-  }
+  const loopback = recordsOfRun(evidence).filter((record) => record.loopback && record.origin === 'live').length
   const outsideCalls = outside_tests.reduce((calls, session) => calls + session.totals.calls, 0)
   const outsideUsd = outside_tests.reduce((usd, session) => usd + (session.totals.estimated_cost_usd ?? 0), 0)
   const left = exclusions(countExclusions(tests.flatMap((test) => trialsOf(test))))

@@ -1,4 +1,5 @@
 import type { Interval, Tokens, Totals } from '../evidence/schema.js'
+import { tokenSum } from '../evidence/tokens.js'
 
 // Intl would do some of this, but it takes longer to start than a worker can spare.
 
@@ -36,6 +37,12 @@ export const pValue = (p: number): string => (p < 0.0001 ? 'p < 0.0001' : `p = $
 
 export const tokenLine = ({ input, output, cache_write, cache_read }: Tokens): string =>
   `${input ?? '?'} in / ${output ?? '?'} out, cache ${cache_write ?? '?'} written / ${cache_read ?? '?'} read`
+
+/** The sum of all four counters, marked if some call's are unknown. */
+export function tokenCount({ tokens, calls_without_usage }: Pick<Totals, 'tokens' | 'calls_without_usage'>): string {
+  const known = tokenSum(tokens)
+  return calls_without_usage === 0 ? integer(known) : known ? `${integer(known)}+?` : '?'
+}
 
 /** An amount with its standing, so that an incomplete one never looks whole. */
 export function cost({ estimated_cost_usd, cost_status }: Pick<Totals, 'estimated_cost_usd' | 'cost_status'>): string {

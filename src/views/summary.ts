@@ -1,9 +1,8 @@
 import type { Evidence, Test } from '../evidence/schema.js'
-import { tokenSum } from '../evidence/tokens.js'
 import { sideTable, verdictLines } from './comparison.js'
 import { type Block, firstOf } from './document.js'
 import { remarks, shortfalls, title, totalLines } from './headline.js'
-import { cost, integer } from './numbers.js'
+import { cost, integer, tokenCount } from './numbers.js'
 import { byExpense, modelRows, testLabel, USAGE_COLUMNS, usageCells } from './usage-rows.js'
 
 /** How many of each thing a summary lists, so that it stays short for any suite. */
@@ -58,15 +57,11 @@ function testTable({ tests }: Evidence, most: number): Block[] {
     .sort((a, b) => byExpense(a.totals, b.totals))
     .slice(0, most)
   if (top.length === 0) return []
-  const rows = top.map((test) => {
-    const { calls, calls_without_usage, tokens } = test.totals
-    const known = tokenSum(tokens)
-    return [
-      testLabel(test),
-      integer(calls),
-      calls_without_usage === 0 ? integer(known) : known ? `${integer(known)}+?` : '?',
-      cost(test.totals),
-    ]
-  })
+  const rows = top.map((test) => [
+    testLabel(test),
+    integer(test.totals.calls),
+    tokenCount(test.totals),
+    cost(test.totals),
+  ])
   return [{ table: [['most expensive tests', 'calls', 'tokens', 'cost'], ...rows] }]
 }

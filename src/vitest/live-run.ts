@@ -1,18 +1,26 @@
 import type { RunnerTask } from 'vitest'
 import type { TestModule } from 'vitest/node'
-import { type RawRun, recordsOf } from '../evidence/raw.js'
-import type { Pricing, Run, Totals, Warning } from '../evidence/schema.js'
+import { buildTest } from '../evidence/build-test.js'
+import type { RawRun, RawTest } from '../evidence/raw.js'
+import type { Pricing, Run, Test, Totals, Warning } from '../evidence/schema.js'
 import { Tally } from '../evidence/tally.js'
 import { UNSAVED_LINES } from '../journal/facts.js'
+import type { FileFacts } from '../journal/file-facts.js'
 import { JournalFolder } from '../journal/folder.js'
-import { type FileFacts, JournalReader } from '../journal/reader.js'
+import { JournalReader } from '../journal/reader.js'
 import { PriceList } from '../pricing/price-list.js'
 import { fileTaskOf, takeMeta } from './internals.js'
+
+const READ_EVERY_MS = 40
 
 /** One run of the suite, from its journal folder's creation to its facts. */
 export class LiveRun {
   readonly folder: JournalFolder
+  /** The main process is mostly idle while tests run, so each is built as it finishes. */
+  readonly builtAhead = new Map<RawTest, Test>()
   private readonly reader: JournalReader
+  private readonly priceList: PriceList
+  private readonly timer = setInterval(() => this.catchUp(), READ_EVERY_MS).unref()
   private readonly spent = new Tally()
   private readonly running = new Set<string>()
   private readonly ended = new Map<string, FileFacts>()
@@ -24,21 +32,21 @@ export class LiveRun {
     private readonly warnings: Warning[],
     watchSpend: boolean,
   ) {
-    const priceList = new PriceList(prices?.rates, run.agent)
+    this.priceList = new PriceList(prices?.rates, run.agent)
     this.folder = new JournalFolder(root, run, prices)
-    this.reader = new JournalReader(
-      this.folder.path,
-      watchSpend
-        ? (record, sign) => record.origin === 'live' && this.spent.add(record, priceList.estimate(record), sign)
+    this.reader = new JournalReader(this.folder.path, {
+      record: watchSpend
+        ? (record, sign) => record.origin === 'live' && this.spent.add(record, this.priceList.estimate(record), sign)
         : undefined,
-    )
+      changed: (test) => this.builtAhead.delete(test),
+      finished: (test) => this.builtAhead.set(test, buildTest(test, this.priceList)),
+    })
   }
 
   fileStarted({ id }: TestModule): void {
     this.running.add(id)
   }
 
-  /** Reading now, while other files still run, leaves less for the end. */
   fileEnded(module: TestModule): void {
     const facts = this.reader.read(module.id)
     this.running.delete(module.id)
@@ -51,21 +59,18 @@ export class LiveRun {
     this.warnings.push({ code: 'journal_failed', message })
   }
 
-  /** Catches up with the files that are running. */
-  spentSoFar(): Totals {
-    for (const id of this.running) this.reader.read(id)
+  get spentSoFar(): Totals {
     return this.spent.totals()
   }
 
-  recordsOf(moduleId: string, taskId: string) {
-    const facts = this.ended.get(moduleId) ?? this.reader.read(moduleId)
-    const test = facts.testsByTask.get(taskId)
-    if (test) facts.fillSessions()
-    return test?.executions.flatMap((execution) => recordsOf(execution)) ?? []
+  totalsOf(moduleId: string, taskId: string): Totals | undefined {
+    const test = (this.ended.get(moduleId) ?? this.reader.read(moduleId)).testsByTask.get(taskId)
+    return test && (this.builtAhead.get(test) ?? buildTest(test, this.priceList)).totals
   }
 
   /** Stops the workers from spending, and gives all that they noted. */
   finish(modules: readonly TestModule[] | undefined, stopReason: string | undefined): RawRun {
+    clearInterval(this.timer)
     this.folder.close()
     const tests_run = modules ? countRun(modules.map(fileTaskOf)) : null
     const raw = this.reader.readAll({ ...this.run, finished_at: new Date().toISOString(), tests_run })
@@ -76,6 +81,10 @@ export class LiveRun {
     raw.run.status = raw.run.stop_reason === null ? 'finished' : 'interrupted'
     raw.warnings = [...this.warnings, ...raw.warnings]
     return raw
+  }
+
+  private catchUp(): void {
+    for (const id of this.running) this.reader.read(id)
   }
 }
 

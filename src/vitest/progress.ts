@@ -1,7 +1,8 @@
 import kleur from 'kleur'
 import type { Vitest } from 'vitest/node'
-import { lacksUsage, tokenSum } from '../evidence/tokens.js'
-import { cost, dollars, integer, percent, plural } from '../views/numbers.js'
+import type { Totals } from '../evidence/schema.js'
+import { tokenSum } from '../evidence/tokens.js'
+import { cost, dollars, integer, percent, plural, tokenCount } from '../views/numbers.js'
 import type { RunCap } from '../worker/run-cap.js'
 import { reportersOf } from './internals.js'
 import type { LiveRun } from './live-run.js'
@@ -15,7 +16,7 @@ export function decorateReporters(vitest: Vitest, current: () => LiveRun | undef
     const { getTestCaseSuffix, summary } = reporter
     if (getTestCaseSuffix) {
       reporter.getTestCaseSuffix = (test) =>
-        getTestCaseSuffix.call(reporter, test) + tokenSuffix(current()?.recordsOf(test.module.id, test.id) ?? [])
+        getTestCaseSuffix.call(reporter, test) + tokenSuffix(current()?.totalsOf(test.module.id, test.id))
     }
     const createSummary = summary?.createSummary
     if (summary && createSummary) {
@@ -24,17 +25,13 @@ export function decorateReporters(vitest: Vitest, current: () => LiveRun | undef
   }
 }
 
-function tokenSuffix(records: ReturnType<LiveRun['recordsOf']>): string {
-  if (records.length === 0) return ''
-  const known = records.reduce((sum, { tokens }) => sum + tokenSum(tokens), 0)
-  const count = records.some(({ tokens }) => lacksUsage(tokens))
-    ? `${known ? `${integer(known)}+` : ''}?`
-    : integer(known)
-  return kleur.dim(` ${count} tokens${records.every(({ origin }) => origin !== 'live') ? ', not billed' : ''}`)
+function tokenSuffix(totals: Totals | undefined): string {
+  if (totals?.calls) return kleur.dim(` ${tokenCount(totals)} tokens`)
+  return totals?.not_billed ? kleur.dim(` ${tokenCount(totals.not_billed)} tokens, not billed`) : ''
 }
 
 function progressLines(run: LiveRun | undefined, cap: RunCap | undefined): string[] {
-  const spent = run?.spentSoFar()
+  const spent = run?.spentSoFar
   if (!spent || (spent.calls === 0 && !cap)) return []
   cap?.stopReason()
   const { max_tokens, max_usd } = cap?.limits ?? {}

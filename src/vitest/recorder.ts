@@ -116,8 +116,9 @@ export class Recorder implements Reporter {
   publish(): void {
     const { finished } = this
     this.finished = undefined
-    if (finished && publish(this.vitest, this.configuration, buildEvidence(finished.raw, finished.prices)))
-      finished.run?.folder.remove()
+    if (!finished) return
+    const { raw, prices, run } = finished
+    if (publish(this.vitest, this.configuration, buildEvidence(raw, prices, run?.builtAhead))) run?.folder.remove()
   }
 
   private finishOldest(modules: readonly TestModule[] | undefined, stopReason: string | undefined): void {

@@ -1,0 +1,44 @@
+import type { PriceList } from '../pricing/price-list.js'
+import { compare } from './comparison.js'
+import { countPasses, passRate, trialsOf } from './pass-rate.js'
+import type { RawExecution, RawRecord, RawSession, RawTest } from './raw.js'
+import { recordsOf } from './raw.js'
+import type { Execution, Session, Test, UsageRecord } from './schema.js'
+import { totalsOf } from './tally.js'
+
+function buildRecord(facts: RawRecord, prices: PriceList): UsageRecord {
+  const { model, requested_model, tokens, origin } = facts
+  const { priced_as, estimated_cost_usd, cost_status, cost_notes } = prices.estimate(facts)
+  const record: UsageRecord = { model, requested_model, tokens, origin, priced_as, estimated_cost_usd, cost_status }
+  if (cost_notes) record.cost_notes = cost_notes
+  // Saved evidence that is built again brings the notes of its earlier pricing.
+  for (const key in facts) {
+    if (!(key in record) && key !== 'cost_notes')
+      (record as Record<string, unknown>)[key] = facts[key as keyof RawRecord]
+  }
+  return record
+}
+
+export function buildSession(session: RawSession, prices: PriceList): Session {
+  const records = session.records.map((record) => buildRecord(record, prices))
+  const children = session.children.map((child) => buildSession(child, prices))
+  const totals = totalsOf(children.length === 0 ? records : recordsOf({ records, children }))
+  return { name: session.name, records, children, totals }
+}
+
+function buildExecution(execution: RawExecution, prices: PriceList): Execution {
+  const { side, repetition, attempt, classification, exhausted_budget, duration_ms } = execution
+  const { name, records, children, totals } = buildSession(execution, prices)
+  return { name, side, repetition, attempt, classification, exhausted_budget, duration_ms, records, children, totals }
+}
+
+/** Prices a test's records, and derives its totals, its pass rate and its comparison. */
+export function buildTest(test: RawTest, prices: PriceList): Test {
+  const { id, name, file, project, outcome, sides } = test
+  const executions = test.executions.map((execution) => buildExecution(execution, prices))
+  const pass_rate = passRate(countPasses(trialsOf(test)))
+  const totals =
+    (executions.length === 1 && executions[0]?.totals) || totalsOf(recordsOf({ records: [], children: executions }))
+  const built: Test = { id, name, file, project, outcome, pass_rate, totals, executions }
+  return sides ? { ...built, sides, comparison: compare(sides, executions) } : built
+}
