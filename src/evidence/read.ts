@@ -3,7 +3,7 @@ import { InputError } from '../input/error.js'
 import { parseJson, readText } from '../input/files.js'
 import { validate } from '../input/validate.js'
 import { LIMITS } from '../limits.js'
-import { type Evidence, evidenceSchema } from './schema.js'
+import { type Evidence, evidenceSchema, evidenceWithoutChildren, oneLevelOfSessions } from './schema.js'
 import { LATEST_EVIDENCE } from './store.js'
 
 /**
@@ -19,19 +19,26 @@ export async function readEvidence(path: string = LATEST_EVIDENCE): Promise<Evid
   if (typeof version === 'number' && version > 1) {
     throw new InputError(`${path}: evidence version ${version} is newer than this release reads; upgrade quickstarted`)
   }
-  if (nestsTooDeeply(value)) {
-    throw new InputError(`${path}: sessions are nested deeper than the limit of ${LIMITS.childDepth}`)
-  }
+  const levels = levelsOfChildren(value, path)
+  const valid =
+    z.validate(z.compile(evidenceWithoutChildren), value) &&
+    (levels.length === 0 || z.validate(z.compile(oneLevelOfSessions), levels.flat()))
+  // The whole schema is slower, but names the place of a fault.
+  if (!valid) validate(evidenceSchema, value, path)
   // Returning the value itself keeps fields that a later release added, and saves a copy.
-  if (!z.validate(z.compile(evidenceSchema), value)) validate(evidenceSchema, value, path)
   return value as Evidence
 }
 
-/** Runs before validation, which would otherwise overflow the stack. */
-function nestsTooDeeply(evidence: unknown): boolean {
+/** The child sessions at each depth. It runs before validation, which deep nesting would overflow. */
+function levelsOfChildren(evidence: unknown, path: string): unknown[][] {
   const under = (parents: unknown[], key: string): unknown[] =>
     parents.flatMap((parent) => (parent as Record<string, unknown> | null)?.[key] ?? [])
-  let sessions = [...under(under([evidence], 'tests'), 'executions'), ...under([evidence], 'outside_tests')]
-  for (let depth = 0; depth <= LIMITS.childDepth && sessions.length > 0; depth++) sessions = under(sessions, 'children')
-  return sessions.length > 0
+  const roots = [...under(under([evidence], 'tests'), 'executions'), ...under([evidence], 'outside_tests')]
+  const levels: unknown[][] = []
+  for (let level = under(roots, 'children'); level.length > 0; level = under(level, 'children')) {
+    if (levels.push(level) > LIMITS.childDepth) {
+      throw new InputError(`${path}: sessions are nested deeper than the limit of ${LIMITS.childDepth}`)
+    }
+  }
+  return levels
 }

@@ -191,6 +191,8 @@ const pricing = z.object({ source: z.string(), rates: z.record(z.string(), rates
 
 const warning = z.object({ code: z.string(), message: z.string() })
 
+const outsideTests = z.object({ ...sessionFields, file: z.string() })
+
 export const evidenceSchema = z.object({
   schema_version: z.literal(1),
   run,
@@ -203,7 +205,15 @@ export const evidenceSchema = z.object({
   models: z.record(z.string(), totals),
   /** Only tests that used a model. */
   tests: z.array(test),
-  outside_tests: z.array(z.object({ ...sessionFields, file: z.string() })),
+  outside_tests: z.array(outsideTests),
+})
+
+// zod compiles no recursive schema, so these check one level of sessions at a time.
+const uncheckedChildren = { children: z.array(z.unknown()) }
+export const oneLevelOfSessions = z.array(z.object({ ...sessionFields, ...uncheckedChildren }))
+export const evidenceWithoutChildren = z.extend(evidenceSchema, {
+  tests: z.array(z.extend(test, { executions: z.array(z.extend(execution, uncheckedChildren)) })),
+  outside_tests: z.array(z.extend(outsideTests, uncheckedChildren)),
 })
 
 export type Evidence = z.infer<typeof evidenceSchema>
