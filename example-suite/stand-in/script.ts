@@ -7,7 +7,7 @@ const tokens = (value: unknown): number => Math.ceil(JSON.stringify(value).lengt
 const event = (data: object): string =>
   `${'type' in data ? `event: ${data.type}\n` : ''}data: ${JSON.stringify(data)}\n\n`
 
-const cachedPrompts = new Set<string>()
+const timesAsked = new Map<string, number>()
 let replies = 0
 
 /** A JSON body, or the events of a stream. */
@@ -39,15 +39,17 @@ function supportModel({ model, system, messages, tools }: Anthropic.MessageCreat
         delta: { type: 'input_json_delta', partial_json: JSON.stringify({ query }) },
       }))
   const prefix = tokens([tools, handbook])
-  const cached = cachedPrompts.has(handbook)
-  cachedPrompts.add(handbook)
+  // Each conversation writes the cache once, so that no figure depends on the order of the tests.
+  const cached = results !== undefined
   const usage = {
     input_tokens: tokens([style, messages]),
     cache_creation_input_tokens: cached ? 0 : prefix,
     cache_read_input_tokens: cached ? prefix : 0,
     output_tokens: 1,
   }
-  const thinking = (replies * 7) % 23
+  const asked = (timesAsked.get(style + question) ?? 0) + 1
+  timesAsked.set(style + question, asked)
+  const thinking = (asked * 7) % 23
   return [
     {
       type: 'message_start',

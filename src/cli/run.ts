@@ -1,5 +1,5 @@
 import { createRequire } from 'node:module'
-import { dirname, join } from 'node:path'
+import { dirname, join, resolve } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import type { Command } from 'commander'
 import { InputError } from '../input/error.js'
@@ -24,9 +24,19 @@ export function addRun(program: Command): void {
     })
     // Vitest's own command runs in this process, so its signals, prompts and exit code need no passing on.
     const watch = rest.includes('--watch') || rest.includes('-w')
-    process.argv = [process.execPath, vitest, watch ? 'watch' : 'run', ...rest, `--reporter=${bundlePath('index')}`]
+    process.argv = [process.execPath, vitest, watch ? 'watch' : 'run', ...rest, `--reporter=${reporterName()}`]
     await import(pathToFileURL(vitest).href)
   })
+}
+
+/** Vitest keeps the options that the config gives a reporter, caps included, only if the flag has the same name. */
+function reporterName(): string {
+  try {
+    createRequire(resolve('package.json')).resolve('quickstarted')
+    return 'quickstarted'
+  } catch {
+    return bundlePath('index')
+  }
 }
 
 function vitestProgram(): string {

@@ -22,7 +22,7 @@ export function toTerminal(blocks: readonly Block[]): string {
   const lines = blocks.flatMap((block, at) => {
     const previous = blocks[at - 1] ?? {}
     if ('heading' in block) return ['', `  ${kleur.bold(plain(block.heading))}`]
-    if ('lines' in block) return block.lines.map((line) => `  ${plain(line)}`)
+    if ('lines' in block) return block.lines.map((line) => line && `  ${plain(line)}`)
     if ('table' in block) return [...('heading' in previous ? [] : ['']), ...alignedRows(block.table)]
     const [first = '', ...rest] = block.warning.split('\n').map(plain)
     return [

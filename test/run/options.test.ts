@@ -36,3 +36,16 @@ test('a flag beats the environment, which beats the config', async () => {
     totals: { estimated_cost_usd: 3 },
   })
 })
+
+test('the reporter’s options in the config hold under the flag and the command too', async () => {
+  const server = await vendor()
+  const files = {
+    'vitest.config.js': config('{ reporters: [["quickstarted", { budgets: { max_turns: 0 } }]] }'),
+    'a.test.js': tests(`test('a', () => ask())`),
+  }
+  const app = project(files, server.env)
+  for (const { output } of [await app.vitest(), await app.run(), await app.cli('run')])
+    expect(output).toContain('max_turns = 0')
+  expect((await app.cli('plan')).stdout).toContain('ceiling: 0 model calls')
+  expect(server.requests).toEqual([])
+})
