@@ -2,7 +2,6 @@ import type { Socket } from 'node:net'
 import type { RawRecord } from '../evidence/raw.js'
 import { lacksUsage, unknownTokens } from '../evidence/tokens.js'
 import type { Answer, Header } from '../providers/format.js'
-import { object, text, tryParse } from '../providers/json.js'
 import type { Take } from '../replay/take.js'
 import { sleep } from '../worker/clock.js'
 import { Entry } from '../worker/entry.js'
@@ -12,7 +11,7 @@ import type { Session } from '../worker/session.js'
 import { AnswerReader, isVendorFault, WholeBody } from './answer-reader.js'
 import { decompress } from './decompress.js'
 import { sameCall } from './forwarding.js'
-import { isListed, isLoopback, type LocalAnswer, type ModelRequest, refusalAnswer } from './request.js'
+import { isListed, isLoopback, type LocalAnswer, type ModelRequest, modelNamedIn, refusalAnswer } from './request.js'
 import { locate } from './servers.js'
 
 /** How an exchange ended. `unsent` and `withdrawn` never reached the vendor: one by a fault, one by the caller's wish. */
@@ -59,7 +58,7 @@ export class Call {
     const { settings, recordings, journal } = execution.file
     this.session = session
     this.entry = new Entry(session)
-    const named = route.modelHeader ? request.header(route.modelHeader) : body && text(object(tryParse(body)).model)
+    const named = route.modelHeader ? request.header(route.modelHeader) : body && modelNamedIn(body)
     // Azure's URL names a deployment, and the body may name the model behind it.
     this.requestedModel = (route.format.name === 'chat' ? named || route.model : route.model || named) || null
     this.certain = !route.polls && (this.requestedModel !== null || (body === undefined && route.distinctive))

@@ -1,4 +1,5 @@
 import type { Header } from '../providers/format.js'
+import { object, text, tryParse } from '../providers/json.js'
 import type { Route } from '../providers/routes.js'
 
 /** A request on a route that may be a model call, as a transport describes it. */
@@ -37,6 +38,17 @@ export function refusalAnswer(message: string): LocalAnswer {
     },
     chunks: [Buffer.from(JSON.stringify(body))],
   }
+}
+
+const EDGE_CHARACTERS = 300
+const MODEL_AT_START = /^\{(?:"\w+":[\w.]+,)*"model":"([^"\\]+)"/
+const MODEL_AT_END = /,"model":"([^"\\]+)"(?:,"\w+":[\w.]+)*\}$/
+
+/** The top-level `model` of a JSON body. It is usually at one end, which spares parsing a long prompt. */
+export function modelNamedIn(body: string): string | undefined {
+  const atEdge = MODEL_AT_START.exec(body.slice(0, EDGE_CHARACTERS)) ?? MODEL_AT_END.exec(body.slice(-EDGE_CHARACTERS))
+  // A slice would keep the whole body in memory for as long as the record.
+  return text(atEdge ? tryParse(`"${atEdge[1]}"`) : object(tryParse(body)).model)
 }
 
 const hostnameOf = (host: string): string => host.toLowerCase().replace(/:\d+$/, '')

@@ -1,22 +1,33 @@
 import type { EventEmitter } from 'node:events'
+import type { IncomingHttpHeaders } from 'node:http2'
 import type { Socket } from 'node:net'
+import { matchRoute } from '../providers/routes.js'
 import type { Runtime, Scope } from '../worker/runtime.js'
 import type { Session } from '../worker/session.js'
 import type { Call } from './call.js'
 import { override } from './override.js'
 import { shared } from './shared.js'
 
+/** An HTTP/1 request or an HTTP/2 stream. */
+type Incoming = EventEmitter & { socket?: Socket; session?: { socket?: Socket }; method?: string; url?: string }
+
+const isModelRoute = (headers: IncomingHttpHeaders): boolean =>
+  matchRoute(headers[':method'] ?? '', headers[':path'] ?? '') !== undefined
+
 /** Runs each request that a server in this process handles in a scope that says where it came from. */
 export function watchServer(server: EventEmitter): void {
   const state = shared()
   state.hasServers = true
   override(server, 'emit', (emit, args) => {
-    const [event, subject] = args as [string, EventEmitter & { socket?: Socket; session?: { socket?: Socket } }]
+    const [event, subject] = args as [string, Incoming]
     if (event !== 'request' && event !== 'stream') return emit(args)
     const { scopes } = state.runtime
     const scope: Scope = {
       session: scopes.getStore()?.session,
       servingPort: (subject.socket ?? subject.session?.socket)?.remotePort ?? 0,
+      servingModelRoute: isModelRoute(
+        event === 'stream' ? (args[2] as IncomingHttpHeaders) : { ':method': subject.method, ':path': subject.url },
+      ),
     }
     // The parser emits a request's body in a context of its own.
     override(subject, 'emit', (emitInner, innerArgs) => scopes.run(scope, () => emitInner(innerArgs)))
@@ -36,6 +47,7 @@ export function noteSender(socket: Socket, scope: Scope | undefined): void {
 /** The session that a new call belongs to, and the call that it forwards, if any. */
 export function locate(runtime: Runtime, scope: Scope | undefined): { session: Session; outer?: Call } {
   if (scope?.servingPort === undefined) return { session: scope?.session ?? runtime.soleSession() }
+  if (scope.servingModelRoute && runtime.uncounted) return { session: runtime.uncounted }
   const sender = shared().senders.get(scope.servingPort)
   const call = sender?.carrying
   if (call && !call.ended && call.certain) return { session: call.session, outer: call }

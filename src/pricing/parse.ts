@@ -5,6 +5,7 @@ import { InputError } from '../input/error.js'
 import { rules } from '../input/fields.js'
 import { parseJson } from '../input/files.js'
 import { closedObject, fromRule, keyPath, validate } from '../input/validate.js'
+import { tryParse } from '../providers/json.js'
 
 const rate = fromRule<number>({ ...rules.amount, expected: 'a number without quotes, 0 or more' })
 const tokenRates = {
@@ -52,14 +53,12 @@ function readToml(text: string, path: string): Table {
 }
 
 function readJsonBook(text: string, path: string): Table {
-  // A comma between digits outside a string is a decimal comma: a price book holds no lists.
-  const tokens = text.match(/"[^"\\]*(?:\\.[^"\\]*)*"\s*:?|[{}]|[\d.]+(?:,\d+)?/g) ?? []
-  const comma = tokens.find((token) => /^[\d.]+,/.test(token))
-  if (comma) throw new InputError(`${path}: ${decimalComma(`: ${comma}`)}`)
+  const comma = tryParse(text) === undefined && decimalComma(text)
+  if (comma) throw new InputError(`${path}: ${comma}`)
   const book = validate(tableSchema, parseJson(text, path), path)
   // JSON.parse keeps the last of two equal keys without a word.
   const open: Set<string>[] = []
-  for (const token of tokens) {
+  for (const [token] of text.matchAll(/"[^"\\]*(?:\\.[^"\\]*)*"\s*:?|[{}]/g)) {
     if (token === '{') open.push(new Set())
     else if (token === '}') open.pop()
     else if (token.endsWith(':')) {

@@ -18,6 +18,7 @@ export class LiveRun {
   readonly folder: JournalFolder
   /** The main process is mostly idle while tests run, so each is built as it finishes. */
   readonly builtAhead = new Map<RawTest, Test>()
+  beforeFinish: (() => void) | undefined
   private readonly reader: JournalReader
   private readonly priceList: PriceList
   private readonly timer = setInterval(() => this.catchUp(), READ_EVERY_MS).unref()
@@ -71,6 +72,7 @@ export class LiveRun {
   /** Stops the workers from spending, and gives all that they noted. */
   finish(modules: readonly TestModule[] | undefined, stopReason: string | undefined): RawRun {
     clearInterval(this.timer)
+    this.beforeFinish?.()
     this.folder.close()
     const tests_run = modules ? countRun(modules.map(fileTaskOf)) : null
     const raw = this.reader.readAll({ ...this.run, finished_at: new Date().toISOString(), tests_run })

@@ -81,11 +81,12 @@ export class Recorder implements Reporter {
         showsProgress(vitest),
       )
       if (this.runs.push(run) === 1) process.on('exit', this.onExit)
-      provideSettings(vitest, configuration, {
-        rates: prices?.rates,
-        journalFolder: run.folder.path,
-        cap: this.cap?.limits,
-      })
+      const ofRun = { rates: prices?.rates, journalFolder: run.folder.path, cap: this.cap?.limits }
+      provideSettings(vitest, configuration, ofRun)
+      if (hasGlobalSetup(vitest)) {
+        const { captureMainProcess } = await import('./main-process.js')
+        run.beforeFinish = captureMainProcess({ ...configuration.settingsFor(vitest.getRootProject()), ...ofRun })
+      }
     } catch (error) {
       // A price file that broke between two watch runs must stop this run, but not the watcher.
       reportFailure(vitest, `${messageOf(error)}. No test was run.`)
@@ -164,3 +165,8 @@ function capFolderOf(vitest: Vitest & { [CAP_FOLDER]?: string }): string {
   vitest[CAP_FOLDER] = folder
   return folder
 }
+
+/** A Vitest that runs inside another's test leaves that worker's capture alone. */
+const hasGlobalSetup = (vitest: Vitest): boolean =>
+  !('__vitest_worker__' in globalThis) &&
+  [vitest, ...vitest.projects].some(({ config }) => config.globalSetup.length > 0)

@@ -13,6 +13,8 @@ export interface Scope {
   carrying?: Call
   /** The code handles a request to a server in this process, sent from this port. */
   servingPort?: number
+  /** That request is on a model route. */
+  servingModelRoute?: boolean
 }
 
 /** The part of `AsyncLocalStorage` that is used, so that browsers can do without it. */
@@ -35,6 +37,8 @@ export class Runtime {
   file = new TestFile(DEFAULT_SETTINGS)
   readonly running = new Set<Execution>()
   readonly tests = new Map<RunnerTestCase, TestRun>()
+  /** Set in the main process. It takes the calls that a gateway there forwards, which their worker has counted. */
+  uncounted: Session | undefined
   /** Wraps a client's own `fetch`. Without capture, as in a browser, it changes nothing. */
   captureFetch = (inner: typeof fetch): typeof fetch => inner
 

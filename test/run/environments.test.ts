@@ -137,3 +137,34 @@ test('each watch run has its own evidence and fresh prices, and the run cap span
   watcher.child.kill()
   await watcher.done
 })
+
+test('without isolation, no call outside a test is booked to an earlier one', async () => {
+  const server = await vendor()
+  const source = tests(`await ask()
+    describe('d', () => { beforeAll(() => ask()); test('a', () => ask()); afterAll(() => ask()) })
+    test('b', () => ask())
+    afterAll(() => ask())`)
+  const app = project({ 'a.test.js': source, 'b.test.js': source }, server.env)
+  const { evidence } = succeeded(await app.run(['--no-isolate', '--maxWorkers=1']))
+  const calls = (all) => all.map(({ totals }) => totals.calls)
+  expect([calls(evidence.tests), calls(evidence.outside_tests)]).toEqual([
+    [1, 1, 1, 1],
+    [4, 4],
+  ])
+})
+
+test('skipped files, mocked modules, list and bench are not disturbed', async () => {
+  const server = await vendor()
+  const files = {
+    'vitest.config.js': config('{ server: { deps: { inline: true } } }', ''),
+    'a.test.js': tests(
+      `vi.mock('node:fs')\nvi.mock('node:path')\ntest('a', () => { vi.resetModules(); return ask() })`,
+    ),
+    'b.test.js': tests(`test.todo('later')\ndescribe.skip('d', () => test('a', () => {}))`),
+  }
+  const app = project(files, server.env)
+  expect(succeeded(await app.start(['list']).done).stdout.trim()).toBe('a.test.js > a')
+  succeeded(await app.start(['bench', '--run', '--passWithNoTests']).done)
+  const { evidence } = succeeded(await app.vitest())
+  expect(evidence).toMatchObject({ run: { status: 'finished', tests_run: 1 }, totals: { calls: 1 } })
+})

@@ -1,6 +1,7 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { AnswerReader } from '../../src/capture/answer-reader.js'
+import { modelNamedIn } from '../../src/capture/request.js'
 import { matchRoute } from '../../src/providers/routes.js'
 import { FORMATS } from '../support/answers.js'
 import { counters, project, succeeded, tests } from '../support/project.js'
@@ -104,6 +105,22 @@ test('a field of any type never throws', () => {
     ).not.toThrow()
   })
   fc.assert(property, { seed: 7, numRuns: 1500 })
+})
+
+test('a request’s model is the one that parsing its body gives', () => {
+  const keys = fc.constantFrom('model', 'a', 'b', '","model')
+  const { value } = fc.letrec((tie) => ({
+    value: fc.oneof(
+      { maxDepth: 2 },
+      fc.jsonValue({ maxDepth: 0 }),
+      fc.constantFrom('m', ',"model":"x"}'),
+      fc.dictionary(keys, tie('value')),
+    ),
+  }))
+  const property = fc.property(fc.dictionary(keys, value), (body) => {
+    expect(modelNamedIn(JSON.stringify(body))).toBe((typeof body.model === 'string' && body.model) || undefined)
+  })
+  fc.assert(property, { seed: 8, numRuns: 5000 })
 })
 
 test('through real sockets the caller gets every damaged body byte for byte', async () => {

@@ -116,7 +116,7 @@ export function sidesPlot({ sides }: Comparison): HTMLElement | undefined {
           min: 0,
           grace: '10%',
           title: { display: true, text: `mean ${priced ? 'cost' : 'tokens'} per execution` },
-          ticks: { maxTicksLimit: 6, callback: (value) => format(Number(value)) },
+          ticks: { maxTicksLimit: 4, callback: (value) => format(Number(value)) },
         },
         y: {
           min: 0,

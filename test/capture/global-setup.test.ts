@@ -1,0 +1,37 @@
+import { expect, test } from 'vitest'
+import { config, project, succeeded, summed, tests } from '../support/project.js'
+import { vendor } from '../support/vendor.js'
+
+const FILES = {
+  'vitest.config.js': config(`{ globalSetup: 'setup.js' }`),
+  'setup.js': `import { once } from 'node:events'
+    import { createServer } from 'node:http'
+    import { ask, post } from './client.js'
+    export default async () => {
+      await ask('seed')
+      const server = createServer(async (request, response) => response.end(await (await post('/v1/chat/completions', { model: 'gpt-5' })).text()))
+      await once(server.listen(0, '127.0.0.1').unref(), 'listening')
+      process.env.APP = 'http://127.0.0.1:' + server.address().port
+      return () => ask('teardown')
+    }`,
+  'a.test.js':
+    tests(`test('gateway', async () => (await post(process.env.APP + '/v1/chat/completions', { model: 'gpt-5' })).json())
+    test('app', async () => (await post(process.env.APP + '/ask', {})).json())`),
+}
+
+test('calls from a global setup and its servers count outside tests, and a forwarded one counts once', async () => {
+  const server = await vendor()
+  const { evidence } = succeeded(await project(FILES, server.env).run())
+  expect(evidence.tests).toMatchObject([{ name: 'gateway', totals: { calls: 1 } }])
+  expect(evidence.outside_tests).toMatchObject([{ file: '(global setup)', totals: { calls: 2 } }])
+  expect([server.bill.length, summed([evidence.totals])]).toEqual([4, summed(server.bill.slice(0, 3))])
+})
+
+test.for([
+  [{ QUICKSTARTED_MODE: 'replay' }, 'cannot be replayed'],
+  [{ QUICKSTARTED_MAX_RUN_TOKENS: '0' }, 'reached its cap'],
+])('with %j a global setup cannot call out', async ([env, message]) => {
+  const server = await vendor()
+  const { code, output } = await project(FILES, server.env).run([], env)
+  expect([code, server.requests, output]).toEqual([1, [], expect.stringContaining(message)])
+})
