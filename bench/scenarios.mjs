@@ -1,3 +1,4 @@
+import { version } from 'vitest/node'
 import { VENDOR } from './vendor.mjs'
 import { CLI, measure, project, VITEST } from './workspace.mjs'
 
@@ -35,13 +36,21 @@ function usageTests(count, files) {
     'plain Vitest': plain(bare),
     'plain Vitest, JSON reporter': plain(bare, '--reporter=json', '--outputFile=out/report.json'),
     quickstarted: ours(recording(count, files), calls(count * files)),
-    'vitest-evals, JSON reporter': plain(peer, '--reporter=json', '--outputFile=out/report.json'),
+    ...(version.startsWith('4.') && {
+      'vitest-evals, JSON reporter': plain(peer, '--reporter=json', '--outputFile=out/report.json'),
+    }),
   }
 }
 
 function requests(path, prints) {
   const send = `await (await ${post(path)}).json()`
   return withAndWithout(oneTest(`${times(2000, send)}; ${timed(times(5000, send))}`), prints)
+}
+
+function longPrompts() {
+  const body = `JSON.stringify({ model: 'gpt-5', messages: Array(400).fill({ role: 'user', content: 'Can I return this? '.repeat(25) }) })`
+  const send = `await (await fetch('${VENDOR}/v1/chat/completions', { method: 'POST', body: ${body} })).json()`
+  return withAndWithout(oneTest(`${times(200, send)}; ${timed(times(1000, send))}`), calls(1200))
 }
 
 const stream = (megabytes) =>
@@ -113,6 +122,7 @@ export const SCENARIOS = {
   'files: 200 without a call': () => withAndWithout(suite(`test('a', () => expect(1).toBe(1))`, 200), 'no model call'),
   'calls: 5,000 to a model': () => requests(undefined, calls(7000)),
   'calls: 5,000 to something else': () => requests('/orders', 'no model call'),
+  'calls: 1,000 with a 200 kB prompt': longPrompts,
   'stream: 100 MB': () => stream(100),
   'stream: 1,000 MB': () => stream(1000),
   'scale: tests': () => scaling((count) => ours(recording(count), calls(count)), 100_000),

@@ -3,6 +3,7 @@ const MIB = 1024 * 1024
 /** Every limit on size and nesting. docs/limits.md states them for users. */
 export const LIMITS = {
   priceFileBytes: 8 * MIB,
+  priceFileDepth: 20,
   // V8 cannot hold a string of 512 MiB.
   evidenceBytes: 500 * MIB,
   recordingBytes: 256 * MIB,

@@ -5,6 +5,7 @@ import { InputError } from '../input/error.js'
 import { rules } from '../input/fields.js'
 import { parseJson } from '../input/files.js'
 import { closedObject, fromRule, keyPath, validate } from '../input/validate.js'
+import { LIMITS } from '../limits.js'
 import { tryParse } from '../providers/json.js'
 
 const rate = fromRule<number>({ ...rules.amount, expected: 'a number without quotes, 0 or more' })
@@ -41,9 +42,18 @@ export function parsePrices(text: string, path: string): Record<string, Rates> {
   )
 }
 
+// The parser limits the depth of values, but not of dotted keys.
+const TOO_MANY_DOTS = new RegExp(
+  String.raw`(?:\.[ \t]*(?:[\w-]+|"(?:[^"\\\n]|\\.){0,200}"|'[^'\n]{0,200}')[ \t]*){${LIMITS.priceFileDepth}}`,
+)
+
 function readToml(text: string, path: string): Table {
+  if (TOO_MANY_DOTS.test(text))
+    throw new InputError(`${path}: a key is nested deeper than the limit of ${LIMITS.priceFileDepth}`)
   try {
-    return validate(tomlSchema, lowerKeys(parse(text, { maxDepth: 10 }), path, [], 1), path).models ?? {}
+    return (
+      validate(tomlSchema, lowerKeys(parse(text, { maxDepth: LIMITS.priceFileDepth }), path, [], 1), path).models ?? {}
+    )
   } catch (error) {
     if (!(error instanceof TomlError)) throw error
     const line = text.split('\n', error.line)[error.line - 1]?.trim().slice(0, 200) ?? ''

@@ -97,6 +97,7 @@ test.for([
   ['{ "m": { "input": 1,25, "output": 1 } }', '1,25 has a comma'],
   ['{ "m": { "input": 1, "input": 2, "output": 1 } }', '"input" is given twice'],
   ['{ "m": { "input": 1', 'invalid or cut short'],
+  [`[models${'.a'.repeat(1_000_000)}]`, 'limit of 20'],
   [`a = ${'['.repeat(100_000)}`, 'p:1:'],
 ])('a bad price file is refused with its cause: %$', ([text, message]) => {
   expect(() => parsePrices(text, 'p')).toThrow(message)
