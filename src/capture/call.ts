@@ -23,6 +23,8 @@ const awaitingPoll = new Map<string, Call>()
 /** One exchange on a model route, from admission to its last record. Every transport reports to one of these. */
 export class Call {
   readonly session: Session
+  /** Without the body: a call lives as long as its response, and prompts are large. */
+  readonly request: Pick<ModelRequest, 'route' | 'host' | 'path'>
   /** Set if the request must not leave the process. */
   local: LocalAnswer | undefined
   refused: Stop | undefined
@@ -47,16 +49,13 @@ export class Call {
   private take: Take | undefined
   private releaseDeadline: (() => void) | undefined
 
-  constructor(
-    runtime: Runtime,
-    readonly request: ModelRequest,
-    scope: Scope | undefined,
-  ) {
-    const { route, body, host } = request
+  constructor(runtime: Runtime, request: ModelRequest, scope: Scope | undefined) {
+    const { route, body, host, path } = request
     const { session, outer } = locate(runtime, scope)
     const { execution } = session
     const { settings, recordings, journal } = execution.file
     this.session = session
+    this.request = { route, host, path }
     this.entry = new Entry(session)
     const named = route.modelHeader ? request.header(route.modelHeader) : body && modelNamedIn(body)
     // Azure's URL names a deployment, and the body may name the model behind it.
@@ -71,7 +70,7 @@ export class Call {
       outer?.book([])
       this.refused = execution.refusal(this.origin === 'live')
     }
-    if (!this.refused && settings.mode === 'replay') this.replay()
+    if (!this.refused && settings.mode === 'replay') this.replay(request)
     if (!this.refused && this.certain) {
       this.book(this.records({ usage: [] }, 'no_answer'))
       if (!journal.isOpen()) {
@@ -170,11 +169,11 @@ export class Call {
     }
   }
 
-  private replay(): void {
+  private replay(request: ModelRequest): void {
     const { execution } = this.session
-    const { route, unreplayable } = this.request
+    const { route, unreplayable } = request
     const required = this.certain || route.polls !== undefined
-    const found = unreplayable ?? execution.file.recordings?.replay(execution, this.request, required)
+    const found = unreplayable ?? execution.file.recordings?.replay(execution, request, required)
     if (typeof found === 'object') {
       this.local = found
       this.origin = 'replay'

@@ -1,3 +1,4 @@
+import type { Header } from '../providers/format.js'
 import { matchRoute, type Route } from '../providers/routes.js'
 import type { Runtime, Scope } from '../worker/runtime.js'
 import { Call } from './call.js'
@@ -121,10 +122,14 @@ async function capture({ runtime, route, method, url, request, init, scope, inte
   const dispatcher = (init as { dispatcher?: object } | undefined)?.dispatcher ?? globals[DISPATCHER]
   if (!call.dispatched)
     call.mocked = (intercepting && !call.passedThrough) || (dispatcher !== undefined && 'isMockActive' in dispatcher)
-  const { headers } = response
-  if (call.respond(response.status, (name) => headers.get(name) ?? undefined)) observe(response, call, signal)
+  if (call.respond(response.status, headerOf(response))) observe(response, call, signal)
   return response
 }
+
+const headerOf =
+  ({ headers }: Response): Header =>
+  (name) =>
+    headers.get(name) ?? undefined
 
 /** Reads a body that is not a string, and gives the options that still send it. */
 async function readBody(
