@@ -70,3 +70,16 @@ test('a misspelt option is an error that names the nearest', async () => {
   const run = await project({ 'a.test.js': tests(`ab('a', { sides: { a: 1 }, repeats: 3 }, () => {})`) }).run()
   expect([run.code, run.output]).toEqual([1, expect.stringContaining('the nearest valid one is "repeat"')])
 })
+
+test('under Vitest’s retry every attempt’s executions are kept, and an exhausted budget ends the retries', async () => {
+  const server = await vendor()
+  const source = `let calls = 0
+    ab('flaky', { sides: { a: 1, b: 2 } }, async () => { await ask(); expect(++calls).toBeGreaterThan(1) })
+    ab('runaway', { sides: { a: 1 }, budgets: { max_turns: 1 } }, async () => { await ask(); await ask() })`
+  const { evidence } = await project({ 'a.test.js': tests(source) }, server.env).run(['--retry=2'])
+  expect(evidence.tests.map(({ outcome, executions }) => [outcome, executions.map(({ attempt }) => attempt)])).toEqual([
+    ['passed', [1, 1, 2, 2]],
+    ['failed', [1]],
+  ])
+  expect(summed([evidence.totals])).toEqual(summed(server.bill))
+})

@@ -1,4 +1,5 @@
 import { appendFileSync, readdirSync, rmSync, symlinkSync } from 'node:fs'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { expect, test } from 'vitest'
 import { allRecords, classes, project, succeeded, summed, tests, until } from '../support/project.js'
 import { vendor } from '../support/vendor.js'
@@ -152,3 +153,19 @@ test.skipIf(process.platform !== 'linux')(
       expect(output).toContain(text)
   },
 )
+
+test('a worker that outlives a killed Vitest stops spending', async () => {
+  const server = await vendor()
+  const source = `
+    test('a', { timeout: 0 }, async () => { for (let n = 0; n < 200; n++) await ask().then(() => sleep(20)) })`
+  const app = project({ 'a.test.js': tests(source) }, server.env)
+  const running = app.start(['run', '--reporter=quickstarted'])
+  await until(() => server.bill.length > 2)
+  running.child.kill('SIGKILL')
+  const atKill = server.bill.length
+  await running.done
+  await sleep(1000)
+  expect(server.bill.length - atKill).toBeLessThan(10)
+  await app.run(['-t', 'nothing'])
+  expect(app.keptRuns()[0].totals.calls).toBeGreaterThanOrEqual(server.bill.length)
+})

@@ -106,3 +106,19 @@ test('an interrupted recording run leaves the recordings whole', async () => {
   expect((await app.run([], { ...RECORD, DIE: '1' })).code).toBe(1)
   expect(filesIn(app, '__recordings__')).toEqual(before)
 })
+
+test('a retried call and an abandoned stream replay as they went, and an app’s own route is left alone', async () => {
+  let attempts = 0
+  const server = await vendor(({ path }) => (path.includes('flaky') && attempts++ === 0 ? { status: 429 } : {}))
+  const source = `import OpenAI from 'openai'
+    const create = (how, more) => new OpenAI({ apiKey: 'dummy', baseURL: VENDOR + how }).chat.completions.create({ model: 'gpt-5', messages: [], ...more })
+    test('retried', () => create('/flaky'))
+    test('abandoned', async () => { for await (const _ of await create('/stall', { stream: true })) break })
+    test('own route', { meta: { quickstarted: { budgets: { max_turns: 0 } } } }, async () => {
+      expect((await post('/400/messages', { text: 'hello' })).status).toBe(400)
+    })`
+  const app = project({ 'a.test.js': tests(source) }, server.env)
+  const live = succeeded(await app.run([], RECORD)).evidence.totals
+  expect(succeeded(await app.run([], REPLAY)).evidence.totals.not_billed).toEqual(live)
+  expect(server.requests.slice(4).map(({ path }) => path)).toEqual(['/400/messages'])
+})
