@@ -5,8 +5,10 @@ import { CLI, measure, project, VITEST } from './workspace.mjs'
 // A scenario gives its variants, and the first is the baseline. `prints` proves that a variant did its work.
 
 const USAGE = `{ model: 'gpt-5', input: 100 + (n % 97), output: 20, cache_read: 0 }`
-const BODY = `JSON.stringify({ model: 'gpt-5', messages: [{ role: 'user', content: 'Can I return this? '.repeat(50) }] })`
-const post = (path = '/v1/chat/completions') => `fetch('${VENDOR}${path}', { method: 'POST', body: ${BODY} })`
+const SHORT = `[{ role: 'user', content: 'Can I return this? '.repeat(50) }]`
+const LONG = `Array(400).fill({ role: 'user', content: 'Can I return this? '.repeat(25) })`
+const post = (path = '/v1/chat/completions', messages = SHORT) =>
+  `fetch('${VENDOR}${path}', { method: 'POST', body: JSON.stringify({ model: 'gpt-5', messages: ${messages} }) })`
 
 const times = (count, code) => `for (let n = 0; n < ${count}; n++) ${code}`
 const timed = (code) => `const start = performance.now(); ${code}; console.log('timed=' + (performance.now() - start))`
@@ -42,15 +44,9 @@ function usageTests(count, files) {
   }
 }
 
-function requests(path, prints) {
-  const send = `await (await ${post(path)}).json()`
-  return withAndWithout(oneTest(`${times(2000, send)}; ${timed(times(5000, send))}`), prints)
-}
-
-function longPrompts() {
-  const body = `JSON.stringify({ model: 'gpt-5', messages: Array(400).fill({ role: 'user', content: 'Can I return this? '.repeat(25) }) })`
-  const send = `await (await fetch('${VENDOR}/v1/chat/completions', { method: 'POST', body: ${body} })).json()`
-  return withAndWithout(oneTest(`${times(200, send)}; ${timed(times(1000, send))}`), calls(1200))
+function requests(request, warmUp, count, prints = calls(warmUp + count)) {
+  const send = `await (await ${request}).json()`
+  return withAndWithout(oneTest(`${times(warmUp, send)}; ${timed(times(count, send))}`), prints)
 }
 
 const stream = (megabytes) =>
@@ -120,9 +116,9 @@ export const SCENARIOS = {
   'usage: 10,000 tests in 20 files': () => usageTests(500, 20),
   'usage: 10 tests': () => usageTests(10, 1),
   'files: 200 without a call': () => withAndWithout(suite(`test('a', () => expect(1).toBe(1))`, 200), 'no model call'),
-  'calls: 5,000 to a model': () => requests(undefined, calls(7000)),
-  'calls: 5,000 to something else': () => requests('/orders', 'no model call'),
-  'calls: 1,000 with a 200 kB prompt': longPrompts,
+  'calls: 5,000 to a model': () => requests(post(), 2000, 5000),
+  'calls: 5,000 to something else': () => requests(post('/orders'), 2000, 5000, 'no model call'),
+  'calls: 1,000 with a 200 kB prompt': () => requests(post(undefined, LONG), 200, 1000),
   'stream: 100 MB': () => stream(100),
   'stream: 1,000 MB': () => stream(1000),
   'scale: tests': () => scaling((count) => ours(recording(count), calls(count)), 100_000),

@@ -245,8 +245,10 @@ export class ClaudeTracker extends Tracker {
   private async finish(): Promise<void> {
     if (this.unsettled.length > 0) {
       const totals = await Promise.race([this.askTotals(), sleep(WAIT_FOR_TOTALS_MS)])
-      if (totals) this.baseline ??= await this.startingTotals()
-      if (totals) this.settle(totals)
+      if (totals) {
+        this.baseline ??= await this.startingTotals()
+        this.settle(totals)
+      }
     }
     this.giveUp()
   }

@@ -1,23 +1,15 @@
 import type { PriceList } from '../pricing/price-list.js'
 import { compare } from './comparison.js'
 import { countPasses, passRate, trialsOf } from './pass-rate.js'
-import type { RawExecution, RawRecord, RawSession, RawTest } from './raw.js'
-import { recordsOf } from './raw.js'
+import { type RawExecution, type RawRecord, type RawSession, type RawTest, recordsOf } from './raw.js'
 import type { Execution, Session, Test, UsageRecord } from './schema.js'
 import { totalsOf } from './tally.js'
 
-function buildRecord(facts: RawRecord, prices: PriceList): UsageRecord {
-  const { model, requested_model, tokens, origin } = facts
-  const { priced_as, estimated_cost_usd, cost_status, cost_notes } = prices.estimate(facts)
-  const record: UsageRecord = { model, requested_model, tokens, origin, priced_as, estimated_cost_usd, cost_status }
-  if (cost_notes) record.cost_notes = cost_notes
-  // Saved evidence that is built again brings the notes of its earlier pricing.
-  for (const key in facts) {
-    if (!(key in record) && key !== 'cost_notes')
-      (record as Record<string, unknown>)[key] = facts[key as keyof RawRecord]
-  }
-  return record
-}
+// Clears the notes of an earlier pricing when saved evidence is built again.
+const NO_NOTES = { cost_notes: undefined }
+
+const buildRecord = (facts: RawRecord, prices: PriceList): UsageRecord =>
+  Object.assign({}, facts, NO_NOTES, prices.estimate(facts))
 
 export function buildSession(session: RawSession, prices: PriceList): Session {
   const records = session.records.map((record) => buildRecord(record, prices))

@@ -8,69 +8,60 @@ export const fromNano = (nano: number): number => nano / 1e9
 
 type Cost = Pick<UsageRecord, 'estimated_cost_usd' | 'cost_status'>
 
+/** A sum that knows whether any value went into it, even after values are taken out again. */
+class KnownSum {
+  private sum = 0
+  private values = 0
+
+  add(value: number | null, sign: number): void {
+    if (value === null) return
+    this.sum += sign * value
+    this.values += sign
+  }
+
+  get(scale = 1): number | null {
+    return this.values > 0 ? this.sum / scale : null
+  }
+}
+
 /** Running totals of records, whatever their origin. A sign of -1 takes a record back. */
 export class Tally {
-  // Every session has a tally, so it is one flat object. Beside each sum is how many values went into it.
   private calls = 0
   private withoutUsage = 0
   private incomplete = 0
-  private input = 0
-  private inputs = 0
-  private output = 0
-  private outputs = 0
-  private cacheWrite = 0
-  private cacheWrites = 0
-  private cacheRead = 0
-  private cacheReads = 0
-  private nanoUsd = 0
-  private priced = 0
-  private nanoPremium = 0
-  private premiums = 0
+  private readonly input = new KnownSum()
+  private readonly output = new KnownSum()
+  private readonly cacheWrite = new KnownSum()
+  private readonly cacheRead = new KnownSum()
+  private readonly nanoUsd = new KnownSum()
+  private readonly nanoPremium = new KnownSum()
 
   add({ tokens, premium_requests }: RawRecord, { estimated_cost_usd: usd, cost_status }: Cost, sign = 1): void {
-    const { input, output, cache_write, cache_read } = tokens
     this.calls += sign
     if (lacksUsage(tokens)) this.withoutUsage += sign
     if (cost_status !== 'complete') this.incomplete += sign
-    if (input !== null) {
-      this.input += sign * input
-      this.inputs += sign
-    }
-    if (output !== null) {
-      this.output += sign * output
-      this.outputs += sign
-    }
-    if (cache_write !== null) {
-      this.cacheWrite += sign * cache_write
-      this.cacheWrites += sign
-    }
-    if (cache_read !== null) {
-      this.cacheRead += sign * cache_read
-      this.cacheReads += sign
-    }
-    if (usd !== null && cost_status !== 'unpriced') {
-      this.nanoUsd += sign * toNano(usd)
-      this.priced += sign
-    }
-    if (premium_requests !== undefined) {
-      this.nanoPremium += sign * toNano(premium_requests)
-      this.premiums += sign
-    }
+    this.input.add(tokens.input, sign)
+    this.output.add(tokens.output, sign)
+    this.cacheWrite.add(tokens.cache_write, sign)
+    this.cacheRead.add(tokens.cache_read, sign)
+    if (usd !== null && cost_status !== 'unpriced') this.nanoUsd.add(toNano(usd), sign)
+    if (premium_requests !== undefined) this.nanoPremium.add(toNano(premium_requests), sign)
   }
 
   totals(): Totals {
+    const usd = this.nanoUsd.get(1e9)
     return {
       calls: this.calls,
       calls_without_usage: this.withoutUsage,
       tokens: {
-        input: this.inputs ? this.input : null,
-        output: this.outputs ? this.output : null,
-        cache_write: this.cacheWrites ? this.cacheWrite : null,
-        cache_read: this.cacheReads ? this.cacheRead : null,
+        input: this.input.get(),
+        output: this.output.get(),
+        cache_write: this.cacheWrite.get(),
+        cache_read: this.cacheRead.get(),
       },
-      estimated_cost_usd: this.priced ? fromNano(this.nanoUsd) : null,
-      cost_status: !this.priced ? 'unavailable' : this.incomplete ? 'partial' : 'complete',
-      premium_requests: this.premiums ? fromNano(this.nanoPremium) : null,
+      estimated_cost_usd: usd,
+      cost_status: usd === null ? 'unavailable' : this.incomplete > 0 ? 'partial' : 'complete',
+      premium_requests: this.nanoPremium.get(1e9),
     }
   }
 }

@@ -19,13 +19,6 @@ export interface FactListener {
   changed(test: RawTest): void
 }
 
-/** Most of these lists only ever get one item, and a first `push` would reserve room for seventeen. */
-function appended<T>(list: T[], items: T[]): T[] {
-  if (list.length === 0) return items.slice()
-  list.push(...items)
-  return list
-}
-
 /** The facts about one test file, folded into trees. */
 export class FileFacts {
   offset = 0
@@ -88,7 +81,7 @@ export class FileFacts {
           records: [],
           children: [],
         }
-        if (test) test.executions = appended(test.executions, [execution])
+        test?.executions.push(execution)
         this.addSession(key, execution, testKey)
         break
       }
@@ -154,8 +147,7 @@ export class FileFacts {
     const at = !first ? all.length : all[earlier.at] === first ? earlier.at : all.lastIndexOf(first)
     for (const record of earlier?.records ?? []) this.listener?.record?.(record, -1)
     for (const record of records) this.listener?.record?.(record, 1)
-    if (first) all.splice(at, earlier.records.length, ...records)
-    else session.records = appended(all, records)
+    all.splice(at, earlier?.records.length ?? 0, ...records)
     this.calls[key] = { records, at }
   }
 }

@@ -6,7 +6,6 @@ import { rules } from '../input/fields.js'
 import { parseJson } from '../input/files.js'
 import { closedObject, fromRule, keyPath, validate } from '../input/validate.js'
 import { LIMITS } from '../limits.js'
-import { tryParse } from '../providers/json.js'
 
 const rate = fromRule<number>({ ...rules.amount, expected: 'a number without quotes, 0 or more' })
 const tokenRates = {
@@ -63,9 +62,7 @@ function readToml(text: string, path: string): Table {
 }
 
 function readJsonBook(text: string, path: string): Table {
-  const comma = tryParse(text) === undefined && decimalComma(text)
-  if (comma) throw new InputError(`${path}: ${comma}`)
-  const book = validate(tableSchema, parseJson(text, path), path)
+  const book = validate(tableSchema, parseBook(text, path), path)
   // JSON.parse keeps the last of two equal keys without a word.
   const open: Set<string>[] = []
   for (const [token] of text.matchAll(/"[^"\\]*(?:\\.[^"\\]*)*"\s*:?|[{}]/g)) {
@@ -78,6 +75,15 @@ function readJsonBook(text: string, path: string): Table {
     }
   }
   return book
+}
+
+function parseBook(text: string, path: string): unknown {
+  try {
+    return parseJson(text, path)
+  } catch (error) {
+    const comma = decimalComma(text)
+    throw comma ? new InputError(`${path}: ${comma}`) : error
+  }
 }
 
 function decimalComma(line: string): string | undefined {

@@ -57,9 +57,8 @@ const recentPosts = new Map<string, Route | null>()
 
 /** `target` is a URL or a path, with or without a query. */
 export function matchRoute(method: string, target: string): Route | undefined {
-  const post = method === 'POST'
-  if (!post && !(method === 'GET' && target.includes('/responses/'))) return undefined
-  if (!post) return findRoute(target, false)
+  if (method === 'GET' && target.includes('/responses/')) return findRoute(target, false)
+  if (method !== 'POST') return undefined
   let route = recentPosts.get(target)
   if (route === undefined) {
     if (recentPosts.size === MOST_RECENT) recentPosts.clear()

@@ -40,7 +40,7 @@ export function comparisonBlocks(test: Test, mostSides = Number.POSITIVE_INFINIT
   const { baseline, sides, against_baseline } = test.comparison
   const [names, more] = firstOf(test.sides ?? [], mostSides, 'side')
   const only = <T>(all: Record<string, T>) =>
-    Object.fromEntries(names.flatMap((name) => Object.entries(all).filter(([key]) => key === name)))
+    Object.fromEntries(names.flatMap((name) => (all[name] && Object.hasOwn(all, name) ? [[name, all[name]]] : [])))
   const shown = { baseline, sides: only(sides), against_baseline: only(against_baseline) }
   return [{ heading: `A/B: ${testLabel(test)}` }, { table: sideTable(shown) }, ...more, { lines: verdictLines(shown) }]
 }

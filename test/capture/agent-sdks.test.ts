@@ -3,6 +3,7 @@ import {
   allRecords,
   classes,
   counters,
+  limits,
   named,
   project,
   recordsOf,
@@ -39,8 +40,6 @@ async function runAgent(source, env?) {
   }
   return { server, run: await project(files, server.env).run(['--testTimeout=60000'], env) }
 }
-
-const budget = (budgets) => JSON.stringify({ meta: { quickstarted: { budgets } } })
 
 test('the real Claude runtime reconciles with the bill: a sub-agent, a resumed session, an error and an early exit', async () => {
   const { server, run } = await runAgent(`let resume
@@ -87,8 +86,8 @@ const START = {
 
 test.for(Object.keys(START))('budgets abort the real %s runtime', async (sdk) => {
   const { server, run } = await runAgent(`const start = async (usage, prompt) => ${START[sdk]}
-    test('turns', ${budget({ max_turns: 3 })}, async ({ usage }) => { for (let round = 0; round < 3; round++) await start(usage, 'LOOP').catch(() => {}) })
-    test('seconds', ${budget({ max_seconds: 6 })}, ({ usage }) => start(usage, 'HANG'))`)
+    test('turns', ${limits({ max_turns: 3 })}, async ({ usage }) => { for (let round = 0; round < 3; round++) await start(usage, 'LOOP').catch(() => {}) })
+    test('seconds', ${limits({ max_seconds: 6 })}, ({ usage }) => start(usage, 'HANG'))`)
   const [turns, seconds] = run.evidence.tests
   expect([classes(turns), classes(seconds)], run.output).toEqual([['budget_exhausted'], ['budget_exhausted']])
   // The runtime is another process, so its next call can leave before the abort arrives. That call is not lost.

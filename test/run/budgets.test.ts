@@ -1,9 +1,8 @@
 import { expect, test } from 'vitest'
-import { classes, config, named, project, succeeded, summed, tests } from '../support/project.js'
+import { classes, config, limits, named, project, succeeded, summed, tests } from '../support/project.js'
 import { sdkProject } from '../support/sdk-project.js'
 import { vendor } from '../support/vendor.js'
 
-const limits = (budgets, more = {}) => JSON.stringify({ ...more, meta: { quickstarted: { budgets } } })
 const FOR_EVER = 'for (;;) await ask().catch(() => {})'
 
 async function run(source, args = [], files = {}) {

@@ -25,6 +25,9 @@ export const config = (test, plugin?) => `import { defineConfig } from 'vitest/c
 ${plugin === undefined ? '' : "import { quickstarted } from 'quickstarted/plugin'"}
 export default defineConfig({ plugins: [${plugin === undefined ? '' : `quickstarted(${plugin})`}], test: ${test} })`
 
+/** The source of a test's options, with these budgets. */
+export const limits = (budgets, more = {}) => JSON.stringify({ ...more, meta: { quickstarted: { budgets } } })
+
 /** Starts a program with a clean environment and a home folder of its own. */
 export function launch(command, args, cwd, env = {}) {
   const home = mkdtempSync(join(inject('installed'), 'home-'))
