@@ -18,3 +18,11 @@ export async function ask(prompt = 'hello', { how, model = 'gpt-5', ...more } = 
   if (!response.ok) throw new Error(`${response.status} ${JSON.parse(text).error.message}`)
   return more.stream ? text : JSON.parse(text).choices[0].message.content
 }
+
+/** An agent that never stops, and swallows every error. */
+export async function askForEver(prompt, options) {
+  for (;;) await ask(prompt, options).catch(() => {})
+}
+
+/** A test's options, with these budgets. */
+export const limits = (budgets, more = {}) => ({ ...more, meta: { quickstarted: { budgets } } })

@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process'
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { expect, inject, onTestFinished, vi } from 'vitest'
 
@@ -13,11 +13,21 @@ export const PRICES = `[models]
 /** The source of a file in test/suites. */
 export const suite = (name) => readFileSync(join(REPOSITORY, 'test/suites', name), 'utf8')
 
-/** The files of a folder in test/suites, by name. */
-export const suiteFolder = (folder) =>
-  Object.fromEntries(
-    readdirSync(join(REPOSITORY, 'test/suites', folder)).map((name) => [name, suite(`${folder}/${name}`)]),
-  )
+/** The files of a folder in test/suites, at any depth, by their paths there. */
+export function suiteFolder(folder) {
+  const root = join(REPOSITORY, 'test/suites', folder)
+  const names = readdirSync(root, { recursive: true }).filter((name) => statSync(join(root, name)).isFile())
+  return Object.fromEntries(names.map((name) => [name, suite(`${folder}/${name}`)]))
+}
+
+/** The line of a file in test/suites on which `text` stands. */
+export function lineOf(name, text) {
+  const found = suite(name)
+    .split('\n')
+    .flatMap((line, at) => (line.includes(text) ? [at + 1] : []))
+  expect(found, `the lines of ${name} with ${text}`).toHaveLength(1)
+  return found[0]
+}
 
 /** A test file with the usual imports, and `ask`, which makes one model call. */
 export const tests = (
@@ -27,9 +37,12 @@ import { ask, post, sleep, VENDOR } from './client.js'
 ${source.includes('ab(') ? "import { ab } from 'quickstarted/test'" : ''}
 ${source}`
 
+const serialised = (value) => (typeof value === 'string' ? value : JSON.stringify(value))
+
+/** A Vitest config with these `test` options and, if it is given options, our plugin. Both are plain data. */
 export const config = (test, plugin?) => `import { defineConfig } from 'vitest/config'
 ${plugin === undefined ? '' : "import { quickstarted } from 'quickstarted/plugin'"}
-export default defineConfig({ plugins: [${plugin === undefined ? '' : `quickstarted(${plugin})`}], test: ${test} })`
+export default defineConfig({ plugins: [${plugin === undefined ? '' : `quickstarted(${serialised(plugin)})`}], test: ${serialised(test)} })`
 
 /** The source of a test's options, with these budgets. */
 export const limits = (budgets, more = {}) => JSON.stringify({ ...more, meta: { quickstarted: { budgets } } })
@@ -93,6 +106,21 @@ export function project(files = {}, env = {}, prefix = []) {
       readdirSync(path('.quickstarted/runs'))
         .sort()
         .map((name) => evidence(`.quickstarted/runs/${name}`)),
+  }
+}
+
+/** A project whose one test file, `a.test.js`, is this file of test/suites. */
+export const projectOf = (name, env = {}, files = {}) => project({ 'a.test.js': suite(name), ...files }, env)
+
+/**
+ * Lets several tests share one inner run: the first to ask makes it, and the rest get its result.
+ * Its servers and processes end with that first test, so `make` must do all that needs them.
+ */
+export function shared(make) {
+  let result: Promise<unknown> | undefined
+  return () => {
+    result ??= make()
+    return result
   }
 }
 

@@ -1,0 +1,4 @@
+import { test } from 'vitest'
+import { askForEver } from './client.js'
+
+test('a', () => askForEver())

@@ -1,0 +1,3 @@
+import { test } from 'vitest'
+
+test('a', ({ usage }) => usage.record({ model: 'gpt-5', input: 1, output: 1 }))
