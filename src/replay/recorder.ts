@@ -1,6 +1,7 @@
 import { AnswerReader } from '../wire/answer-reader.js'
 import type { Ending } from '../wire/ending.js'
 import type { Header } from '../wire/format.js'
+import { COST_HEADER } from '../wire/reported-cost.js'
 import type { ModelRequest } from '../wire/request.js'
 import { editAnswer } from './answer-text.js'
 import type { Context } from './context.js'
@@ -9,11 +10,12 @@ import { describeRequest } from './recorded-request.js'
 import type { Exchange } from './recording-file.js'
 import { Redactor } from './redaction.js'
 
-/** The only response headers that are kept: those that SDKs act on, and Bedrock's counts. */
+/** The only response headers that are kept: those that SDKs act on, Bedrock's counts and LiteLLM's cost. */
 const KEPT_HEADERS = [
   'content-type',
   'x-should-retry',
   'x-amzn-errortype',
+  COST_HEADER,
   ...['input', 'output', 'cache-read-input', 'cache-write-input'].map((name) => `x-amzn-bedrock-${name}-token-count`),
 ]
 

@@ -3,7 +3,9 @@ import { fromNano, toNano } from '../model/tally.js'
 import type { Header } from './format.js'
 
 // What an answer says that it cost, in US dollars. Gateways add this to whichever format they speak.
+// The guards count it, so a figure is read only where its name or its service's manual gives the unit.
 
+/** https://docs.x.ai/developers/cost-tracking */
 const XAI_TICKS_PER_DOLLAR = 1e10
 /** Past this, a sum of nano-dollars is no longer exact. */
 const MOST_DOLLARS = 1e6
@@ -18,24 +20,33 @@ export const COST_FIELDS = new Set([
   'market_cost',
 ])
 
+const CURRENCY_FIELD = /^(?:currency|cost_currency|cost_unit)$/
+/** As `cost_rub`, which Polza sends beside a `cost` in roubles. */
+const COST_IN_OTHER_UNIT = /^cost_(?:in_)?(?!usd$)(?:[a-z]{3}|credits)$/
+
 /** Some gateways write amounts as strings. */
 function dollars(value: unknown): number | undefined {
-  const amount = typeof value === 'string' ? Number.parseFloat(value) : value
+  const amount = typeof value === 'string' && value.trim() !== '' ? Number(value) : value
   if (typeof amount !== 'number' || !(amount >= 0 && amount < MOST_DOLLARS)) return undefined
   return fromNano(toNano(amount))
+}
+
+function namesOtherUnit(holder: Json): boolean {
+  return Object.entries(holder).some(([field, value]) => {
+    if (CURRENCY_FIELD.test(field)) return typeof value === 'string' && value.toUpperCase() !== 'USD'
+    return COST_IN_OTHER_UNIT.test(field)
+  })
 }
 
 export function costInUsage(usage: Json): number | undefined {
   // xAI
   if (typeof usage.cost_in_usd_ticks === 'number') return dollars(usage.cost_in_usd_ticks / XAI_TICKS_PER_DOLLAR)
   // Perplexity
-  if (isObject(usage.cost)) {
-    const { currency = 'USD', total_cost } = usage.cost
-    return currency === 'USD' || currency === 'usd' ? dollars(total_cost) : undefined
-  }
-  // OpenRouter, LiteLLM's streams and DeepInfra
+  if (isObject(usage.cost)) return namesOtherUnit(usage.cost) ? undefined : dollars(usage.cost.total_cost)
+  // OpenRouter, whose credits are dollars, Vercel's AI Gateway, LiteLLM's streams and DeepInfra
   const cost = dollars(usage.cost ?? usage.estimated_cost)
-  if (cost === undefined || usage.is_byok !== true) return cost
+  if (cost === undefined || namesOtherUnit(usage)) return undefined
+  if (usage.is_byok !== true) return cost
   // With the user's own key, the gateway's cost is only its fee, and the vendor bills the rest.
   return withUpstream(cost, object(usage.cost_details).upstream_inference_cost ?? usage.market_cost)
 }
@@ -60,15 +71,32 @@ function vercelCost(gateway: Json): number | undefined {
   return ownKey ? withUpstream(cost, gateway.marketCost) : cost
 }
 
-export function costInBody(payload: Json): number | undefined {
-  const usage = object(payload.usage ?? object(payload.response).usage)
-  // A cost beside the usage may be in another unit. It then differs from the estimate, which makes that partial.
-  const beside = isObject(payload.cost) ? payload.cost.usd : payload.cost
-  return costInUsage(usage) ?? vercelCost(vercelMetadata(payload)) ?? (dollars(beside) || undefined)
+/** A `cost` beside the usage counts only as `{ usd }`, and only if no part of it was paid in another unit. */
+function costBesideUsage(cost: unknown): number | undefined {
+  if (!isObject(cost)) return undefined
+  const { usd, ...otherUnits } = cost
+  if (Object.values(otherUnits).some(isAboveZero)) return undefined
+  return dollars(usd) || undefined
 }
 
+const isAboveZero = (amount: unknown): boolean =>
+  (typeof amount === 'number' || typeof amount === 'string') && Number(amount) > 0
+
+export function costInBody(payload: Json): number | undefined {
+  const usage = object(payload.usage ?? object(payload.response).usage)
+  return costInUsage(usage) ?? vercelCost(vercelMetadata(payload)) ?? costBesideUsage(payload.cost)
+}
+
+/** Whether the answer has a `cost` beside its usage, in whatever unit. */
+export function namesCost({ cost }: Json): boolean {
+  return isObject(cost) ? Object.values(cost).some(isAboveZero) : isAboveZero(cost)
+}
+
+/** LiteLLM's. Recordings keep it, so that a budget in dollars ends a replay where it ended the live run. */
+export const COST_HEADER = 'x-litellm-response-cost'
+
 export function costInHeaders(header: Header, streamed: boolean): number | undefined {
-  const cost = dollars(header('x-litellm-response-cost'))
+  const cost = dollars(header(COST_HEADER))
   // A stream's headers leave before its cost is known, and then say 0.
   return streamed && cost === 0 ? undefined : cost
 }
