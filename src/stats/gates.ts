@@ -1,15 +1,14 @@
 import { exclusions, integer, percent, plural } from '../basics/numbers.js'
 import { countExclusions, isMeasured } from '../model/pass-rate.js'
-import type { Execution, Experiment } from '../model/schema.js'
+import type { Experiment } from '../model/schema.js'
 import { mean, sum, withoutRoundingError } from './intervals.js'
 import { caseMeans, rankingScore, score, success, type Trial, valuesOf } from './measures.js'
 import { meanOf, sampleOf } from './sample.js'
 
 export type Gates = Pick<Experiment, 'min_pass_rate' | 'min_score' | 'rank_by'>
-export type GatedTrial = Trial & Pick<Execution, 'failure'>
 
 /** Why a side fails its `ab` test, each as the rest of a sentence that begins with its name. `all` is every side's. */
-export function failedGates(own: readonly GatedTrial[], all: readonly Trial[], gates: Gates): string[] {
+export function failedGates(own: readonly Trial[], all: readonly Trial[], gates: Gates): string[] {
   const unusable = whyUnusable(own)
   if (unusable) return [unusable]
 
@@ -47,7 +46,7 @@ function whyBelow(least: number, name: string, own: readonly Trial[], all: reado
     : []
 }
 
-function whyUnusable(own: readonly GatedTrial[]): string | undefined {
+function whyUnusable(own: readonly Trial[]): string | undefined {
   const misses = own.filter(({ failure }) => failure?.kind === 'replay_miss').length
   if (misses > 0) return `had no recording for a call in ${plural(misses, 'execution')}`
   if (!own.some(isMeasured)) return `has no execution that counts${leftOut(own)}`

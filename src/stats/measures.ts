@@ -3,7 +3,7 @@ import type { Execution } from '../model/schema.js'
 import { mean } from './intervals.js'
 
 /** As much of an execution as says how well it did. */
-export type Trial = Pick<Execution, 'side' | 'case' | 'classification' | 'scores'>
+export type Trial = Pick<Execution, 'side' | 'case' | 'classification' | 'failure' | 'scores'>
 
 /** Reads one figure from an execution. `undefined` leaves the execution out. */
 export type Measure<T = Trial> = (trial: T) => number | undefined

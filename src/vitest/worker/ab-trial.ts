@@ -2,7 +2,7 @@ import type { TestContext } from 'vitest'
 import { after } from '../../basics/clock.js'
 import type { Execution } from '../../meter/execution.js'
 import type { Verdict } from '../../meter/outcome.js'
-import type { GatedTrial } from '../../stats/gates.js'
+import type { Trial as Measured } from '../../stats/measures.js'
 import type { Slot } from '../../stats/schedule.js'
 import type { AbContext } from './ab-options.js'
 import type { Definition } from './ab-run.js'
@@ -11,7 +11,7 @@ import { runtime } from './fixture.js'
 import type { TestRun } from './test-run.js'
 import { createUsage } from './usage.js'
 
-export type Result = GatedTrial & { error?: unknown }
+export type Result = Measured & { error?: unknown }
 
 class Skip extends Error {}
 

@@ -5,6 +5,7 @@ import { workerState } from '../internals.js'
 import { casesByName } from './ab-cases.js'
 import type { AbOptions, AnyBody, AnyOptions, Body, Dataset } from './ab-options.js'
 import { AbRun } from './ab-run.js'
+import { selected } from './ab-selection.js'
 import { runtime, withTestRun } from './fixture.js'
 import { type DeclaredOptions, testOptionRules } from './test-options.js'
 
@@ -69,12 +70,6 @@ function checkOptions(place: string, options: AnyOptions, body: AnyBody): void {
     checkFields(`${place}: minScore`, { [score]: least ?? Number.NaN }, { [score]: rules.fraction })
   }
   if (Object.keys(options.sides ?? {}).length === 0) throw new TypeError(`${place}: sides needs at least one entry`)
-}
-
-/** The names that `--side` or `--case` leaves, in the test's own order. */
-function selected(names: Iterable<string>, wanted: string[] | undefined): string[] {
-  const kept = wanted && new Set(wanted)
-  return [...names].filter((name) => kept?.has(name) ?? true)
 }
 
 /** The names keep a skipped test's recordings from being pruned. It may be skipped because its dataset is not there. */

@@ -1,0 +1,19 @@
+import type { RunnerTestCase } from 'vitest'
+import type { Settings } from '../../model/options.js'
+import type { DeclaredOptions } from './test-options.js'
+
+/** The names that `--side` or `--case` leaves, in the test's own order. */
+export function selected(names: Iterable<string>, wanted: string[] | undefined): string[] {
+  const kept = wanted && new Set(wanted)
+  return [...names].filter((name) => kept?.has(name) ?? true)
+}
+
+/**
+ * `--side` and `--case` run a part of an experiment, and a plain test is part of none.
+ * Call it as the test is declared, so that Vitest also skips the hooks of suites that are left empty.
+ */
+export function skipIfUnselected(task: RunnerTestCase, { sides, cases }: Settings): void {
+  if (!sides && !cases) return
+  const declared = (task.meta as { quickstarted?: DeclaredOptions }).quickstarted
+  if (!declared?.sides && task.mode !== 'todo') task.mode = 'skip'
+}
