@@ -60,7 +60,7 @@ export function diffRuns(saved: Evidence | null, latest: Evidence, options: Diff
   const wholeCost = usageOf(allCalls(newer).map(atHigherCost)).cost
   const exceeded = maxSuiteUsd !== null && exceeds(wholeCost.known, maxSuiteUsd, 0)
   const unknown = unknownFigures(tests)
-  wholeCost.doubt ??= whyNotWhole(older, newer, matched)
+  wholeCost.doubt ??= whyNotWhole(newer)
   if (maxSuiteUsd !== null && !exceeded && wholeCost.doubt) {
     unknown.push(`the suite's cost could not be held against its ceiling: ${wholeCost.doubt}`)
   }

@@ -9,14 +9,14 @@ export const isPartial = ({ run }: Evidence): boolean => run.filtered || run.sta
 const failedWithoutCalls = ({ run, tests }: Evidence): number =>
   Math.max(0, (run.tests_failed ?? 0) - tests.filter(({ outcome }) => outcome === 'failed').length)
 
-/** Why the cost of AFTER may be less than that of the whole suite. */
-export function whyNotWhole(older: Evidence | null, newer: Evidence, { absent }: Matched): string | undefined {
+/**
+ * Why the cost of AFTER may be less than that of the whole suite. BEFORE cannot vouch for a filtered run: it lacks the
+ * added tests, which are what the ceiling is for.
+ */
+export function whyNotWhole(newer: Evidence): string | undefined {
   if (newer.run.failed_files || failedWithoutCalls(newer) > 0) return 'some tests of AFTER failed before their calls'
-  if (!isPartial(newer)) return undefined
-  // Jobs that each took some cases count as filtered after their merge too.
-  const isMergeOfCases = newer.run.merged_from.length > 0 && !newer.run.filtered_by.includes('shard')
-  const coversAll = older !== null && absent.length === 0 && (isMergeOfCases || !isPartial(older))
-  return coversAll ? undefined : 'AFTER ran only part of it'
+  if (isPartial(newer)) return 'AFTER ran only part of it. Give a run without filters, or the merge of all its shards'
+  return undefined
 }
 
 export function lostScores(tests: readonly Change[]): string[] {
