@@ -97,10 +97,19 @@ function lacksShards(runs: Run[]): boolean {
 const joinTests = (a: RawTest, b: RawTest): RawTest => ({
   ...a,
   outcome: a.outcome === 'failed' || b.outcome === 'skipped' ? a.outcome : b.outcome,
-  sides: (a.sides || b.sides) && [...new Set([...(a.sides ?? []), ...(b.sides ?? [])])],
+  sides: joinSides(a, b),
   experiment: joinExperiments(a.id, a.experiment, b.experiment),
   executions: [...a.executions, ...b.executions],
 })
+
+/** The sides that either run has, in the test's own order, since the first is the baseline. */
+function joinSides(a: RawTest, b: RawTest): string[] | undefined {
+  if (!a.sides || !b.sides) return a.sides ?? b.sides
+  const ran = new Set([...a.sides, ...b.sides])
+  const orders = [a.experiment?.declared_sides ?? a.sides, b.experiment?.declared_sides ?? b.sides]
+  const fullestFirst = orders.sort((first, second) => second.length - first.length)
+  return [...new Set([...fullestFirst.flat(), ...ran])].filter((side) => ran.has(side))
+}
 
 function joinExperiments(id: string, a?: Experiment, b?: Experiment): Experiment | undefined {
   if (!a || !b) return a ?? b
@@ -115,7 +124,12 @@ function joinExperiments(id: string, a?: Experiment, b?: Experiment): Experiment
       `${id}: the runs differ in minPassRate, minScore, rankBy or margin; merge runs of one version of the test`,
     )
   }
-  return { ...a, planned: a.planned + b.planned, early_stopping: joinStopping(a.early_stopping, b.early_stopping) }
+  return {
+    ...a,
+    planned: a.planned + b.planned,
+    early_stopping: joinStopping(a.early_stopping, b.early_stopping),
+    declared_sides: a.declared_sides ?? b.declared_sides,
+  }
 }
 
 function joinStopping(a?: EarlyStopping, b?: EarlyStopping): EarlyStopping | undefined {

@@ -22,6 +22,8 @@ const experiment = z.object({
   /** Executions of all sides, if none is stopped. */
   planned: count,
   early_stopping: optional(earlyStopping),
+  /** All sides that the test has, in its order, if `--side` left some out. */
+  declared_sides: optional(z.array(z.string())),
 })
 
 export const test = z.object({
