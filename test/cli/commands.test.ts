@@ -1,7 +1,7 @@
 import { truncateSync } from 'node:fs'
-import { expect, test } from 'vitest'
+import { describe, expect, test } from 'vitest'
 import { call, execution, rawTest, saved } from '../support/evidence.js'
-import { launch, project, succeeded, tests } from '../support/project.js'
+import { launch, project, projectOf, succeeded, suite } from '../support/project.js'
 
 const LATEST = '.quickstarted/evidence.json'
 const judge = { name: 'judge', records: [call(200, 2)], children: [] }
@@ -15,40 +15,60 @@ test.for(['run', 'plan', 'show', 'diff', 'reprice', 'merge', 'report', 'init'])(
   },
 )
 
-test('run gives 1 for a failed test and 2 for a bad flag or price file', async () => {
-  const app = project({ 'a.test.js': tests(`test('a', () => expect(1).toBe(2))`), 'bad.toml': '[' })
-  expect((await app.cli('run')).code).toBe(1)
-  expect(await app.cli('run', '--max-turn', '3')).toMatchObject({
-    code: 2,
-    stderr: expect.stringContaining('nearest valid one is --max-turns'),
+describe('run', () => {
+  const run = (...flags) => projectOf('commands/failing-test.js', {}, { 'bad.toml': '[' }).cli('run', ...flags)
+
+  test('gives 1 for a failed test', async () => {
+    expect(await run()).toMatchObject({ code: 1, stdout: expect.stringContaining('1 failed') })
   })
-  expect(await app.cli('run', '--repeat', 'twice')).toMatchObject({
-    code: 2,
-    stderr: expect.stringContaining('--repeat'),
-  })
-  expect(await app.cli('run', '--prices', 'bad.toml')).toMatchObject({
-    code: 2,
-    stderr: expect.stringContaining('bad.toml:1'),
+
+  test.for([
+    ['an unknown flag', ['--max-turn', '3'], 'nearest valid one is --max-turns'],
+    ['a bad value', ['--repeat', 'twice'], '--repeat'],
+    ['a bad price file', ['--prices', 'bad.toml'], 'bad.toml:1'],
+  ])('gives 2 for %s', async ([, flags, message]) => {
+    expect(await run(...flags)).toMatchObject({ code: 2, stderr: expect.stringContaining(message) })
   })
 })
 
-test('show prints the summary, or a tree with own and inclusive figures', async () => {
-  const app = project({ [LATEST]: EVIDENCE })
-  expect((await app.cli('show')).stdout).toContain('tokens: 1200 in / 12 out')
-  expect((await app.cli('show', 'refu')).stdout).toMatch(
-    /inclusive: 2 calls, 1200 in.*own: +1 call, 1000 in.*child: judge/s,
-  )
-  expect(JSON.parse((await app.cli('show', 'refund', '--json')).stdout).totals.calls).toBe(2)
-  expect((await app.cli('show', 'other')).code).toBe(2)
+describe('show', () => {
+  const show = (...args) => project({ [LATEST]: EVIDENCE }).cli('show', ...args)
+
+  test('prints the summary', async () => {
+    expect((await show()).stdout).toContain('tokens: 1200 in / 12 out')
+  })
+
+  test('prints a test’s tree, with own and inclusive figures', async () => {
+    expect((await show('refu')).stdout).toMatch(/inclusive: 2 calls, 1200 in.*own: +1 call, 1000 in.*child: judge/s)
+  })
+
+  test('prints a test as JSON', async () => {
+    expect(JSON.parse((await show('refund', '--json')).stdout).totals.calls).toBe(2)
+  })
+
+  test('gives 2 when no test matches', async () => {
+    expect((await show('other')).code).toBe(2)
+  })
 })
 
-test('reprice and merge overwrite an input only when asked', async () => {
+test('reprice writes to another file, and leaves its input', async () => {
   const app = project({ [LATEST]: EVIDENCE, 'new.json': '{ "m": { "input": 2, "output": 0 } }' })
   succeeded(await app.cli('reprice', '--prices', 'new.json', '-o', 'out.json'))
   expect(app.evidence('out.json').totals.estimated_cost_usd).toBe(0.0024)
-  expect((await app.cli('reprice', '-o', `./${LATEST}`)).code).toBe(2)
-  expect((await app.cli('merge', LATEST, LATEST, '-o', LATEST)).code).toBe(2)
   expect(app.read(LATEST)).toBe(EVIDENCE)
+})
+
+test.for([
+  ['reprice', '-o', `./${LATEST}`],
+  ['merge', LATEST, LATEST, '-o', LATEST],
+])('%s refuses to overwrite an input unasked', async (args) => {
+  const app = project({ [LATEST]: EVIDENCE })
+  expect((await app.cli(...args)).code).toBe(2)
+  expect(app.read(LATEST)).toBe(EVIDENCE)
+})
+
+test('reprice --overwrite replaces its input', async () => {
+  const app = project({ [LATEST]: EVIDENCE })
   succeeded(await app.cli('reprice', '--overwrite'))
   expect(app.evidence()).toMatchObject({ models_without_pricing: ['m'], totals: { estimated_cost_usd: null } })
 })
@@ -68,15 +88,19 @@ test.for([
   expect(stderr).toContain(LATEST)
 })
 
-test('files past their limit are refused', async () => {
+test.for([
+  ['evidence', ['show'], '500 MiB'],
+  ['a price file', ['reprice', '--prices'], '8 MiB'],
+])('%s past its limit is refused', async ([, words, limit]) => {
   const app = project({ 'big.json': '', [LATEST]: EVIDENCE })
   truncateSync(app.path('big.json'), 501 * 1024 * 1024)
-  expect((await app.cli('show', 'big.json')).stderr).toContain('limit of 500 MiB')
-  expect((await app.cli('reprice', '--prices', 'big.json')).stderr).toContain('limit of 8 MiB')
+  expect((await app.cli(...words, 'big.json')).stderr).toContain(`limit of ${limit}`)
 })
 
 test('readEvidence keeps fields that it does not know', async () => {
-  const app = project({ [LATEST]: `\uFEFF${EVIDENCE.replace('{', '{"later":7,')}` })
-  const script = `import('quickstarted/evidence').then(({ readEvidence }) => readEvidence()).then(({ later, totals }) => console.log(later, totals.calls))`
-  expect((await launch(process.execPath, ['-e', script], app.root).done).output).toBe('7 2\n')
+  const app = project({
+    [LATEST]: `\uFEFF${EVIDENCE.replace('{', '{"later":7,')}`,
+    'read.js': suite('commands/read-evidence.js'),
+  })
+  expect((await launch(process.execPath, ['read.js'], app.root).done).output).toBe('7 2\n')
 })

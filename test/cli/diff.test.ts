@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest'
 import { call, execution, RATES, rawTest, saved } from '../support/evidence.js'
 import { abTest, dataset } from '../support/experiment.js'
-import { project } from '../support/project.js'
+import { project, shared } from '../support/project.js'
 
 const trials = (name, passes, input = 1000, facts = {}) =>
   rawTest(
@@ -12,7 +12,7 @@ const trials = (name, passes, input = 1000, facts = {}) =>
   )
 const dearer = { source: 'p', rates: { m: { input: 1, output: 10 }, big: { input: 5, output: 50 } } }
 
-test.for([
+describe.for([
   ['nothing changed', saved([trials('a', 8)]), 0, /No regression\n/],
   ['the pass rate fell', saved([trials('a', 2)]), 1, /pass rate fell \(p = 0.0230\)/],
   ['it fell by chance', saved([trials('a', 6)]), 0, /8\/10 → 6\/10/],
@@ -42,13 +42,22 @@ test.for([
   ['a test was replaced', saved([trials('b', 8)]), 1, /Added\n.*\n.*> b .*\n\n.*Gone.*\n.*> a/],
   ['a file failed at import', saved([trials('a', 8)], { failed_files: ['b.test.ts'] }), 1, /b.test.ts failed in AFTER/],
   ['a test was filtered out', saved([trials('b', 8)], { filtered: true }), 1, /^(?!.*Gone).*Not run in AFTER/s],
-])('diff, when %s', async ([, after, code, text]) => {
-  const app = project({ 'before.json': saved([trials('a', 8)]), 'after.json': after })
-  expect(await app.cli('diff', 'before.json', 'after.json', '--fail-on-regression')).toMatchObject({
-    code,
-    stdout: expect.stringMatching(text),
+])('diff, when %s', ([, after, code, text]) => {
+  const diff = (...flags) =>
+    project({ 'before.json': saved([trials('a', 8)]), 'after.json': after }).cli(
+      'diff',
+      'before.json',
+      'after.json',
+      ...flags,
+    )
+
+  test(`gives ${code} with --fail-on-regression`, async () => {
+    expect(await diff('--fail-on-regression')).toMatchObject({ code, stdout: expect.stringMatching(text) })
   })
-  expect((await app.cli('diff', 'before.json', 'after.json')).code).toBe(0)
+
+  test('gives 0 without it', async () => {
+    expect((await diff()).code).toBe(0)
+  })
 })
 
 const PASSES = { code: 0 }
@@ -71,30 +80,48 @@ describe('figures that are not known in full', () => {
     )
   })
 
-  test.for([
+  describe.for([
     ['no usage', unknown],
     ['counts that were cut short', call(1, 1, { usage_gap: 'abandoned' })],
     ['an unmetered process', call(null, null, { usage_gap: 'unmetered' })],
     ['an uncertain owner', call(1, 1, { attribution: 'uncertain' })],
-  ])('a call with %s passes only when that is allowed', async ([, record]) => {
+  ])('a call with %s', ([, record]) => {
     const runs = [
       [steady, once('a', call(1000))],
       [steady, once('a', call(900), record)],
     ]
-    expect(await gate(...runs)).toMatchObject(fails(/tokens were not compared in a.test.ts > a.*Inconclusive/s))
-    expect(await gate(...runs, ['--allow-unknown'])).toMatchObject(PASSES)
+
+    test('is inconclusive', async () => {
+      expect(await gate(...runs)).toMatchObject(fails(/tokens were not compared in a.test.ts > a.*Inconclusive/s))
+    })
+
+    test('passes with --allow-unknown', async () => {
+      expect(await gate(...runs, ['--allow-unknown'])).toMatchObject(PASSES)
+    })
   })
 
-  test('a lower bound in BEFORE rules growth out, but cannot prove it', async () => {
+  describe('a lower bound in BEFORE', () => {
     const before = [once('a', call(1000), unknown)]
-    expect(await gate(before, [once('a', call(1000))])).toMatchObject(PASSES)
-    expect(await gate(before, [once('a', call(2000))])).toMatchObject(fails(/in BEFORE.*Inconclusive/s))
+
+    test('rules growth out', async () => {
+      expect(await gate(before, [once('a', call(1000))])).toMatchObject(PASSES)
+    })
+
+    test('cannot prove growth', async () => {
+      expect(await gate(before, [once('a', call(2000))])).toMatchObject(fails(/in BEFORE.*Inconclusive/s))
+    })
   })
 
-  test('without prices, cost passes only if no counter of any model grew', async () => {
+  describe('without prices, cost', () => {
     const before = [once('a', call(1000, 100))]
-    expect(await gate(before, before, [], null)).toMatchObject(PASSES)
-    expect(await gate(before, [once('a', call(600, 500))], [], null)).toMatchObject(fails(/m: no price/))
+
+    test('passes if no counter of any model grew', async () => {
+      expect(await gate(before, before, [], null)).toMatchObject(PASSES)
+    })
+
+    test('does not pass if one grew', async () => {
+      expect(await gate(before, [once('a', call(600, 500))], [], null)).toMatchObject(fails(/m: no price/))
+    })
   })
 })
 
@@ -123,11 +150,20 @@ test('an execution that runs out of budget counts as failed', async () => {
   expect(await gate([trials('a', 10)], [runaway])).toMatchObject(fails(/10\/10 → 1\/10.*pass rate fell/s))
 })
 
-test('tokens and cost have thresholds of their own', async () => {
+describe('when cost grows faster than tokens', () => {
   const runs = [[once('a', call(1000, 0))], [once('a', call(950, 100))]]
-  expect(await gate(...runs)).toMatchObject(fails(/a: cost grew by more than 10%/))
-  expect(await gate(...runs, ['--cost-threshold', '100%'])).toMatchObject(PASSES)
-  expect(await gate(...runs, ['--threshold', '100', '--token-threshold', '1'])).toMatchObject(fails(/a: tokens grew/))
+
+  test('cost alone is a regression', async () => {
+    expect(await gate(...runs)).toMatchObject(fails(/a: cost grew by more than 10%/))
+  })
+
+  test('--cost-threshold allows it', async () => {
+    expect(await gate(...runs, ['--cost-threshold', '100%'])).toMatchObject(PASSES)
+  })
+
+  test('--token-threshold outranks --threshold', async () => {
+    expect(await gate(...runs, ['--threshold', '100', '--token-threshold', '1'])).toMatchObject(fails(/a: tokens grew/))
+  })
 })
 
 test.for([
@@ -140,13 +176,16 @@ test.for([
 describe('the ceiling', () => {
   const replayed = (name, input, more = {}) => once(name, call(input, 0, { origin: 'replay', ...more }))
   const before = [replayed('a', 20_000)]
+  const grown = [...before, replayed('b', 1_800_000)]
 
   test('an added test is listed with its cost, and counts', async () => {
-    const after = [...before, replayed('b', 1_800_000)]
-    expect(await gate(before, after, ['--max-suite-usd', '1'])).toMatchObject(
+    expect(await gate(before, grown, ['--max-suite-usd', '1'])).toMatchObject(
       fails(/> b .*\$1\.8000.*would cost \$1\.8200, over its ceiling of \$1\.0000/s),
     )
-    expect(await gate(before, after, ['--max-suite-usd', '1.82'])).toMatchObject(PASSES)
+  })
+
+  test('a suite that costs exactly as much passes it', async () => {
+    expect(await gate(before, grown, ['--max-suite-usd', '1.82'])).toMatchObject(PASSES)
   })
 
   test('an added test without a price does not pass it', async () => {
@@ -165,11 +204,21 @@ describe('the ceiling', () => {
   })
 
   test('it holds when there is no BEFORE', async () => {
-    expect(await gate(undefined, before)).toMatchObject({ code: 2 })
-    expect(await gate(undefined, before, ['--optional-before'])).toMatchObject(PASSES)
     expect(await gate(undefined, before, ['--optional-before', '--max-suite-usd', '.01'])).toMatchObject(
       fails(/ceiling/),
     )
+  })
+})
+
+describe('a missing BEFORE', () => {
+  const after = [once('a', call(20_000, 0, { origin: 'replay' }))]
+
+  test('is an error', async () => {
+    expect(await gate(undefined, after)).toMatchObject({ code: 2 })
+  })
+
+  test('passes with --optional-before', async () => {
+    expect(await gate(undefined, after, ['--optional-before'])).toMatchObject(PASSES)
   })
 })
 
@@ -238,14 +287,25 @@ describe('the vendor’s cache', () => {
     )
   })
 
-  test('Markdown starts with the verdict, and gives each counter and the hit rate', async () => {
-    const after = [...suite(cold, cold), once('@all | <b>', warm)]
-    const { stdout } = await gate(suite(warm, warm), after, ['--format', 'markdown'], rates)
-    expect(stdout).toMatch(/^### Regressions/)
-    expect(stdout).toContain(
-      '| before | 20 | 10 | 0 | 18,000 | &gt;99% | $0.0094 |\n| after | 30 | 15 | 18,000 | 9,000 | 33% |',
-    )
-    expect(stdout).toContain('@&#8203;all \\| &lt;b&gt;')
+  describe('in Markdown', () => {
+    const markdown = shared(async () => {
+      const after = [...suite(cold, cold), once('@all | <b>', warm)]
+      return (await gate(suite(warm, warm), after, ['--format', 'markdown'], rates)).stdout
+    })
+
+    test('the verdict comes first', async () => {
+      expect(await markdown()).toMatch(/^### Regressions/)
+    })
+
+    test('each counter and the hit rate are given', async () => {
+      expect(await markdown()).toContain(
+        '| before | 20 | 10 | 0 | 18,000 | &gt;99% | $0.0094 |\n| after | 30 | 15 | 18,000 | 9,000 | 33% |',
+      )
+    })
+
+    test('names stay text', async () => {
+      expect(await markdown()).toContain('@&#8203;all \\| &lt;b&gt;')
+    })
   })
 })
 
@@ -330,9 +390,12 @@ describe('what AFTER did not check does not pass', () => {
     expect(await compare(undefined, merged, [...CEILING, '--optional-before'])).toMatchObject(fails(/only part of it/))
   })
 
-  test('a reported cost above the ceiling, and a filtered run below it', async () => {
+  test('a reported cost above the ceiling', async () => {
     const dear = saved([once('a', call(10, 0, { reported_cost_usd: 5 }))])
     expect(await compare(dear, dear, [...CEILING, '--allow-unknown'])).toMatchObject({ code: 1 })
+  })
+
+  test('a filtered run below the ceiling', async () => {
     const part = saved([once('a', call(10))], { filtered: true, filtered_by: ['selection'] })
     expect(await compare(undefined, part, [...CEILING, '--optional-before'])).toMatchObject(fails(/only part of it/))
   })

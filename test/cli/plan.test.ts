@@ -1,53 +1,83 @@
-import { expect, test } from 'vitest'
+import { describe, expect, test } from 'vitest'
 import { exampleProject } from '../support/example.js'
-import { project, succeeded, tests } from '../support/project.js'
+import { config, project, shared, succeeded, suite, suiteFolder } from '../support/project.js'
 import { vendor } from '../support/vendor.js'
 
 const plan = async (app, ...args) => JSON.parse(succeeded(await app.cli('plan', '--json', ...args)).stdout)
 
-test.for([[[]], [['--repeat', '2']]])('plan %j equals what the example suite then runs', async ([flags]) => {
-  const app = exampleProject()
-  const before = await plan(app, ...flags)
-  const evidence = JSON.parse(succeeded(await app.cli('run', '--json', '--workers', '1', ...flags)).stdout)
-  expect(before).toMatchObject({
-    executions: evidence.tests.flatMap(({ executions }) => executions).length,
-    upper_bound: true,
-    forecast: null,
+describe.for([[[]], [['--repeat', '2']]])('plan %j of the example suite', ([flags]) => {
+  const planned = shared(async () => {
+    const app = exampleProject()
+    const before = await plan(app, ...flags)
+    const evidence = JSON.parse(succeeded(await app.cli('run', '--json', '--workers', '1', ...flags)).stdout)
+    return { before, evidence, after: await plan(app, ...flags) }
   })
-  const { forecast } = await plan(app, ...flags)
-  expect(forecast).toMatchObject({
-    cost_usd: expect.closeTo(evidence.totals.estimated_cost_usd, 8),
-    cost_status: 'partial',
+
+  test('counts the executions that then run', async () => {
+    const { before, evidence } = await planned()
+    const executions = evidence.tests.flatMap(({ executions }) => executions).length
+    expect(before).toMatchObject({ executions, upper_bound: true })
+  })
+
+  test('has no forecast before the first run', async () => {
+    expect((await planned()).before.forecast).toBeNull()
+  })
+
+  test('forecasts what the run cost', async () => {
+    const { after, evidence } = await planned()
+    expect(after.forecast).toMatchObject({
+      cost_usd: expect.closeTo(evidence.totals.estimated_cost_usd, 8),
+      cost_status: 'partial',
+    })
   })
 })
 
-test('plan runs no test and makes no call, and gives the worst case, the ceiling and what has no history', async () => {
-  const server = await vendor()
-  const source = `await ask().catch(() => {})
-    test('known', { retry: 2 }, () => ask())
-    test.skip('skipped', () => {})
-    ab('sides', { sides: { a: 1, b: 2 }, repeat: 3, budgets: { max_turns: 1 } }, () => ask())`
-  const setup = `import { ask } from './client.js'\nexport default () => ask().then(() => {}, () => void setInterval(() => {}, 1000))`
-  const app = project(
-    {
-      'a.test.js': tests(source),
-      'setup.js': setup,
-      'vitest.config.js': `export default { test: { globalSetup: 'setup.js' } }`,
-    },
-    server.env,
-  )
-  expect(await plan(app, '--max-turns', '10')).toMatchObject({
-    executions: 7,
-    worst_case_executions: 9,
-    ceiling: { calls: 36, tokens: null },
-  })
-  expect([server.requests, app.evidence()]).toEqual([[], undefined])
-  succeeded(await app.run(['-t', 'known']))
-  expect((await plan(app)).without_history).toEqual(['a.test.js > sides'])
-  expect((await plan(app, '-t', 'sides')).executions).toBe(6)
-  expect((await app.cli('plan')).stdout).toContain('at most 7 executions')
+describe('plan of a suite that calls in its global setup, at import and in tests', () => {
+  async function callingProject(files = {}) {
+    const server = await vendor()
+    const app = project(
+      { ...suiteFolder('plan/calls-everywhere'), 'vitest.config.js': config({ globalSetup: 'setup.js' }), ...files },
+      server.env,
+    )
+    return { app, server }
+  }
 
-  app.write({ 'b.test.js': tests('await ask()') })
-  const broken = await app.cli('plan')
-  expect([broken.code, broken.stdout]).toEqual([1, expect.stringContaining('Not counted: b.test.js')])
+  const withTenTurns = shared(async () => {
+    const { app, server } = await callingProject()
+    return { app, server, planned: await plan(app, '--max-turns', '10') }
+  })
+
+  test('runs no test and makes no call', async () => {
+    const { app, server } = await withTenTurns()
+    expect([server.requests, app.evidence()]).toEqual([[], undefined])
+  })
+
+  test('gives the worst case and the ceiling', async () => {
+    expect((await withTenTurns()).planned).toMatchObject({
+      executions: 7,
+      worst_case_executions: 9,
+      ceiling: { calls: 36, tokens: null },
+    })
+  })
+
+  test('names what has no history', async () => {
+    const { app } = await callingProject()
+    succeeded(await app.run(['-t', 'known']))
+    expect((await plan(app)).without_history).toEqual(['a.test.js > sides'])
+  })
+
+  test('counts only what a filter selects', async () => {
+    const { app } = await callingProject()
+    expect((await plan(app, '-t', 'sides')).executions).toBe(6)
+  })
+
+  test('prints its count as an upper bound', async () => {
+    const { app } = await callingProject()
+    expect((await app.cli('plan')).stdout).toContain('at most 7 executions')
+  })
+
+  test('fails for a file that cannot be collected, and names it', async () => {
+    const { app } = await callingProject({ 'b.test.js': suite('plan/call-at-import.js') })
+    expect(await app.cli('plan')).toMatchObject({ code: 1, stdout: expect.stringContaining('Not counted: b.test.js') })
+  })
 })

@@ -1,8 +1,8 @@
 import { existsSync, lstatSync, symlinkSync } from 'node:fs'
-import { expect, test } from 'vitest'
+import { describe, expect, test } from 'vitest'
 import { parsePrices } from '../../src/pricing/parse.js'
 import { LITELLM, MODELS_DEV, OPENROUTER } from '../support/price-lists.js'
-import { project, succeeded, tests } from '../support/project.js'
+import { project, shared, succeeded, suite } from '../support/project.js'
 import { vendor } from '../support/vendor.js'
 
 const LISTS = {
@@ -62,20 +62,32 @@ test('--provider settles a disagreement', async () => {
   expect(ratesIn(app)).toEqual({ 'acme-small': { input: 0.2, output: 0.8 } })
 })
 
-test('the latest run’s unpriced models are added with their source, and all else stays as written', async () => {
-  const server = await vendor(({ model }) => ({ model: `${model}-20260101` }))
-  const own = '# agreed\r\nper_tokens = 1000\r\n[models]\r\n"acme-small" = { input = 1, output = 2 }\r\n'
-  const source = `test('a', () => Promise.all(['acme-large', 'acme-small'].map((model) => ask('a', { model }))))`
-  const app = withLists({ 'pricing.toml': own, 'a.test.js': tests(source) }, server.env)
-  succeeded(await app.run())
-  succeeded(await app.cli('prices', 'import', 'litellm.json'))
+describe('with no model named', () => {
+  const OWN_PRICES = '# agreed\r\nper_tokens = 1000\r\n[models]\r\n"acme-small" = { input = 1, output = 2 }\r\n'
 
-  const text = app.read('pricing.toml')
-  expect(text).toMatch(
-    /# LiteLLM \(litellm.json\): acme-large at acme, imported \d{4}-\d\d-\d\d\r\n"acme-large" = \{ input = 0.003,/,
-  )
-  expect(text.replace(/.*acme-large.*\r\n/g, '')).toBe(own)
-  expect(JSON.parse((await app.cli('reprice', '--json')).stdout).models_without_pricing).toEqual([])
+  const imported = shared(async () => {
+    const server = await vendor(({ model }) => ({ model: `${model}-20260101` }))
+    const app = withLists({ 'pricing.toml': OWN_PRICES, 'a.test.js': suite('prices/two-models.js') }, server.env)
+    succeeded(await app.run())
+    succeeded(await app.cli('prices', 'import', 'litellm.json'))
+    return app
+  })
+
+  test('the latest run’s unpriced models are added with their source', async () => {
+    expect((await imported()).read('pricing.toml')).toMatch(
+      /# LiteLLM \(litellm.json\): acme-large at acme, imported \d{4}-\d\d-\d\d\r\n"acme-large" = \{ input = 0.003,/,
+    )
+  })
+
+  test('all else stays as written', async () => {
+    const text = (await imported()).read('pricing.toml')
+    expect(text.replace(/.*acme-large.*\r\n/g, '')).toBe(OWN_PRICES)
+  })
+
+  test('the run then has every price', async () => {
+    const app = await imported()
+    expect(JSON.parse((await app.cli('reprice', '--json')).stdout).models_without_pricing).toEqual([])
+  })
 })
 
 test('a named model that has a price keeps it', async () => {
@@ -109,8 +121,7 @@ test.for(Object.keys(LISTS))('%s given as the price file names the importer', (n
 
 test('the line offered for an unpriced model has every rate that the run needed', async () => {
   const server = await vendor(() => ({ tokens: { input: 1000, output: 1000, cache_write: 2000, cache_read: 4000 } }))
-  const source = `test('a', async () => (await post('/v1/messages', { model: 'new', messages: [] })).text())`
-  const app = withLists({ 'a.test.js': tests(source) }, server.env)
+  const app = withLists({ 'a.test.js': suite('prices/new-model.js') }, server.env)
   const [line] = /"new" = .*/.exec(succeeded(await app.run()).stdout)
   app.write({ 'pricing.toml': `[models]\n${line.replaceAll('?', '1')}` })
   const { totals } = JSON.parse((await app.cli('reprice', '--json')).stdout)

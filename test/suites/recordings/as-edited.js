@@ -1,0 +1,8 @@
+import { ab } from 'quickstarted/test'
+import { beforeAll, test } from 'vitest'
+import { ask } from './client.js'
+
+beforeAll(() => ask())
+
+test.skip('stays', () => ask())
+ab('e', { sides: { a: 1, b: 2 }, cases: { y: 'y' }, repeat: 1 }, (_, { input }) => ask(input))
