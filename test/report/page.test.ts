@@ -5,7 +5,7 @@ import { CHROMIUM } from '../support/browser.js'
 import { call, execution, rawTest } from '../support/evidence.js'
 import { exampleProject } from '../support/example.js'
 import { abTest, dataset } from '../support/experiment.js'
-import { project, REPOSITORY, succeeded, tests as testFile } from '../support/project.js'
+import { project, projectOf, REPOSITORY, shared, succeeded } from '../support/project.js'
 import { openReport, savedProject } from '../support/report.js'
 import { vendor } from '../support/vendor.js'
 
@@ -39,40 +39,77 @@ const LOOP = rawTest(
 const runaway = (n) => (n < 2 ? { tokens: 100 } : { tokens: 10_100, classification: 'budget_exhausted' })
 
 describe.skipIf(!CHROMIUM)('the HTML report', () => {
-  test('leads with the example suite’s outcome, cost, finding and side, and links to each section', async () => {
-    const app = exampleProject()
-    const { totals, tests, findings } = succeeded(await app.run()).evidence
-    const page = await openReport(app)
-    expect(await page.texts('.answer')).toEqual([
-      `${tests.length} tests passed`,
-      `$${totals.estimated_cost_usd.toFixed(4)} (partial)`,
-      `$${findings[0].saving_usd.toFixed(4)}`,
-      'terse',
-    ])
-    expect(await page.texts('dd')).toEqual(
-      [totals.calls, ...Object.values(totals.tokens)].map((each) => each.toLocaleString('en')),
-    )
-    expect(await page.getByRole('alert').textContent()).toContain('1 model without a price')
-    expect(await page.texts('header a')).toEqual(await page.texts('main > section > h2'))
-    await page.locator('#findings a').first().click()
-    expect(await page.names()).toEqual([tests.find(({ id }) => id === findings[0].test).name])
+  describe('of the example suite', () => {
+    const example = shared(async () => {
+      const app = exampleProject()
+      const { evidence } = succeeded(await app.run())
+      const page = await openReport(app)
+      const seen = {
+        answers: await page.texts('.answer'),
+        counts: await page.texts('dd'),
+        alert: await page.getByRole('alert').textContent(),
+        links: await page.texts('header a'),
+        sections: await page.texts('main > section > h2'),
+      }
+      await page.locator('#findings a').first().click()
+      return { ...evidence, ...seen, namesAfterClick: await page.names() }
+    })
+
+    test('leads with the outcome, cost, finding and side', async () => {
+      const { answers, tests, totals, findings } = await example()
+      expect(answers).toEqual([
+        `${tests.length} tests passed`,
+        `$${totals.estimated_cost_usd.toFixed(4)} (partial)`,
+        `$${findings[0].saving_usd.toFixed(4)}`,
+        'terse',
+      ])
+    })
+
+    test('gives the calls and each counter', async () => {
+      const { counts, totals } = await example()
+      expect(counts).toEqual([totals.calls, ...Object.values(totals.tokens)].map((each) => each.toLocaleString('en')))
+    })
+
+    test('warns of the model without a price', async () => {
+      expect((await example()).alert).toContain('1 model without a price')
+    })
+
+    test('links to each section', async () => {
+      const { links, sections } = await example()
+      expect(links).toContain('Tests')
+      expect(links).toEqual(sections)
+    })
+
+    test('links a finding to its test', async () => {
+      const { namesAfterClick, tests, findings } = await example()
+      expect(namesAfterClick).toEqual([tests.find(({ id }) => id === findings[0].test).name])
+    })
   })
 
-  test('holds prompts, replies and failure messages only when asked', async () => {
-    const source = `test('a', async () => expect(await ask('<b>a private question</b>')).toBe('other'))`
-    const app = project({ 'a.test.js': testFile(source) }, (await vendor()).env)
-    await app.cli('run', '--transcripts')
-    succeeded(await app.cli('report'))
-    expect(app.read('.quickstarted/report.html')).not.toMatch(/private question|answer 1/)
-    const page = await openReport(app, { args: ['--transcripts'] })
-    await page.locator('#tests [aria-expanded]').click()
-    await page.getByText('prompt and reply').click()
-    await page.locator('.event pre').first().waitFor()
-    expect(await page.texts('pre')).toEqual([
-      expect.stringContaining("expected 'answer 1'"),
-      '<b>a private question</b>',
-      'answer 1',
-    ])
+  describe('of a run with transcripts', () => {
+    const transcribed = shared(async () => {
+      const app = projectOf('page/private-question.js', (await vendor()).env)
+      await app.cli('run', '--transcripts')
+      return app
+    })
+
+    test('holds no prompt, reply or failure message unasked', async () => {
+      const app = await transcribed()
+      succeeded(await app.cli('report'))
+      expect(app.read('.quickstarted/report.html')).not.toMatch(/private question|answer 1/)
+    })
+
+    test('holds them when asked', async () => {
+      const page = await openReport(await transcribed(), { args: ['--transcripts'] })
+      await page.locator('#tests [aria-expanded]').click()
+      await page.getByText('prompt and reply').click()
+      await page.locator('.event pre').first().waitFor()
+      expect(await page.texts('pre')).toEqual([
+        expect.stringContaining("expected 'answer 1'"),
+        '<b>a private question</b>',
+        'answer 1',
+      ])
+    })
   })
 
   test('ranks the sides of evidence that the first release saved', async () => {
@@ -105,57 +142,99 @@ describe.skipIf(!CHROMIUM)('the HTML report', () => {
     expect(await page.texts('.crumbs')).toEqual(['whole run: $0.0110'])
   })
 
-  test('gives an execution’s calls in time, its cache break, its subtotals and why it failed', async () => {
-    const page = await openReport(savedProject([LOOP]))
-    await page.button(/loop/, '#tests').press('Space')
-    expect(await page.texts('.event[data-item] > :first-child')).toEqual(['m', 'mplanner', 'rejected with 429', 'm'])
-    expect(await page.locator('.track i').evaluateAll((all) => all.map(({ style }) => style.left))).toEqual([
-      '0%',
-      '30%',
-      '50%',
-      '75%',
-    ])
-    expect(
-      await page.locator('.part-tool_result[title]').evaluateAll((all) => all.map(({ style }) => style.width)),
-    ).toEqual(['0%', '25%', '75%'])
-    expect(await page.locator('.broke').textContent()).toContain('system prompt changed')
-    expect(await page.rows('.opened table')).toEqual([
-      ['m', '3', '7,300', '$0.0100'],
-      ['its own calls', '2', '5,200', '$0.0070'],
-      ['planner', '1', '2,100', '$0.0030'],
-    ])
-    expect(await page.locator('.reason').textContent()).toMatch(/TypeError at a.test.ts:12.*likely a bug/)
+  describe('with an execution opened by keyboard', () => {
+    const opened = shared(async () => {
+      const page = await openReport(savedProject([LOOP]))
+      await page.button(/loop/, '#tests').press('Space')
+      const styles = (selector, property) =>
+        page.locator(selector).evaluateAll((all, name) => all.map(({ style }) => style[name]), property)
+      return {
+        events: await page.texts('.event[data-item] > :first-child'),
+        starts: await styles('.track i', 'left'),
+        resultWidths: await styles('.part-tool_result[title]', 'width'),
+        cacheBreak: await page.locator('.broke').textContent(),
+        subtotals: await page.rows('.opened table'),
+        reason: await page.locator('.reason').textContent(),
+      }
+    })
+
+    test('places its calls in time', async () => {
+      const { events, starts } = await opened()
+      expect(events).toEqual(['m', 'mplanner', 'rejected with 429', 'm'])
+      expect(starts).toEqual(['0%', '30%', '50%', '75%'])
+    })
+
+    test('draws the parts of each prompt to scale', async () => {
+      expect((await opened()).resultWidths).toEqual(['0%', '25%', '75%'])
+    })
+
+    test('names its cache break', async () => {
+      expect((await opened()).cacheBreak).toContain('system prompt changed')
+    })
+
+    test('gives its subtotals', async () => {
+      expect((await opened()).subtotals).toEqual([
+        ['m', '3', '7,300', '$0.0100'],
+        ['its own calls', '2', '5,200', '$0.0070'],
+        ['planner', '1', '2,100', '$0.0030'],
+      ])
+    })
+
+    test('says why it failed', async () => {
+      expect((await opened()).reason).toMatch(/TypeError at a.test.ts:12.*likely a bug/)
+    })
   })
 
-  test('counts outcomes at the top, and filters by outcome, model and child', async () => {
+  describe('of tests with mixed outcomes', () => {
     const tests = [
       LOOP,
       rawTest('runaway', [execution([call(9)], { classification: 'budget_exhausted' })], { outcome: 'failed' }),
       rawTest('flaky', [execution([call(8)], { classification: 'failed' }), execution([call(8)], { attempt: 2 })]),
       simple('small', 1, { model: 'small' }),
     ]
-    const page = await openReport(savedProject(tests))
-    expect((await page.texts('.answer'))[0]).toBe('2 of 4 tests failed')
-    await page.getByRole('link', { name: '1 exhausted a budget' }).click()
-    expect(await page.names()).toEqual(['runaway'])
-    await page.button('retried 1').click()
-    expect(await page.texts('.outcome > *')).toEqual(['passed', '1 of 2 executions passed', 'retried'])
-    await page.button('all 4').click()
-    await page.getByLabel('Filter by model').selectOption('small')
-    expect(await page.names()).toEqual(['small'])
-    await page.getByLabel('Filter by model').selectOption('')
-    await page.getByLabel('Filter by child').selectOption('planner')
-    expect(await page.names()).toEqual(['loop'])
+    const open = () => openReport(savedProject(tests))
+
+    test('counts outcomes at the top, with links to their tests', async () => {
+      const page = await open()
+      expect((await page.texts('.answer'))[0]).toBe('2 of 4 tests failed')
+      await page.getByRole('link', { name: '1 exhausted a budget' }).click()
+      expect(await page.names()).toEqual(['runaway'])
+    })
+
+    test('filters by outcome, and back', async () => {
+      const page = await open()
+      await page.button('retried 1').click()
+      expect(await page.texts('.outcome > *')).toEqual(['passed', '1 of 2 executions passed', 'retried'])
+      await page.button('all 4').click()
+      expect(await page.names()).toHaveLength(4)
+    })
+
+    test('filters by model, then by child', async () => {
+      const page = await open()
+      await page.getByLabel('Filter by model').selectOption('small')
+      expect(await page.names()).toEqual(['small'])
+      await page.getByLabel('Filter by model').selectOption('')
+      await page.getByLabel('Filter by child').selectOption('planner')
+      expect(await page.names()).toEqual(['loop'])
+    })
   })
 
-  test('sorts a replayed run by the would-be cost that it shows', async () => {
+  describe('of a replayed run', () => {
     const tests = [2000, 3000, 1000].map((tokens) => simple(`t${tokens}`, tokens, { origin: 'replay' }))
-    const page = await openReport(savedProject(tests, { mode: 'replay' }))
-    expect(await page.texts('.cost')).toEqual(['would cost $0.0030', 'would cost $0.0020', 'would cost $0.0010'])
-    await page.button(/^cost/, '#tests').click()
-    expect(await page.names()).toEqual(['t1000', 't2000', 't3000'])
-    expect(await page.locator('#overview').textContent()).toContain('3 replayed calls: would cost $0.0060')
-    expect((await page.texts('dd')).slice(0, 2)).toEqual(['3', '6,000'])
+    const open = () => openReport(savedProject(tests, { mode: 'replay' }))
+
+    test('sorts by the would-be cost that it shows', async () => {
+      const page = await open()
+      expect(await page.texts('.cost')).toEqual(['would cost $0.0030', 'would cost $0.0020', 'would cost $0.0010'])
+      await page.button(/^cost/, '#tests').click()
+      expect(await page.names()).toEqual(['t1000', 't2000', 't3000'])
+    })
+
+    test('gives the would-be totals', async () => {
+      const page = await open()
+      expect(await page.locator('#overview').textContent()).toContain('3 replayed calls: would cost $0.0060')
+      expect((await page.texts('dd')).slice(0, 2)).toEqual(['3', '6,000'])
+    })
   })
 
   test('ranks a huge unpriced test first, and gives neither it nor a mocked one a figure', async () => {
@@ -220,17 +299,22 @@ describe.skipIf(!CHROMIUM)('the HTML report', () => {
     expect(await page.locator(':focus > span').textContent()).toBe('t50')
   })
 
-  test('works at 10,000 tests, and keeps names as text', async () => {
-    const name = '</script><img src=x onerror=console.log(1)><!--'
-    const many = Array.from({ length: 10_000 }, (_, n) => simple(`t${n}`, n))
-    const marked = rawTest(name, [execution([call(1e6), call(1, 1, { model: name })], { side: name, case: name })], {
-      sides: [name],
-    })
-    const page = await openReport(savedProject([...many, marked]))
-    expect((await page.names()).slice(0, 2)).toEqual([name, 't9999'])
+  test('sorts, opens and searches 10,000 tests', async () => {
+    const page = await openReport(savedProject(Array.from({ length: 10_000 }, (_, n) => simple(`t${n}`, n))))
+    expect((await page.names()).slice(0, 2)).toEqual(['t9999', 't9998'])
     await page.locator('#tests [aria-expanded]').first().click()
     await page.getByRole('searchbox').fill('T1234')
     expect(await page.names()).toEqual(['t1234'])
+  })
+
+  test('keeps names as text', async () => {
+    const name = '</script><img src=x onerror=console.log(1)><!--'
+    const marked = rawTest(name, [execution([call(1e6), call(1, 1, { model: name })], { side: name, case: name })], {
+      sides: [name],
+    })
+    const page = await openReport(savedProject([simple('plain', 1), marked]))
+    expect(await page.names()).toEqual([name, 'plain'])
+    await page.locator('#tests [aria-expanded]').first().click()
     expect(await page.locator('img').count()).toBe(0)
   })
 })

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest'
 import { CHROMIUM } from '../support/browser.js'
 import { call, execution, rawTest, saved } from '../support/evidence.js'
-import { project, succeeded, tests } from '../support/project.js'
+import { project, shared, succeeded, suite } from '../support/project.js'
 import { openReport } from '../support/report.js'
 
 /** The files of a project that ran these, each given as its tokens and what is special about it. */
@@ -45,23 +45,36 @@ describe.skipIf(!CHROMIUM)('the trend', () => {
     expect(await onLine(page)).toEqual(['$0.0010', '$0.0020', '$0.0030'])
   })
 
-  test('sets apart a run with a file that failed at import, and one with --repeat', async () => {
-    const source = tests(
-      `test('a', ({ usage }) => usage.record({ model: 'gpt-5', input: 800, output: 0, cache_read: 0 }))`,
-    )
-    const app = project({ 'a.test.js': source, 'b.test.js': source })
-    succeeded(await app.run())
-    const repeated = succeeded(await app.cli('run', '--repeat', '3'))
-    app.write({ 'b.test.js': `import './missing.js'` })
-    const broken = await app.run()
-    const page = await openReport(app)
-    expect(await apart(page)).toEqual([
-      ['repeat 3', '$0.0060'],
-      ['1 file did not run', '$0.0010'],
-    ])
-    expect((await page.texts('.answer'))[0]).toBe('1 file failed')
-    expect(repeated.stdout).toMatch(/quickstarted: .*repeat/)
-    expect(broken.stdout).toMatch(/incomplete: .*b\.test\.js/)
+  describe('after a whole run, one with --repeat and one with a file that failed at import', () => {
+    const seen = shared(async () => {
+      const source = suite('trend/tenth-of-a-cent.js')
+      const app = project({ 'a.test.js': source, 'b.test.js': source })
+      succeeded(await app.run())
+      const repeated = succeeded(await app.cli('run', '--repeat', '3'))
+      app.write({ 'b.test.js': suite('trend/missing-import.js') })
+      const broken = await app.run()
+      const page = await openReport(app)
+      return { repeated, broken, setApart: await apart(page), answers: await page.texts('.answer') }
+    })
+
+    test('sets the last two apart', async () => {
+      expect((await seen()).setApart).toEqual([
+        ['repeat 3', '$0.0060'],
+        ['1 file did not run', '$0.0010'],
+      ])
+    })
+
+    test('the page leads with the failed file', async () => {
+      expect((await seen()).answers[0]).toBe('1 file failed')
+    })
+
+    test('the repeated run’s summary says so', async () => {
+      expect((await seen()).repeated.stdout).toMatch(/quickstarted: .*repeat/)
+    })
+
+    test('the broken run’s summary names the file', async () => {
+      expect((await seen()).broken.stdout).toMatch(/incomplete: .*b\.test\.js/)
+    })
   })
 
   test.for(['theirs.json', '.quickstarted/theirs.json'])(
