@@ -1,61 +1,37 @@
 import { VENDOR } from './vendor.mjs'
-import { project, VITEST } from './workspace.mjs'
+import { modelCalls, project, suite, TURNS_IN_ALL, VITEST } from './workspace.mjs'
 
-const IMPORTS = `import { execFileSync } from 'node:child_process'\nimport { once } from 'node:events'
-  import { Worker } from 'node:worker_threads'\nimport { test } from 'vitest'\n`
-
-const oneTest = (body, files) =>
-  project({ 'a.test.js': `${IMPORTS}test('a', { timeout: 0 }, async ({ usage }) => { ${body} })`, ...files })
-const plain = (cwd) => ({ cwd, args: [VITEST, 'run'], prints: 'passed' })
-const ours = (cwd, prints) => ({ cwd, args: [VITEST, 'run', '--reporter=quickstarted'], prints })
-
-const CLIENT = `import { request } from 'node:http'\nimport { text } from 'node:stream/consumers'
-  const [url, count] = process.argv.slice(2)
-  const body = JSON.stringify({ model: 'gpt-5', messages: [{ role: 'user', content: 'Can I return this? '.repeat(50) }] })
-  const ask = () => new Promise((resolve) => request(url + '/v1/chat/completions', { method: 'POST' }, resolve).end(body)).then(text)
-  for (let n = 0; n < count / 3; n++) await ask()
-  const start = performance.now()
-  for (let n = 0; n < count; n++) await ask()
-  console.log('timed=' + (performance.now() - start))`
-
-const PROXY = `import { createServer, request } from 'node:http'\nimport { parentPort } from 'node:worker_threads'
-  const server = createServer((incoming, response) => {
-    const { url, method, headers } = incoming
-    incoming.pipe(request('${VENDOR}' + url, { method, headers }, (answer) => answer.pipe(response.writeHead(answer.statusCode, answer.headers))))
-  }).listen(0, '127.0.0.1', () => parentPort.postMessage('http://127.0.0.1:' + server.address().port))`
+const plain = (files, env) => ({ cwd: project(files), args: [VITEST, 'run'], env, prints: 'passed', takesTurns: true })
+const ours = (files, env, prints) => ({
+  ...plain(files, env),
+  args: [VITEST, 'run', '--reporter=quickstarted'],
+  prints,
+})
 
 function starts(script, prints) {
-  const body = `const start = performance.now()
-    for (let n = 0; n < 40; n++) execFileSync(process.execPath, ['child.js'])
-    console.log('timed=' + (performance.now() - start))`
-  const cwd = oneTest(body, { 'child.js': script })
-  return { 'plain Vitest': plain(cwd), quickstarted: ours(cwd, prints) }
+  const files = { 'a.test.js': suite('children.js'), 'timing.js': suite('timing.js'), 'child.js': script }
+  return { 'plain Vitest': plain(files, { VENDOR }), quickstarted: ours(files, { VENDOR }, prints) }
 }
 
 /** The client is not metered itself, as a program in another language is not. */
-function gateway(count) {
-  const call = `console.log(String(execFileSync(process.execPath, ['agent.js', url, '${count}'])))`
-  const files = {
-    'agent.js': CLIENT,
-    'proxy.js': PROXY,
-    'vitest.config.js': `import { quickstarted } from 'quickstarted/plugin'
-      export default { plugins: process.argv.includes('--reporter=quickstarted') ? [quickstarted({ ignoreProcesses: ['agent.js'] })] : [] }`,
-  }
-  const proxied = `const proxy = new Worker('./proxy.js'); const [url] = await once(proxy, 'message'); ${call}; await proxy.terminate()`
+function gateway({ callsPerTurn, client = 'node:http', slow = false }) {
+  const env = { SCENARIO: JSON.stringify({ upstream: slow ? `${VENDOR}/slow` : VENDOR, client, callsPerTurn }) }
+  const helpers = ['timing.js', 'bare-proxy.js', 'gateway-client.js'].map((name) => [name, suite(name)])
+  const files = { 'a.test.js': suite('gateway-calls.js'), ...Object.fromEntries(helpers) }
+  const reporters = [['quickstarted', { ignoreProcesses: ['gateway-client.js'] }]]
+  const configured = { ...files, 'vitest.config.js': `export default ${JSON.stringify({ test: { reporters } })}` }
   return {
-    'a bare node:http proxy': plain(oneTest(proxied, files)),
-    'the gateway': ours(
-      oneTest(`const url = await usage.gateway('${VENDOR}'); ${call}`, files),
-      ` ${((count * 4) / 3).toLocaleString('en')} model calls`,
-    ),
+    'a bare node:http proxy': plain(files, env),
+    'the gateway': { ...plain(configured, env), prints: modelCalls(callsPerTurn * TURNS_IN_ALL) },
   }
 }
 
-const ONE_CALL = `await (await fetch('${VENDOR}/v1/chat/completions', { method: 'POST', body: '{"model":"gpt-5"}' })).json()`
-
 export const PROCESS_SCENARIOS = {
-  'children: 40 that call no model': () => starts('', 'no model call'),
-  'children: 40 that make one call': () => starts(ONE_CALL, ' 40 model calls'),
-  'gateway: 300 calls': () => gateway(300),
-  'gateway: 3,000 calls': () => gateway(3000),
+  'children: one that calls no model': () => starts('', 'no model call'),
+  'children: one that makes a call': () => starts(suite('one-call.js'), modelCalls(2 * TURNS_IN_ALL)),
+  'gateway: 400 calls': () => gateway({ callsPerTurn: 10 }),
+  'gateway: 4,000 calls': () => gateway({ callsPerTurn: 100 }),
+  'gateway: 40,000 calls': () => gateway({ callsPerTurn: 1000 }),
+  'gateway: 4,000 calls of the openai client': () => gateway({ callsPerTurn: 100, client: 'openai' }),
+  'gateway: a slow vendor': () => gateway({ callsPerTurn: 2, slow: true }),
 }

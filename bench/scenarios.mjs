@@ -1,6 +1,6 @@
 import { version } from 'vitest/node'
 import { VENDOR } from './vendor.mjs'
-import { CLI, measure, project, VITEST } from './workspace.mjs'
+import { CLI, measure, modelCalls, project, VITEST } from './workspace.mjs'
 
 // A scenario gives its variants, and the first is the baseline. `prints` proves that a variant did its work.
 
@@ -11,7 +11,6 @@ const post = (path = '/v1/chat/completions') =>
 
 const times = (count, code) => `for (let n = 0; n < ${count}; n++) ${code}`
 const timed = (code) => `const start = performance.now(); ${code}; console.log('timed=' + (performance.now() - start))`
-const calls = (count) => ` ${count.toLocaleString('en')} model call`
 
 function suite(source, files = 1) {
   const text = `import { expect, test } from 'vitest'\n${source}`
@@ -36,7 +35,7 @@ function usageTests(count, files) {
   return {
     'plain Vitest': plain(bare),
     'plain Vitest, JSON reporter': plain(bare, '--reporter=json', '--outputFile=out/report.json'),
-    quickstarted: ours(recording(count, files), calls(count * files)),
+    quickstarted: ours(recording(count, files), modelCalls(count * files)),
     ...(version.startsWith('4.') && {
       'vitest-evals, JSON reporter': plain(peer, '--reporter=json', '--outputFile=out/report.json'),
     }),
@@ -59,7 +58,7 @@ const scaling = (variantOf, size) => ({ [size / 10]: variantOf(size / 10), [size
 const guardedCalls = (count) => ({
   cwd: oneTest(times(count, `await (await ${post()}).json()`)),
   args: [CLI, 'run', '--max-turns=1000000', '--max-tokens=1e12', '--max-run-tokens=1e12'],
-  prints: calls(count),
+  prints: modelCalls(count),
 })
 
 async function commands(tests, records) {
@@ -86,11 +85,11 @@ async function commands(tests, records) {
 }
 
 const sides = (repeat) => ({
-  'as plain tests': ours(recording(2 * repeat), calls(2 * repeat)),
+  'as plain tests': ours(recording(2 * repeat), modelCalls(2 * repeat)),
   ab: ours(
     suite(`import { ab } from 'quickstarted/test'
       ab('a', { sides: { a: 1, b: 2 }, repeat: ${repeat} }, (n, { usage }) => { usage.record(${USAGE}); expect(n).toBe(n) })`),
-    calls(2 * repeat),
+    modelCalls(2 * repeat),
   ),
 })
 
@@ -111,7 +110,7 @@ export const CORE_SCENARIOS = {
   'calls: 5,000 to something else': () => requests(post('/orders'), 2000, 5000, 'no model call'),
   'stream: 100 MB': () => stream(100),
   'stream: 1,000 MB': () => stream(1000),
-  'scale: tests': () => scaling((count) => ours(recording(count), calls(count)), 100_000),
+  'scale: tests': () => scaling((count) => ours(recording(count), modelCalls(count)), 100_000),
   'scale: calls under budgets and a cap': () => scaling(guardedCalls, 100_000),
   'commands: 100,000 records in 10,000 tests': () => commands(10_000, 10),
   'commands: 100,000 records in 100,000 tests': () => commands(100_000, 1),

@@ -20,6 +20,14 @@ for (const name of ['vitest-evals', '@traceloop', '@arizeai', '@opentelemetry'])
 export const VITEST = join(modules, 'vitest/vitest.mjs')
 export const CLI = join(modules, 'quickstarted/dist/cli.js')
 
+/** The turns that suites/timing.js takes, warm-up included. */
+export const TURNS_IN_ALL = 40
+
+export const suite = (name) => readFileSync(join(import.meta.dirname, 'suites', name), 'utf8')
+
+/** What our summary says of a run with this many calls. */
+export const modelCalls = (count) => ` ${count.toLocaleString('en')} model call`
+
 /** A folder with these files, in which the built package is installed. */
 export function project(files) {
   const root = mkdtempSync(join(home, 'project-'))
@@ -37,7 +45,7 @@ export function project(files) {
 
 /** Runs Node under GNU time. A program that prints `timed=MS` has that taken as its wall time. */
 export async function measure({ cwd, args, env }) {
-  const usage = join(home, 'usage')
+  const usage = join(cwd, 'out/resources')
   const start = performance.now()
   const child = spawn('time', ['-o', usage, '-f', '%U %S %M', process.execPath, ...args], {
     cwd,
