@@ -12,6 +12,8 @@ export interface StopCause {
   message: string
   budget?: keyof Budgets
   replayMiss?: boolean
+  /** The budget was not used up, but could not be checked. */
+  unchecked?: boolean
 }
 
 export interface Outcome {

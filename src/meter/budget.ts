@@ -69,6 +69,7 @@ export class Budget {
       return {
         classification: 'budget_exhausted',
         budget,
+        unchecked: true,
         message: `the budget ${budget} cannot be kept: ${charge[kind]}`,
       }
     }

@@ -1,4 +1,4 @@
-import type { Classification } from './schema.js'
+import type { Classification, Failure } from './schema.js'
 
 type Classified = { classification: Classification }
 
@@ -11,9 +11,14 @@ export interface PassCount {
 export const isCounted = ({ classification }: Classified): boolean =>
   classification === 'passed' || classification === 'failed'
 
-/** What counts in gates, verdicts and means. A runaway agent has failed, and its spend is real. */
-export const isMeasured = (execution: Classified): boolean =>
-  isCounted(execution) || execution.classification === 'budget_exhausted'
+/**
+ * What counts in gates, verdicts and means. A runaway agent has failed, and its spend is real.
+ * A missing recording fails its test, but says nothing about the agent.
+ */
+export function isMeasured(execution: Classified & { failure?: Pick<Failure, 'kind'> | null }): boolean {
+  if (execution.failure?.kind === 'replay_miss') return false
+  return isCounted(execution) || execution.classification === 'budget_exhausted'
+}
 
 export function countPasses(executions: readonly Classified[]): PassCount {
   const counts = { passed: 0, failed: 0 }

@@ -4,7 +4,7 @@ import { promptSize, tokenSum, unknownTokens } from '../model/tokens.js'
 import { AmazonFrames } from './amazon-frames.js'
 import { EventScanner, type Framer, type Sink } from './event-scanner.js'
 import type { Answer, Format, Header } from './format.js'
-import { costInBody, costInHeaders, isGatewayCacheHit } from './reported-cost.js'
+import { costInBody, costInHeaders, isGatewayCacheHit, namesCost } from './reported-cost.js'
 import { blameIn } from './vendor-fault.js'
 
 /** A model that ends its turn has written a token at least. Gemini, whose word is `STOP`, does not count that one. */
@@ -22,6 +22,7 @@ export class AnswerReader implements Sink {
   private readonly read: (payload: Json) => void
   private framer: Framer | undefined
   private costInBody: number | undefined
+  private namesCost = false
 
   constructor(
     private readonly format: Format,
@@ -57,6 +58,7 @@ export class AnswerReader implements Sink {
       if (blame) this.endedInError = true
       if (blame === 'vendor') this.vendorFailed = true
       this.costInBody = costInBody(payload) ?? this.costInBody
+      this.namesCost ||= namesCost(payload)
       const earlier = this.answer.usage
       this.read(payload)
       // A model that ran used tokens. Servers that do not count them send zeros.
@@ -77,6 +79,7 @@ export class AnswerReader implements Sink {
     if (!first) return
     const cost = this.reportedCost()
     if (cost !== undefined) first.reported_cost_usd = cost
+    else if (this.namesCost) first.other_charges ??= ['a cost that the answer gives in an unknown unit']
     if (isGatewayCacheHit(this.header)) {
       for (const part of usage) part.may_be_unbilled = 'a gateway answered from its own cache'
     }

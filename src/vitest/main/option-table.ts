@@ -107,13 +107,13 @@ export const OPTIONS: Record<OptionName, OptionDefinition> = {
   cases: {
     rule: rules.name,
     type: 'list',
-    flag: ['--case <name>', 'run only this case of each ab test; can be given several times'],
+    flag: ['--case <name>', 'run only this case of each ab test, and no plain test; can be given several times'],
     runWide: true,
   },
   sides: {
     rule: rules.name,
     type: 'list',
-    flag: ['--side <name>', 'run only this side of each ab test; can be given several times'],
+    flag: ['--side <name>', 'run only this side of each ab test, and no plain test; can be given several times'],
     runWide: true,
   },
   concurrency: { rule: rules.repeat, type: 'number', flag: ['--concurrency <n>', 'executions of an ab test at once'] },

@@ -1,6 +1,7 @@
 import { type RunnerTask, type RunnerTestCase, TestRunner, test, type VitestTestRunner } from 'vitest'
 import type { Settings } from '../../model/options.js'
 import { resultOf, SETTINGS_KEY } from '../internals.js'
+import { skipIfUnselected } from './ab-selection.js'
 import { closeFile, openFile } from './file-lifecycle.js'
 import { meterSharedFixtures } from './shared-fixtures.js'
 import { startRuntime } from './start.js'
@@ -51,6 +52,7 @@ function addHooks(runner: VitestTestRunner): void {
     for (let task: RunnerTask | undefined = context.task; task; task = task.suite) {
       if (task.mode === 'only') usesOnly = true
     }
+    skipIfUnselected(context.task, runtime.meter.settings)
     return extendTaskContext?.call(runner, context) ?? context
   }
 
