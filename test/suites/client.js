@@ -26,3 +26,6 @@ export async function askForEver(prompt, options) {
 
 /** A test's options, with these budgets. */
 export const limits = (budgets, more = {}) => ({ ...more, meta: { quickstarted: { budgets } } })
+
+/** Cases for `ab`, with the ids 0, 1, 2 and so on. */
+export const numberedCases = (count) => Array.from({ length: count }, (_, id) => ({ id }))

@@ -3,18 +3,12 @@ import { expect } from 'vitest'
 import { project, recordsOf, suite, summed } from './project.js'
 import { listen, vendor } from './vendor.js'
 
-/** A project with one test per real client. `body` calls it as `call()`, and the vendor knows whose call it is. */
-export async function sdkProject(body, options = '{}') {
+/** A project with one test per real client, whose calls the vendor tells apart. A run's `AGENT` says what each does. */
+export async function sdkProject() {
   const server = await vendor()
   const http2 = await listen(createServer(server.handle))
-  const source = `import { test } from 'vitest'
-import { CLIENTS } from './sdks.js'
-for (const [name, client] of Object.entries(CLIENTS)) {
-  const call = (how = '') => client(process.env.VENDOR + '/' + name.replace(/\\W/g, '_') + how)
-  test(name, ${options}, async () => { ${body} })
-}`
   const app = project(
-    { 'sdks.js': suite('sdks.js'), 'sdks.test.js': source },
+    { 'sdks.js': suite('sdks.js'), 'sdks.test.js': suite('general/every-client.js') },
     { ...server.env, VENDOR_HTTP2: http2.url },
   )
   const billOf = ({ name }) => server.bill.filter(({ path }) => path.startsWith(`/${name.replace(/\W/g, '_')}/`))

@@ -1,0 +1,6 @@
+import { test } from 'vitest'
+import { ask } from './client.js'
+
+await ask()
+
+test('a', () => {})
