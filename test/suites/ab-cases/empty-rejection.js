@@ -1,0 +1,3 @@
+import { ab } from 'quickstarted/test'
+
+ab('a', { sides: { a: 1 } }, () => Promise.reject())
