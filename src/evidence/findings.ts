@@ -1,3 +1,4 @@
+import { groupBy } from '../basics/groups.js'
 import { recordsOfAll } from '../model/raw.js'
 import type { Evidence, Finding, Session, UsageRecord } from '../model/schema.js'
 import { fromNano, toNano } from '../model/tally.js'
@@ -9,11 +10,13 @@ import { wastedCalls } from './findings/calls.js'
 import { resentResults, toolsInUse, unusedTools } from './findings/tools.js'
 import type { Waste } from './findings/waste.js'
 
+type Place = Pick<Finding, 'test' | 'side'>
+
 /** By what they would save. Those whose saving is not known follow, by their tokens. */
 export const bySaving = (a: Pick<Finding, 'saving_usd' | 'tokens'>, b: typeof a): number =>
   (b.saving_usd ?? -1) - (a.saving_usd ?? -1) || b.tokens - a.tokens
 
-/** What each test's live calls wasted. `records` are all that the run has. */
+/** What the live calls of each test and side wasted. `records` are all that the run has. */
 export function findingsFor(
   { run, tests, outside_tests }: Pick<Evidence, 'run' | 'tests' | 'outside_tests'>,
   records: readonly UsageRecord[],
@@ -23,23 +26,28 @@ export function findingsFor(
   const used = toolsInUse(records)
   // A test that did not run may be the one that calls a tool.
   const isWholeSuite = !run.filtered && run.status === 'finished' && !run.failed_files
-  const findingsIn = (test: string | null, children: Session[]) => {
-    const live = recordsOfAll(children).filter(({ origin }) => origin === 'live')
+  const findingsIn = (place: Place, sessions: readonly Session[]) => {
+    const live = recordsOfAll(sessions).filter(({ origin }) => origin === 'live')
     const unused = isWholeSuite ? unusedTools(live, used) : []
     // A judge asks the same again on purpose, to take a vote.
-    const judged = new Set(children.flatMap((session) => splitRecords(session).judges))
+    const judged = new Set(sessions.flatMap((session) => splitRecords(session).judges))
     const calls = wastedCalls(live.filter((record) => !(record.repeated && judged.has(record))))
     const waste = [cacheWaste(live), resentResults(live), unused, calls].flat()
-    return addUp(test, waste, prices)
+    return addUp(place, waste, prices)
   }
-  const inTests = tests.flatMap(({ id, executions }) => findingsIn(id, executions))
-  return [...inTests, ...findingsIn(null, outside_tests)].sort(bySaving)
+  // Each side is another agent, and only one of them will be shipped.
+  const inTests = tests.flatMap(({ id, executions }) =>
+    [...groupBy(executions, ({ side }) => side)].flatMap(([side, own]) =>
+      findingsIn(side === null ? { test: id } : { test: id, side }, own),
+    ),
+  )
+  return [...inTests, ...findingsIn({ test: null }, outside_tests)].sort(bySaving)
 }
 
-function addUp(test: string | null, waste: readonly Waste[], prices: PriceList): Finding[] {
+function addUp(place: Place, waste: readonly Waste[], prices: PriceList): Finding[] {
   const findings = new Map<string, Finding>()
   for (const { code, message, record, tokens, saving } of waste) {
-    const finding = findings.get(message) ?? { code, test, message, tokens: 0, saving_usd: 0 }
+    const finding = findings.get(message) ?? { code, ...place, message, tokens: 0, saving_usd: 0 }
     findings.set(message, finding)
     finding.tokens += tokens
     if (finding.saving_usd === null) continue

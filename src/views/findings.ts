@@ -1,25 +1,48 @@
+import { type Group, groupBy } from '../basics/groups.js'
 import { dollars, integer, plural } from '../basics/numbers.js'
 import { bySaving } from '../evidence/findings.js'
 import type { Evidence, Finding } from '../model/schema.js'
+import { addKnown } from '../model/tokens.js'
+import { sum } from '../stats/intervals.js'
 import { type Block, firstOf } from './document.js'
 
-/** A finding that several tests share has one fix, so it is shown once. */
-export interface Cause extends Omit<Finding, 'test'> {
-  tests: Finding['test'][]
+const MOST_SIDES = 4
+
+/** A finding that several tests or sides share has one fix, so it is shown once. */
+export interface Cause extends Omit<Finding, 'test' | 'side'> {
+  /** Each test once, with those of its sides that have the finding. */
+  places: { test: Finding['test']; sides: string[] }[]
 }
 
 export function causesOf(findings: readonly Finding[]): Cause[] {
-  const causes = new Map<string, Cause>()
-  for (const { code, test, message, tokens, saving_usd } of findings) {
-    // A saving that is known for some tests only must not pass for that of all.
-    const key = `${saving_usd === null} ${message}`
-    const cause = causes.get(key) ?? { code, message, tests: [], tokens: 0, saving_usd: null }
-    causes.set(key, cause)
-    cause.tests.push(test)
-    cause.tokens += tokens
-    if (saving_usd !== null) cause.saving_usd = (cause.saving_usd ?? 0) + saving_usd
+  // A saving that is known for some tests only must not pass for that of all.
+  const groups = groupBy(findings, ({ message, saving_usd }) => `${saving_usd === null} ${message}`)
+  return [...groups.values()].map(causeOf).sort(bySaving)
+}
+
+function causeOf(findings: Group<Finding>): Cause {
+  const [{ code, message }] = findings
+  const byTest = groupBy(findings, ({ test }) => test)
+  return {
+    code,
+    message,
+    places: [...byTest].map(([test, own]) => ({ test, sides: own.flatMap(({ side }) => side ?? []) })),
+    tokens: sum(findings.map(({ tokens }) => tokens)),
+    saving_usd: findings.map(({ saving_usd }) => saving_usd).reduce(addKnown),
   }
-  return [...causes.values()].sort(bySaving)
+}
+
+/** For example `in "refunds" (sides terse, curt) and 2 more tests`. */
+export function placeText({ places: [first, ...others] }: Cause, tests: Evidence['tests']): string {
+  const name = tests.find(({ id }) => id === first?.test)?.name
+  const place = name === undefined ? 'outside tests' : `in "${name}"${sidesText(first?.sides ?? [])}`
+  return others.length > 0 ? `${place} and ${plural(others.length, 'more test')}` : place
+}
+
+function sidesText(sides: readonly string[]): string {
+  if (sides.length === 0) return ''
+  const more = sides.length > MOST_SIDES ? ` and ${integer(sides.length - MOST_SIDES)} more` : ''
+  return ` (${sides.length === 1 ? 'side' : 'sides'} ${sides.slice(0, MOST_SIDES).join(', ')}${more})`
 }
 
 function stakes({ tokens, saving_usd }: Pick<Finding, 'tokens' | 'saving_usd'>): string {
@@ -31,12 +54,6 @@ function stakes({ tokens, saving_usd }: Pick<Finding, 'tokens' | 'saving_usd'>):
 export function findingBlocks({ findings = [], tests }: Pick<Evidence, 'findings' | 'tests'>, most: number): Block[] {
   const [shown, more] = firstOf(causesOf(findings), most, 'finding')
   if (shown.length === 0) return []
-  const lines = shown.flatMap((cause) => {
-    const [first, ...others] = cause.tests
-    const name = tests.find(({ id }) => id === first)?.name
-    const place = name === undefined ? 'outside tests' : `in "${name}"`
-    const elsewhere = others.length > 0 ? ` and ${plural(others.length, 'more test')}` : ''
-    return [`${stakes(cause)} ${place}${elsewhere}:`, `  ${cause.message}`]
-  })
+  const lines = shown.flatMap((cause) => [`${stakes(cause)} ${placeText(cause, tests)}:`, `  ${cause.message}`])
   return [{ heading: 'Findings' }, { lines }, ...more]
 }

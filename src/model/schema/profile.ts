@@ -43,8 +43,10 @@ export const finding = z.object({
   code: z.string(),
   /** A test's id, or `null` for calls outside tests. */
   test: maybe(z.string()),
+  /** The side of an `ab` test whose calls these are. */
+  side: optional(z.string()),
   message: z.string(),
-  /** The tokens concerned, over all of the test's executions. */
+  /** The tokens concerned, over all executions of the test or the side. */
   tokens: count,
   /** An estimate for this fix alone, or `null` if it cannot be computed. */
   saving_usd: maybe(amount),

@@ -1,4 +1,5 @@
 import { useMemo } from 'preact/hooks'
+import { groupBy } from '../../../basics/groups.js'
 import { duration, integer } from '../../../basics/numbers.js'
 import { recordsOf } from '../../../model/raw.js'
 import type { Execution, Session, Test } from '../../../model/schema.js'
@@ -11,7 +12,7 @@ import { type Call, eventsOf } from './events.js'
 import { Disclosure, Paged, Table, useReport } from './parts.js'
 import { CLASSIFICATIONS } from './rows.js'
 import { Timeline } from './timeline.js'
-import { costOrder, costText, groupBy, shownOf } from './usage.js'
+import { costOrder, costText, shownOf } from './usage.js'
 
 /** Those that went wrong come first, since they are why a test is opened. */
 export function Executions({ test, executions }: { test: Test; executions: Execution[] }) {
@@ -95,7 +96,7 @@ function Subtotals({ label, calls, nameOf }: { label: string; calls: Call[]; nam
   // Replayed and mocked calls get rows of their own, so that every call is in one.
   const groups = groupBy(calls, (call) => JSON.stringify([nameOf(call), call.record.origin]))
   const all = [...groups.values()].map((group) => ({
-    name: group[0] ? nameOf(group[0]) : '',
+    name: nameOf(group[0]),
     shown: shownOf(group.map(({ record }) => record)),
   }))
   const order = costOrder(all.map(({ shown }) => shown))

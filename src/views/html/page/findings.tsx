@@ -1,20 +1,20 @@
 import { dollars, plural } from '../../../basics/numbers.js'
-import type { Cause } from '../../findings.js'
+import { type Cause, placeText } from '../../findings.js'
 import { Paged, TestsLink, useReport } from './parts.js'
 
 export function Findings() {
   const { causes } = useReport()
   return (
     <Paged items={causes} size={3}>
-      {(shown) => shown.map((cause, at) => <Finding key={at} {...cause} />)}
+      {(shown) => shown.map((cause, at) => <Finding key={at} cause={cause} />)}
     </Paged>
   )
 }
 
-function Finding({ message, tokens, saving_usd, tests }: Cause) {
-  const { evidence } = useReport()
-  const ids = tests.filter((id) => id !== null)
-  const name = ids.length === 1 ? evidence.tests.find(({ id }) => id === ids[0])?.name : plural(ids.length, 'test')
+function Finding({ cause }: { cause: Cause }) {
+  const { message, tokens, saving_usd, places } = cause
+  const ids = places.flatMap(({ test }) => test ?? [])
+  const place = placeText(cause, useReport().evidence.tests)
   return (
     <div class="finding" data-item>
       <p>
@@ -25,13 +25,7 @@ function Finding({ message, tokens, saving_usd, tests }: Cause) {
         {message}
         <small>
           {saving_usd !== null && `${plural(tokens, 'token')} `}
-          {ids.length === 0 ? (
-            'outside tests'
-          ) : (
-            <>
-              in <TestsLink only={{ ids }}>{name}</TestsLink>
-            </>
-          )}
+          {ids.length === 0 ? place : <TestsLink only={{ ids }}>{place}</TestsLink>}
         </small>
       </p>
     </div>

@@ -1,4 +1,5 @@
 import { useMemo } from 'preact/hooks'
+import { groupBy } from '../../../basics/groups.js'
 import { integer, orUnknown } from '../../../basics/numbers.js'
 import { recordsOfRun } from '../../../model/raw.js'
 import type { UsageRecord } from '../../../model/schema.js'
@@ -6,7 +7,7 @@ import { COUNTERS } from '../../../model/tokens.js'
 import { UNKNOWN_MODEL } from '../../../pricing/names.js'
 import { USAGE_COLUMNS } from '../../usage-rows.js'
 import { Paged, Table, useReport } from './parts.js'
-import { costOrder, costText, groupBy, shownOf } from './usage.js'
+import { costOrder, costText, shownOf } from './usage.js'
 
 const SUFFIXES: Record<UsageRecord['origin'], string> = { live: '', replay: ' (replayed)', mock: ' (mocked)' }
 

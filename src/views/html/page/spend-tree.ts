@@ -1,10 +1,10 @@
 import { costByPart, mainParts, partLabel } from '../../../analysis/cost-by-part.js'
+import { groupBy } from '../../../basics/groups.js'
 import type { Execution, Session, UsageRecord } from '../../../model/schema.js'
 import { tokenSum } from '../../../model/tokens.js'
 import { UNKNOWN_MODEL } from '../../../pricing/names.js'
 import type { PriceList } from '../../../pricing/price-list.js'
 import type { Row } from './rows.js'
-import { groupBy } from './usage.js'
 
 export type Level = 'run' | 'file' | 'test' | 'side' | 'child' | 'model' | 'part'
 
@@ -79,7 +79,7 @@ function nodeOf(own: Step, placed: PlacedRecord[], depth: number, prices: PriceL
 function branches(placed: PlacedRecord[], depth: number, prices: PriceList): SpendNode[] {
   const groups = groupBy(placed, ({ path }) => path[depth]?.key ?? '')
   return [...groups.values()].flatMap((group) => {
-    const next = group[0]?.path[depth]
+    const next = group[0].path[depth]
     return next ? nodeOf(next, group, depth + 1, prices) : []
   })
 }

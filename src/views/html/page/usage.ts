@@ -49,12 +49,3 @@ export function costOrder(all: readonly Shown[]): (shown: Shown) => number {
     return hasFigure(shown) ? (shown.totals.estimated_cost_usd ?? 0) : tokenSum(shown.totals.tokens) * rate
   }
 }
-
-export function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): Map<string, T[]> {
-  const groups = new Map<string, T[]>()
-  for (const item of items) {
-    const key = keyOf(item)
-    if (!groups.get(key)?.push(item)) groups.set(key, [item])
-  }
-  return groups
-}
