@@ -11,8 +11,6 @@ interface Shared extends ReportData {
 export const ReportContext = createContext({} as Shared)
 export const useReport = (): Shared => useContext(ReportContext)
 
-export const runTime = (iso: string): string => iso.slice(0, 16).replace('T', ' ')
-
 /** A length as a share of its frame. */
 export const share = (part: number, whole: number): string => `${whole > 0 ? (100 * part) / whole : 0}%`
 

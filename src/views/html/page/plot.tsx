@@ -1,5 +1,5 @@
 import type { ComponentChildren } from 'preact'
-import { share } from './parts.js'
+import type { Spot } from './spread.js'
 
 export interface Axis {
   /** Evenly spaced, from the lowest value to the highest. */
@@ -16,14 +16,20 @@ export function ticksUpTo(most: number, steps: number): number[] {
   return Array.from({ length: Math.ceil(most / step - 1e-9) + 1 }, (_, at) => at * step)
 }
 
-export function xOf({ ticks }: Axis, value: number): string {
+function percentAlong({ ticks }: Axis, value: number): number {
   const low = ticks[0] ?? 0
-  return share(value - low, (ticks.at(-1) ?? 1) - low)
+  const span = (ticks.at(-1) ?? 1) - low
+  return span > 0 ? (100 * (value - low)) / span : 0
 }
 
-export function yOf(axis: Axis, value: number): string {
-  return `${100 - Number.parseFloat(xOf(axis, value))}%`
-}
+export const xOf = (axis: Axis, value: number): string => `${percentAlong(axis, value)}%`
+
+export const yOf = (axis: Axis, value: number): string => `${100 - percentAlong(axis, value)}%`
+
+export const spotOf = (axes: { x: Axis; y: Axis }, x: number, y: number): Spot => ({
+  x: percentAlong(axes.x, x),
+  y: 100 - percentAlong(axes.y, y),
+})
 
 /** Labels are ordinary text around the drawing, which takes the room that is left. So no font or width clips them. */
 export function Plot({ label, x, y, children }: { label: string; x: Axis; y: Axis; children: ComponentChildren }) {

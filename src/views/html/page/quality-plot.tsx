@@ -1,7 +1,8 @@
 import { dollars, integer } from '../../../basics/numbers.js'
 import type { FullComparison } from '../../../model/schema.js'
 import { figureName, qualityFormat, qualityOf, rankedSides } from '../../experiment/table.js'
-import { type Axis, Plot, ticksUpTo, xOf, yOf } from './plot.js'
+import { type Axis, Plot, spotOf, ticksUpTo, xOf, yOf } from './plot.js'
+import { spreadOut } from './spread.js'
 
 /** Quality against cost or, unless every side's cost is known, against tokens. Points bear their rank, not a colour. */
 export function QualityPlot({ comparison }: { comparison: FullComparison }) {
@@ -30,6 +31,7 @@ export function QualityPlot({ comparison }: { comparison: FullComparison }) {
     format: qualityFormat(comparison.ranked_by),
     title: `${figureName(comparison)}, with 95% intervals`,
   }
+  const placed = spreadOut(points.map((point) => ({ ...point, ...spotOf({ x, y }, point.usage, point.quality.mean) })))
   return (
     <Plot label={`The ${figureName(comparison)} of each side against its ${priced ? 'cost' : 'tokens'}`} x={x} y={y}>
       {points.map(({ name, kind, quality: { mean, interval }, usage, spread }) => (
@@ -40,11 +42,14 @@ export function QualityPlot({ comparison }: { comparison: FullComparison }) {
           {spread && <line x1={xOf(x, spread.low)} x2={xOf(x, spread.high)} y1={yOf(y, mean)} y2={yOf(y, mean)} />}
         </g>
       ))}
-      {points.toReversed().map(({ name, rank, kind, quality, usage }) => (
+      {placed.map(({ name, label, ...spot }) => (
+        <line key={name} class="leader" x1={`${spot.x}%`} y1={`${spot.y}%`} x2={`${label.x}%`} y2={`${label.y}%`} />
+      ))}
+      {placed.toReversed().map(({ name, rank, kind, quality, usage, label }) => (
         <g key={name} class={`point ${kind}`}>
           <title>{`${name}: ${y.format(quality.mean)}, ${x.format(usage)}`}</title>
-          <circle cx={xOf(x, usage)} cy={yOf(y, quality.mean)} r={9} />
-          <text x={xOf(x, usage)} y={yOf(y, quality.mean)}>
+          <circle cx={`${label.x}%`} cy={`${label.y}%`} r={9} />
+          <text x={`${label.x}%`} y={`${label.y}%`}>
             {rank}
           </text>
         </g>

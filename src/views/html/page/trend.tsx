@@ -1,15 +1,16 @@
 import { dollars, integer } from '../../../basics/numbers.js'
 import { tokenSum } from '../../../model/tokens.js'
 import { cost, tokenCount } from '../../figures.js'
-import { reasonsApart, type TrendMeasure, type TrendPoint } from '../trend.js'
-import { Disclosure, runTime, Table } from './parts.js'
+import { reasonsApart, runTimes, type TrendMeasure, type TrendPoint } from '../trend.js'
+import { Disclosure, Table } from './parts.js'
 import { type Axis, Plot, ticksUpTo, xOf, yOf } from './plot.js'
 
 export function Trend({ points }: { points: TrendPoint[] }) {
   if (points.length < 2) return <p class="muted">The trend appears once this project has an earlier run.</p>
   const reasons = reasonsApart(points, 'cost')
-  const rows = points.map(({ started_at, totals, gaps }, at) => [
-    `${at + 1}. ${runTime(started_at)}`,
+  const times = runTimes(points)
+  const rows = points.map(({ totals, gaps }, at) => [
+    `${at + 1}. ${times[at]}`,
     reasons[at]?.join(', ') || 'on the line',
     integer(totals.calls),
     tokenCount(totals),
@@ -35,11 +36,12 @@ export function Trend({ points }: { points: TrendPoint[] }) {
 
 function TrendPlot({ points, measure }: { points: TrendPoint[]; measure: TrendMeasure }) {
   const reasons = reasonsApart(points, measure)
-  const marks = points.flatMap(({ totals, started_at }, at) => {
+  const times = runTimes(points)
+  const marks = points.flatMap(({ totals }, at) => {
     const value = measure === 'cost' ? totals.estimated_cost_usd : tokenSum(totals.tokens)
     const figure = measure === 'cost' ? cost(totals) : tokenCount(totals)
     const apart = reasons[at] ?? []
-    const label = [`${runTime(started_at)}: ${figure}`, ...apart].join(', ')
+    const label = [`${times[at]}: ${figure}`, ...apart].join(', ')
     return value === null
       ? []
       : { at, value, label, onLine: apart.length === 0, whole: totals.cost_status === 'complete' }
@@ -47,7 +49,7 @@ function TrendPlot({ points, measure }: { points: TrendPoint[]; measure: TrendMe
   if (marks.length === 0) return null
   const line = marks.filter(({ onLine }) => onLine)
   const partial = measure === 'cost' && line.some(({ whole }) => !whole)
-  const x: Axis = { ticks: [0, points.length - 1], format: (at) => runTime(points[at]?.started_at ?? '').slice(5) }
+  const x: Axis = { ticks: [0, points.length - 1], format: (at) => times[at]?.slice('yyyy-'.length) ?? '' }
   const y: Axis = {
     ticks: ticksUpTo(Math.max(...marks.map(({ value }) => value)), 4),
     format: measure === 'cost' ? dollars : integer,
