@@ -1,14 +1,13 @@
-import { buildEvidence } from '../evidence/build.js'
-import { recordsOfRun } from '../model/raw.js'
 import type { Evidence, Pricing, UsageRecord } from '../model/schema.js'
 import { PriceList } from '../pricing/price-list.js'
+import { callsOf, recordsOfSuite } from './diff/calls.js'
 import { type Change, changeOf, type Figures, figuresOf, overallChange, type Thresholds } from './diff/change.js'
 import { warmed } from './diff/cold-cache.js'
 import { gapsOf, isPartial, lostScores, unknownFigures, whyNotWhole } from './diff/gaps.js'
 import { passesOf } from './diff/grades.js'
 import { type Matched, matchRows } from './diff/match.js'
-import { callsOf, rowsOf } from './diff/rows.js'
-import { exceeds, usageOf } from './diff/usage.js'
+import { type Row, rowsOf } from './diff/rows.js'
+import { exceeds, type Usage, usageOf, usageOfSuite } from './diff/usage.js'
 
 export interface DiffOptions {
   /** Rates for both runs. The default is those that they saved. */
@@ -49,81 +48,99 @@ export interface Diff {
 }
 
 /** Prices both runs with the same rates, so that only usage can differ. */
-export function diffRuns(saved: Evidence | null, latest: Evidence, options: DiffOptions): Diff {
-  const prices = options.prices ?? savedPrices(saved, latest)
-  const older = saved && buildEvidence(saved, prices)
-  const newer = buildEvidence(latest, prices)
-  const matched = matchRows(older ? rowsOf(older) : new Map(), rowsOf(newer))
-  const { tests, overall } = compareRows(matched.pairs, prices, newer.run.agent, options.thresholds)
-
-  const { maxSuiteUsd } = options
-  const wholeCost = usageOf(allCalls(newer).map(atHigherCost)).cost
-  const exceeded = maxSuiteUsd !== null && exceeds(wholeCost.known, maxSuiteUsd, 0)
-  const unknown = unknownFigures(tests)
-  wholeCost.doubt ??= whyNotWhole(newer)
-  if (maxSuiteUsd !== null && !exceeded && wholeCost.doubt) {
-    unknown.push(`the suite's cost could not be held against its ceiling: ${wholeCost.doubt}`)
+export function diffRuns(older: Evidence | null, newer: Evidence, options: DiffOptions): Diff {
+  const pricing = options.prices ?? ratesOfBoth(older, newer)
+  const prices = {
+    before: new PriceList(pricing?.rates, older?.run.agent),
+    after: new PriceList(pricing?.rates, newer.run.agent),
   }
+  const matched = matchRows(older ? rowsOf(older) : new Map(), rowsOf(newer))
+  const { tests, overall } = compareRows(matched.pairs, prices, pricing?.rates ?? {}, options.thresholds)
+
+  const records = recordsOfSuite(newer, prices.after)
+  const ceiling = holdToCeiling(newer, records, options.maxSuiteUsd)
+  const unknown = unknownFigures(tests)
+  if (ceiling.doubt) unknown.push(`the suite's cost could not be held against its ceiling: ${ceiling.doubt}`)
   const gaps = gapsOf(older, newer, matched, options.optionalBefore)
   gaps.serious.push(...lostScores(tests))
   const unchecked = options.allowUnknown ? gaps.serious : [...gaps.serious, ...unknown]
-  const whole = (run: Evidence) => figuresOf({ passed: 0, failed: 0 }, allCalls(run))
+  const usageOfAdded = (row: Row) => figuresOf(passesOf(row), usageOf(callsOf(row, prices.after)))
 
   return {
     before: older?.run.id ?? null,
     after: newer.run.id,
-    priced_with: prices?.source ?? null,
+    priced_with: pricing?.source ?? null,
     threshold_percent: options.thresholds.tokens,
     cost_threshold_percent: options.thresholds.cost,
     overall,
     tests,
-    suite: { before: older && whole(older), after: whole(newer), max_usd: maxSuiteUsd, exceeded },
+    suite: {
+      before: older && figuresOfSuite(recordsOfSuite(older, prices.before)),
+      after: figuresOfSuite(records),
+      max_usd: options.maxSuiteUsd,
+      exceeded: ceiling.exceeded,
+    },
     added: matched.added.map(({ label }) => label),
-    added_usage: Object.fromEntries(matched.added.map((row) => [row.label, figuresOf(passesOf(row), callsOf(row))])),
+    added_usage: Object.fromEntries(matched.added.map((row) => [row.label, usageOfAdded(row)])),
     gone: isPartial(newer) ? [] : matched.absent,
     not_run: isPartial(newer) ? matched.absent : [],
     missing_data: [...gaps.serious, ...unknown, ...gaps.harmless],
     unchecked,
-    regressed: exceeded || [overall, ...tests].some(({ regressions }) => regressions.length > 0),
+    regressed: ceiling.exceeded || [overall, ...tests].some(({ regressions }) => regressions.length > 0),
     inconclusive: unchecked.length > 0,
   }
 }
 
-function savedPrices(older: Evidence | null, newer: Evidence): Pricing | null {
+function ratesOfBoth(older: Evidence | null, newer: Evidence): Pricing | null {
   if (!older?.pricing && !newer.pricing) return null
   return { source: 'the saved rates', rates: { ...older?.pricing?.rates, ...newer.pricing?.rates } }
 }
 
-/** Whichever test made a call, it is the suite's. */
-const allCalls = (run: Evidence) =>
-  recordsOfRun(run)
-    .filter(({ origin }) => origin !== 'mock')
-    .map((record) => ({ record: record.attribution ? { ...record, attribution: undefined } : record, weight: 1 }))
+const figuresOfSuite = (records: UsageRecord[]): Figures => figuresOf({ passed: 0, failed: 0 }, usageOfSuite(records))
 
-/** Like every guard in dollars, the ceiling counts a reported cost where that is above the estimate. */
-function atHigherCost({ record, weight }: { record: UsageRecord; weight: number }) {
-  const estimated_cost_usd = Math.max(record.estimated_cost_usd ?? 0, record.reported_cost_usd ?? 0)
-  return { record: { ...record, estimated_cost_usd }, weight }
+function holdToCeiling(
+  run: Evidence,
+  records: UsageRecord[],
+  maxUsd: number | null,
+): { exceeded: boolean; doubt?: string } {
+  if (maxUsd === null) return { exceeded: false }
+  const { known, doubt } = usageOfSuite(records.map(atHigherCost)).cost
+  if (exceeds(known, maxUsd, 0)) return { exceeded: true }
+  return { exceeded: false, doubt: doubt ?? whyNotWhole(run) }
 }
 
-function compareRows(pairs: Matched['pairs'], prices: Pricing | null, agent: string | null, thresholds: Thresholds) {
-  const priceList = new PriceList(prices?.rates, agent)
-  const calls = pairs.map(({ before, after }) => ({ before: callsOf(before), after: callsOf(after) }))
-  const warmedIn = (own: 'before' | 'after', other: 'before' | 'after') =>
-    warmed(
-      calls.map((runs) => ({ own: runs[own], other: runs[other] })),
-      priceList,
-      prices?.rates ?? {},
-    )
+/** Like every guard in dollars, the ceiling counts a reported cost where that is above the estimate. */
+function atHigherCost(record: UsageRecord): UsageRecord {
+  const reported = record.reported_cost_usd ?? 0
+  return reported > (record.estimated_cost_usd ?? 0) ? { ...record, estimated_cost_usd: reported } : record
+}
+
+type Which = 'before' | 'after'
+
+function compareRows(
+  pairs: Matched['pairs'],
+  prices: Record<Which, PriceList>,
+  rates: Pricing['rates'],
+  thresholds: Thresholds,
+) {
+  const calls = pairs.map(({ before, after }) => ({
+    before: callsOf(before, prices.before),
+    after: callsOf(after, prices.after),
+  }))
+  const warmedIn = (own: Which, other: Which) => {
+    const rows = calls.map((runs) => ({ own: runs[own], other: runs[other] }))
+    return warmed(rows, prices[own], rates)
+  }
   const warm = { before: warmedIn('before', 'after'), after: warmedIn('after', 'before') }
+  const usages: Record<Which, Usage[]> = { before: [], after: [] }
   const tests = pairs.map((rows, at) => {
-    const half = (run: 'before' | 'after') => ({
-      row: rows[run],
-      calls: calls[at]?.[run] ?? [],
-      warmed: warm[run][at] ?? [],
-    })
+    const half = (run: Which) => {
+      const own = calls[at]?.[run] ?? []
+      const usage = usageOf(own)
+      usages[run].push(usage)
+      return { row: rows[run], calls: own, usage, warmed: warm[run][at] ?? own }
+    }
     return changeOf(half('before'), half('after'), thresholds)
   })
-  const all = (run: 'before' | 'after') => calls.flatMap((runs) => runs[run])
-  return { tests, overall: overallChange(tests, all('before'), all('after')) }
+  return { tests, overall: overallChange(tests, usages.before, usages.after) }
 }

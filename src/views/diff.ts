@@ -2,15 +2,14 @@ import type { Change, Figures } from '../analysis/diff/change.js'
 import type { Diff } from '../analysis/diff.js'
 import { dollars, integer, orUnknown, percent, plural, pValue } from '../basics/numbers.js'
 import { COUNTERS } from '../model/tokens.js'
-import { type Block, firstOf } from './document.js'
+import { type Block, firstOf, tableOfFirst } from './document.js'
+import { scoreText } from './experiment/table.js'
 
 const MOST_ROWS = 25
 
 const label = ({ id, side }: Change): string => (side === null ? id : `${id} [${side}]`)
 
 const passes = ({ passed, failed }: Figures): string => (passed + failed === 0 ? '-' : `${passed}/${passed + failed}`)
-
-const grade = (value: number): string => value.toFixed(3)
 
 const shift = (before: string, after: string): string => (before === after ? after : `${before} → ${after}`)
 
@@ -32,10 +31,14 @@ function growth(before: Figures, after: Figures, key: 'tokens' | 'cost_usd'): st
 const hitRate = ({ cache_hit_rate }: Figures): string => orUnknown(cache_hit_rate, percent)
 
 function remarks({ before, after, cold_cache }: Change): string {
-  const runs = [before.replayed && 'before', after.replayed && 'after'].filter(Boolean)
-  const replayed = runs.length > 0 && `replayed: ${runs.length === 2 ? 'both' : runs[0]}`
-  return [cold_cache && 'cold cache', replayed].filter(Boolean).join(', ')
+  const notes = cold_cache ? ['cold cache'] : []
+  if (before.replayed && after.replayed) notes.push('replayed: both')
+  else if (before.replayed) notes.push('replayed: before')
+  else if (after.replayed) notes.push('replayed: after')
+  return notes.join(', ')
 }
+
+const CHANGE_COLUMNS = ['test', 'passed', 'tokens per execution', 'cache hits', 'cost per execution', '']
 
 function row(change: Change): string[] {
   const { before, after } = change
@@ -55,11 +58,6 @@ const size = ({ before, after, regressions, unknown }: Change): number =>
   Math.abs(after.failed - before.failed) * 1e10 +
   Math.abs(after.at_least.tokens - before.at_least.tokens)
 
-function table(header: string[], all: string[][], noun: string): Block[] {
-  const [rows, more] = firstOf(all, MOST_ROWS, noun)
-  return rows.length > 0 ? [{ table: [header, ...rows] }, ...more] : []
-}
-
 function list(heading: string, items: readonly string[]): Block[] {
   const [lines, more] = firstOf(items, MOST_ROWS, 'line')
   return lines.length > 0 ? [{ heading }, { lines }, ...more] : []
@@ -77,26 +75,27 @@ function suiteTable({ before, after }: Diff['suite']): Block {
 }
 
 function scoreTable(changes: Change[]): Block[] {
-  const rows = changes.flatMap((change) =>
-    change.scores.map(({ name, before, after, p_value }) => [
-      label(change),
-      name,
-      shift(orUnknown(before, grade), orUnknown(after, grade)),
-      p_value === null ? '' : pValue(p_value),
-    ]),
-  )
-  return table(['test', 'score', 'mean', ''], rows, 'score')
+  const scores = changes.flatMap((change) => change.scores.map((score) => ({ change, score })))
+  return tableOfFirst(scores, MOST_ROWS, 'score', ['test', 'score', 'mean', ''], ({ change, score }) => [
+    label(change),
+    score.name,
+    shift(orUnknown(score.before, scoreText), orUnknown(score.after, scoreText)),
+    score.p_value === null ? '' : pValue(score.p_value),
+  ])
 }
 
 function addedTable(added: Diff['added_usage']): Block[] {
-  const rows = Object.entries(added)
-    .sort(([, a], [, b]) => b.at_least.cost_usd - a.at_least.cost_usd || b.at_least.tokens - a.at_least.tokens)
-    .map(([name, figures]) => [name, passes(figures), amount(figures, 'tokens'), amount(figures, 'cost_usd')])
-  if (rows.length === 0) return []
-  return [
-    { heading: 'Added' },
-    ...table(['test', 'passed', 'tokens per execution', 'cost per execution'], rows, 'test'),
-  ]
+  const dearestFirst = Object.entries(added).sort(
+    ([, a], [, b]) => b.at_least.cost_usd - a.at_least.cost_usd || b.at_least.tokens - a.at_least.tokens,
+  )
+  const header = ['test', 'passed', 'tokens per execution', 'cost per execution']
+  const table = tableOfFirst(dearestFirst, MOST_ROWS, 'test', header, ([name, figures]) => [
+    name,
+    passes(figures),
+    amount(figures, 'tokens'),
+    amount(figures, 'cost_usd'),
+  ])
+  return table.length > 0 ? [{ heading: 'Added' }, ...table] : []
 }
 
 function regressionLines(change: Change, diff: Diff): string[] {
@@ -136,11 +135,7 @@ export function diffBlocks(diff: Diff, verdictFirst = false): Block[] {
   const figures = [
     { heading: `quickstarted diff: ${plural(tests.length, 'test')} in both runs, ${priced}` },
     suiteTable(diff.suite),
-    ...table(
-      ['test', 'passed', 'tokens per execution', 'cache hits', 'cost per execution', ''],
-      changes.map(row),
-      'test',
-    ),
+    ...tableOfFirst(changes, MOST_ROWS, 'test', CHANGE_COLUMNS, row),
     ...scoreTable(changes),
     ...addedTable(diff.added_usage),
     ...list('Gone: removed, skipped, or no longer calling a model', diff.gone),

@@ -18,6 +18,18 @@ export function firstOf<T>(items: readonly T[], most: number, noun: string): [sh
   return [items.slice(0, most), left > 0 ? [{ lines: [`and ${plural(left, `more ${noun}`)}`] }] : []]
 }
 
+/** A table of the first `most` items, and a line that counts the rest. Without items there is no table. */
+export function tableOfFirst<T>(
+  items: readonly T[],
+  most: number,
+  noun: string,
+  header: string[],
+  cellsOf: (item: T) => string[],
+): Block[] {
+  const [shown, more] = firstOf(items, most, noun)
+  return shown.length > 0 ? [{ table: [header, ...shown.map(cellsOf)] }, ...more] : []
+}
+
 export function toTerminal(blocks: readonly Block[]): string {
   const lines = blocks.flatMap((block, at) => {
     const previous = blocks[at - 1] ?? {}

@@ -3,7 +3,8 @@ import type { Explanation, Place, PlacedCall } from '../analysis/explain.js'
 import { duration, integer, orUnknown, percent, plural } from '../basics/numbers.js'
 import type { Evidence } from '../model/schema.js'
 import { promptSize } from '../model/tokens.js'
-import { type Block, firstOf } from './document.js'
+import { sum } from '../stats/intervals.js'
+import { type Block, firstOf, tableOfFirst } from './document.js'
 import { cost } from './figures.js'
 import { findingBlocks } from './findings.js'
 import { shortfalls, title, totalLines } from './headline.js'
@@ -45,39 +46,34 @@ function unchecked({ calls }: Explanation): Block[] {
     : []
 }
 
-function table(header: string[], rows: string[][], noun: string): Block[] {
-  const [shown, more] = firstOf(rows, MOST_ROWS, noun)
-  return shown.length > 0 ? [{ table: [header, ...shown] }, ...more] : []
-}
-
 function partTable({ parts }: Explanation): Block[] {
-  const all = parts.reduce((sum, { tokens }) => sum + tokens, 0)
-  const rows = parts.map((part) => [
+  const all = sum(parts.map(({ tokens }) => tokens))
+  return tableOfFirst(parts, MOST_ROWS, 'part', ['part (estimated)', 'tokens', 'share', 'cached', 'cost'], (part) => [
     partLabel(part),
     integer(part.tokens),
     percent(part.tokens / (all || 1)),
     integer(part.cached),
     cost(part),
   ])
-  return table(['part (estimated)', 'tokens', 'share', 'cached', 'cost'], rows, 'part')
 }
 
 function toolTable({ tools }: Explanation): Block[] {
-  const rows = tools.map((tool) => [
+  const header = ['tool (estimated)', 'calls', 'definition', 'results', 'cost']
+  return tableOfFirst(tools, MOST_ROWS, 'tool', header, (tool) => [
     tool.name ?? '',
     integer(tool.calls),
     integer(tool.definition_tokens),
     integer(tool.tokens - tool.definition_tokens),
     cost(tool),
   ])
-  return table(['tool (estimated)', 'calls', 'definition', 'results', 'cost'], rows, 'tool')
 }
 
 function usageTable(noun: string, groups: Explanation['models']): Block[] {
-  const rows = groups
-    .toSorted((a, b) => byExpense(a.totals, b.totals))
-    .map(({ name, totals }) => [name || '(no child)', ...usageCells(totals)])
-  return table([noun, ...USAGE_COLUMNS], rows, 'row')
+  const dearestFirst = groups.toSorted((a, b) => byExpense(a.totals, b.totals))
+  return tableOfFirst(dearestFirst, MOST_ROWS, 'row', [noun, ...USAGE_COLUMNS], ({ name, totals }) => [
+    name || '(no child)',
+    ...usageCells(totals),
+  ])
 }
 
 function callTable({ test, calls }: Explanation, { tests }: Evidence): Block[] {

@@ -2,7 +2,7 @@ import { integer } from '../basics/numbers.js'
 import type { RawTest } from '../model/raw.js'
 import type { Evidence } from '../model/schema.js'
 import { autoModeLines } from './auto-mode.js'
-import { type Block, firstOf } from './document.js'
+import { type Block, firstOf, tableOfFirst } from './document.js'
 import { comparisonBlocks } from './experiment/blocks.js'
 import { failureBlocks } from './failures.js'
 import { cost, tokenCount } from './figures.js'
@@ -45,9 +45,10 @@ export function summary(evidence: Evidence, most = TERMINAL_ROWS, facts: readonl
 }
 
 function modelTable(evidence: Evidence, most: number): Block[] {
-  const [shown, more] = firstOf(modelRows(evidence), most, 'model')
-  const rows = shown.map(([label, totals]) => [label, ...usageCells(totals)])
-  return rows.length > 0 ? [{ table: [['model', ...USAGE_COLUMNS], ...rows] }, ...more] : []
+  return tableOfFirst(modelRows(evidence), most, 'model', ['model', ...USAGE_COLUMNS], ([label, totals]) => [
+    label,
+    ...usageCells(totals),
+  ])
 }
 
 function testTable({ tests }: Evidence, most: number): Block[] {

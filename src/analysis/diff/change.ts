@@ -2,9 +2,10 @@ import type { PassCount } from '../../model/pass-rate.js'
 import type { Tokens } from '../../model/schema.js'
 import { promptSize } from '../../model/tokens.js'
 import { describeGrowth, whyItGrew } from '../growth.js'
+import type { Call } from './calls.js'
 import { passesOf, passRateShift, pooledPasses, pooledScores, type ScoreChange, scoreChanges } from './grades.js'
-import type { Call, Row } from './rows.js'
-import { exceeds, heldAtAnyRates, usageOf, verdictOn } from './usage.js'
+import type { Row } from './rows.js'
+import { exceeds, heldAtAnyRates, sumOfUsage, type Usage, usageOf, verdictOn } from './usage.js'
 
 /** The growth per execution that is allowed, in percent. */
 export interface Thresholds {
@@ -46,12 +47,12 @@ export interface Change {
 export interface Half {
   row: Row
   calls: Call[]
-  /** The same calls with a cache as warm as the other run's. */
+  usage: Usage
+  /** The same calls with a cache as warm as the other run's. It is `calls` itself if none was colder. */
   warmed: Call[]
 }
 
-export function figuresOf({ passed, failed }: PassCount, calls: readonly Pick<Call, 'record' | 'weight'>[]): Figures {
-  const { tokens, cost, counters, replayed } = usageOf(calls)
+export function figuresOf({ passed, failed }: PassCount, { tokens, cost, counters, replayed }: Usage): Figures {
   const prompt = promptSize(counters)
   return {
     passed,
@@ -71,8 +72,8 @@ export function changeOf(before: Half, after: Half, thresholds: Thresholds): Cha
   const change: Change = {
     id: after.row.id,
     side: after.row.side,
-    before: figuresOf(passesOf(before.row), before.calls),
-    after: figuresOf(passesOf(after.row), after.calls),
+    before: figuresOf(passesOf(before.row), before.usage),
+    after: figuresOf(passesOf(after.row), after.usage),
     p_value,
     scores,
     regressions: gradesThatFell(fell, scores),
@@ -82,7 +83,7 @@ export function changeOf(before: Half, after: Half, thresholds: Thresholds): Cha
   }
 
   // Warming moves tokens between counters, and leaves their sum alone.
-  const [earlier, later] = [usageOf(before.warmed), usageOf(after.warmed)]
+  const [earlier, later] = [warmedUsage(before), warmedUsage(after)]
   for (const figure of ['tokens', 'cost'] as const) {
     const verdict = verdictOn(earlier[figure], later[figure], thresholds[figure])
     if (verdict === 'grew') change.regressions.push(figure)
@@ -98,6 +99,8 @@ export function changeOf(before: Half, after: Half, thresholds: Thresholds): Cha
   return change
 }
 
+const warmedUsage = ({ calls, usage, warmed }: Half): Usage => (warmed === calls ? usage : usageOf(warmed))
+
 function gradesThatFell(passRateFell: boolean, scores: ScoreChange[]): Change['regressions'] {
   const fallen: Change['regressions'] = passRateFell ? ['pass_rate'] : []
   return scores.some(({ fell }) => fell) ? [...fallen, 'score'] : fallen
@@ -106,22 +109,24 @@ function gradesThatFell(passRateFell: boolean, scores: ScoreChange[]): Change['r
 function whyOf({ row: before }: Half, { row: after }: Half): string | null {
   const sessions = ({ trials }: Row) => trials.flatMap(({ attempts }) => attempts)
   const attempts = (row: Row) => Number((sessions(row).length / row.trials.length).toFixed(1))
-  const causes = [
-    attempts(after) > attempts(before) && `retries: ${attempts(before)} → ${attempts(after)} attempts per execution`,
-    describeGrowth(whyItGrew(sessions(before), sessions(after))),
-  ]
-  return causes.filter(Boolean).join('; ') || null
+  const causes: string[] = []
+  if (attempts(after) > attempts(before)) {
+    causes.push(`retries: ${attempts(before)} → ${attempts(after)} attempts per execution`)
+  }
+  const growth = describeGrowth(whyItGrew(sessions(before), sessions(after)))
+  if (growth) causes.push(growth)
+  return causes.length > 0 ? causes.join('; ') : null
 }
 
 /** Usage is gated test by test, so only the grades can regress here. */
-export function overallChange(tests: readonly Change[], before: Call[], after: Call[]): Change {
+export function overallChange(tests: readonly Change[], before: Usage[], after: Usage[]): Change {
   const passes = pooledPasses(tests)
   const scores = pooledScores(tests)
   return {
     id: 'all tests in both runs',
     side: null,
-    before: figuresOf(passes.before, before),
-    after: figuresOf(passes.after, after),
+    before: figuresOf(passes.before, sumOfUsage(before)),
+    after: figuresOf(passes.after, sumOfUsage(after)),
     p_value: passes.p_value,
     scores,
     regressions: tests.length > 1 ? gradesThatFell(passes.fell, scores) : [],

@@ -1,7 +1,8 @@
+import { groupBy } from '../../basics/groups.js'
 import type { Rates, UsageRecord } from '../../model/schema.js'
 import { promptSize } from '../../model/tokens.js'
 import type { PriceList } from '../../pricing/price-list.js'
-import type { Call } from './rows.js'
+import type { Call } from './calls.js'
 
 // Whether a prompt was still in the vendor's cache when a test began is luck. Whether the test can use the cache is not.
 
@@ -29,11 +30,12 @@ export interface Pair {
 const readBy = ({ record }: Call): number => record.tokens.cache_read ?? 0
 const prefixOf = (call: Call): string => `${readBy(call)} ${call.record.model}`
 const isStart = ({ record, previous }: Call): boolean =>
-  !previous || promptSize(record.tokens) < promptSize(previous.tokens)
+  !previous || promptSize(record.tokens) < promptSize(previous.record.tokens)
 
 /** For each row, its own calls as they would have been had the cache been as warm as in the other run. */
 export function warmed(rows: readonly Pair[], prices: PriceList, rates: Record<string, Rates>): Call[][] {
   const slotsOfRows = rows.map(colderSlots)
+  if (slotsOfRows.every((slots) => slots.length === 0)) return rows.map(({ own }) => own)
   const stillRead = new Set(rows.flatMap(({ own }) => own.filter(isStart).map(prefixOf)))
   const coldStartsOfRun = new Map<string, number>()
   for (const { prefix, coldStarts } of slotsOfRows.flat()) {
@@ -63,6 +65,7 @@ export function warmed(rows: readonly Pair[], prices: PriceList, rates: Record<s
 }
 
 function colderSlots({ own, other }: Pair): Slot[] {
+  if (!other.some(readBy)) return []
   const others = bySlot(other)
   const meanRead = (calls: Call[]) => calls.reduce((sum, call) => sum + call.weight * readBy(call), 0)
   return [...bySlot(own)].flatMap(([name, calls]) => {
@@ -77,11 +80,8 @@ function colderSlots({ own, other }: Pair): Slot[] {
   })
 }
 
-function bySlot(calls: Call[]): Map<string, Call[]> {
-  const slots = new Map<string, Call[]>()
-  for (const call of calls) if (!slots.get(call.slot)?.push(call)) slots.set(call.slot, [call])
-  return slots
-}
+/** A slot is the same call in each execution. */
+const bySlot = (calls: Call[]) => groupBy(calls, ({ path, record, turn }) => `${path} ${record.model} ${turn}`)
 
 /** The request itself prevented a hit, or a call failed to read what the one before it had just left. */
 function isBroken(call: Call): boolean {
@@ -90,8 +90,8 @@ function isBroken(call: Call): boolean {
   if (!previous || isStart(call)) return false
   // `auto` may have recorded it long after the call before it, and its outline shows that the request is not to blame.
   if (record.origin === 'replay' && record.prompt_parts) return false
-  const { cache_read, cache_write } = previous.tokens
-  const left = cache_write ? cache_write + (cache_read ?? 0) : cache_read || promptSize(previous.tokens)
+  const { cache_read, cache_write } = previous.record.tokens
+  const left = cache_write ? cache_write + (cache_read ?? 0) : cache_read || promptSize(previous.record.tokens)
   return readBy(call) < left * HIT_SHARE
 }
 

@@ -1,3 +1,4 @@
+import { groupBy } from '../../basics/groups.js'
 import { isMeasured } from '../../model/pass-rate.js'
 import type { Evidence, Execution, Session } from '../../model/schema.js'
 
@@ -28,8 +29,7 @@ export function rowsOf({ tests, outside_tests }: Evidence): Map<string, Row> {
   const rows = new Map<string, Row>()
   for (const { id, sides, experiment, executions: all } of tests) {
     const stoppedEarly = Boolean(experiment?.early_stopping?.stopped.length)
-    for (const side of new Set(all.map((execution) => execution.side))) {
-      const own = all.filter((execution) => execution.side === side)
+    for (const [side, own] of groupBy(all, (execution) => execution.side)) {
       const hooks = sides !== undefined && side === null
       const label = sides ? `${id} [${side ?? 'shared hooks'}]` : id
       const executions = hooks ? [] : own.filter((execution) => !isMiss(execution))
@@ -73,42 +73,10 @@ export const casesOf = ({ trials }: Row): Set<string | undefined> => new Set(tri
 
 /** The part of a row whose cases pass the test. */
 export function withCases(row: Row, wanted: (name: string | undefined) => boolean): Row {
+  if (row.trials.every((trial) => wanted(trial.case)) && row.executions.every((each) => wanted(each.case))) return row
   return {
     ...row,
     trials: row.trials.filter((trial) => wanted(trial.case)),
     executions: row.executions.filter((execution) => wanted(execution.case)),
   }
-}
-
-/** A call, and how much it counts towards its row's figures per execution. */
-export interface Call {
-  record: Session['records'][number]
-  weight: number
-  /** Names the same call in another execution: its session, its model, and its number among those. */
-  slot: string
-  /** The call before it in the same session and to the same model. */
-  previous: Call['record'] | undefined
-}
-
-/** Every case weighs the same, however often it was repeated. Mocked calls say nothing about a real model. */
-export function callsOf({ trials }: Row): Call[] {
-  const repetitions = new Map<string | undefined, number>()
-  for (const trial of trials) repetitions.set(trial.case, (repetitions.get(trial.case) ?? 0) + 1)
-  const calls: Call[] = []
-  const add = (session: Session, path: string, weight: number) => {
-    const byModel = new Map<string | null, Call['record'][]>()
-    for (const record of session.records) {
-      if (record.origin === 'mock') continue
-      const earlier = byModel.get(record.model) ?? []
-      calls.push({ record, weight, slot: `${path} ${record.model} ${earlier.length}`, previous: earlier.at(-1) })
-      earlier.push(record)
-      byModel.set(record.model, earlier)
-    }
-    for (const child of session.children) add(child, `${path}/${child.name}`, weight)
-  }
-  for (const trial of trials) {
-    const weight = 1 / repetitions.size / (repetitions.get(trial.case) ?? 1)
-    for (const attempt of trial.attempts) add(attempt, '', weight)
-  }
-  return calls
 }

@@ -1,7 +1,7 @@
 import { gapAdvice } from '../../model/gaps.js'
 import type { Tokens, UsageRecord } from '../../model/schema.js'
-import { COUNTERS, lacksUsage, tokenSum, unknownTokens } from '../../model/tokens.js'
-import type { Call } from './rows.js'
+import { lacksUsage, tokenSum, unknownTokens } from '../../model/tokens.js'
+import type { Call } from './calls.js'
 
 /** A figure that is exact, or else a lower bound with the reason that more is not known. */
 export interface Bound {
@@ -16,31 +16,70 @@ export interface Usage {
   replayed: boolean
 }
 
-type WeightedCall = Pick<Call, 'record' | 'weight'>
+const noUsage = (): Usage => ({
+  tokens: { known: 0, doubt: undefined },
+  cost: { known: 0, doubt: undefined },
+  counters: unknownTokens(),
+  replayed: false,
+})
 
-export function usageOf(calls: readonly WeightedCall[]): Usage {
-  const tokens: Bound = { known: 0, doubt: undefined }
-  const cost: Bound = { known: 0, doubt: undefined }
-  const counters = unknownTokens()
+export function usageOf(calls: readonly Call[]): Usage {
+  const usage = noUsage()
   for (const { record, weight } of calls) {
-    const doubt = doubtAboutTokens(record)
-    tokens.doubt ??= doubt
-    cost.doubt ??= doubt ?? doubtAboutCost(record)
-    // It may be another test's, so it is no part of even a lower bound.
-    if (record.attribution === 'uncertain') continue
-    tokens.known += weight * tokenSum(record.tokens)
-    cost.known += weight * (record.estimated_cost_usd ?? 0)
-    for (const counter of COUNTERS) {
-      const count = record.tokens[counter]
-      if (count !== null) counters[counter] = (counters[counter] ?? 0) + weight * count
-    }
+    if (record.attribution === 'uncertain') addUncertain(usage, record)
+    else addRecord(usage, record, weight)
   }
-  return { tokens, cost, counters, replayed: calls.some(({ record }) => record.origin === 'replay') }
+  return usage
+}
+
+/** The usage of a suite's records. Whichever test made a call, it is the suite's. */
+export function usageOfSuite(records: readonly UsageRecord[]): Usage {
+  const usage = noUsage()
+  for (const record of records) addRecord(usage, record, 1)
+  return usage
+}
+
+export function sumOfUsage(all: readonly Usage[]): Usage {
+  const total = noUsage()
+  for (const { tokens, cost, counters, replayed } of all) {
+    addBound(total.tokens, tokens.known, tokens.doubt)
+    addBound(total.cost, cost.known, cost.doubt)
+    addCounters(total.counters, counters, 1)
+    if (replayed) total.replayed = true
+  }
+  return total
+}
+
+function addRecord(usage: Usage, record: UsageRecord, weight: number): void {
+  const doubt = doubtAboutTokens(record)
+  addBound(usage.tokens, weight * tokenSum(record.tokens), doubt)
+  addBound(usage.cost, weight * (record.estimated_cost_usd ?? 0), doubt ?? doubtAboutCost(record))
+  addCounters(usage.counters, record.tokens, weight)
+  if (record.origin === 'replay') usage.replayed = true
+}
+
+/** It may be another test's, so it is no part of even a lower bound. */
+function addUncertain(usage: Usage, record: UsageRecord): void {
+  const doubt = 'a call may belong to another test. Use usage.bind, or run them one at a time'
+  addBound(usage.tokens, 0, doubt)
+  addBound(usage.cost, 0, doubt)
+  if (record.origin === 'replay') usage.replayed = true
+}
+
+function addBound(bound: Bound, known: number, doubt: string | undefined): void {
+  bound.known += known
+  bound.doubt ??= doubt
+}
+
+// A loop over the counters' names takes several times as long.
+function addCounters(sum: Tokens, { input, output, cache_write, cache_read }: Tokens, weight: number): void {
+  if (input !== null) sum.input = (sum.input ?? 0) + weight * input
+  if (output !== null) sum.output = (sum.output ?? 0) + weight * output
+  if (cache_write !== null) sum.cache_write = (sum.cache_write ?? 0) + weight * cache_write
+  if (cache_read !== null) sum.cache_read = (sum.cache_read ?? 0) + weight * cache_read
 }
 
 function doubtAboutTokens(record: UsageRecord): string | undefined {
-  if (record.attribution === 'uncertain')
-    return 'a call may belong to another test. Use usage.bind, or run them one at a time'
   return record.usage_gap || lacksUsage(record.tokens) ? `a call has no final counts: ${gapAdvice(record)}` : undefined
 }
 
@@ -62,17 +101,13 @@ export function verdictOn(before: Bound, after: Bound, percent: number): 'grew' 
 }
 
 /** True if nothing that is charged for grew past the threshold, so that the cost did not, whatever the rates are. */
-export function heldAtAnyRates(
-  before: readonly WeightedCall[],
-  after: readonly WeightedCall[],
-  percent: number,
-): boolean {
-  if (after.some(({ record }) => doubtAboutTokens(record) || record.other_charges?.length)) return false
+export function heldAtAnyRates(before: readonly Call[], after: readonly Call[], percent: number): boolean {
+  if (usageOf(after).tokens.doubt || after.some(({ record }) => record.other_charges?.length)) return false
   const earlier = chargesOf(before)
   return [...chargesOf(after)].every(([charge, amount]) => !exceeds(amount, earlier.get(charge) ?? 0, percent))
 }
 
-function chargesOf(calls: readonly WeightedCall[]): Map<string, number> {
+function chargesOf(calls: readonly Call[]): Map<string, number> {
   const charges = new Map<string, number>()
   for (const { record, weight } of calls) {
     const { model, service_tier, tokens, cache_write_1h, web_searches, premium_requests, reported_cost_usd } = record
