@@ -60,7 +60,7 @@ const commonJs = { ...common, format: 'cjs', outExtension: { '.js': '.cjs' } }
 await build({
   ...commonJs,
   entryPoints: {
-    guest: 'src/sources/children/guest.ts',
+    sources: 'src/sources/bundle.ts',
     gateway: 'src/sources/gateway/server.ts',
     replay: 'src/meter/attach-replay.ts',
     profile: 'src/meter/profile/bundle.ts',
@@ -75,7 +75,7 @@ await build({
   ...commonJs,
   target: 'node10',
   minifyWhitespace: true,
-  external: ['./guest.cjs'],
+  external: ['./sources.cjs'],
   entryPoints: { preload: 'src/sources/children/preload.ts' },
 })
 chmodSync('dist/cli.js', 0o755)

@@ -1,11 +1,10 @@
-// Saved at load, before any test can install fake timers.
-const { setTimeout, clearTimeout, Date: RealDate } = globalThis
-const { setImmediate, clearImmediate } = globalThis
-const { timeOrigin } = performance
+import { originals } from './originals.js'
+
+const { setTimeout, clearTimeout, setImmediate, clearImmediate, Date: RealDate, timeOrigin } = originals
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1
 
-export const now: () => number = performance.now.bind(performance)
+export const now: () => number = originals.now
 
 /** Milliseconds since 1970, which all processes of a run agree on. */
 export const wallTime = (): number => timeOrigin + now()

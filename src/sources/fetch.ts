@@ -9,10 +9,9 @@ import { onAbort } from './abort.js'
 import type { Capture } from './capture.js'
 import type { Carried } from './carried.js'
 import { type ReadBody, readFetchBody } from './fetch-body.js'
-import { CAPTURED, type Fetch, markedFetch } from './hooks.js'
+import type { Fetch } from './hooks.js'
 import type { Scope } from './host.js'
 import { localResponse } from './local-response.js'
-import { isMockedFetch } from './mocks.js'
 import { observe } from './observed-response.js'
 import { routeToMeter } from './route.js'
 
@@ -23,18 +22,6 @@ export interface FetchUse {
   args: Parameters<Fetch>
   /** `inner` is a mock's, so an answer that no transport fetched is the mock's own. */
   overMock: boolean
-}
-
-export function wrapFetch(capture: Capture, inner: Fetch, overMock = false): Fetch {
-  if (CAPTURED in inner) return inner
-  return markedFetch(inner, (self, args) => capturedFetch(capture, { inner, self, args, overMock }))
-}
-
-/** msw 2 and nock 14 put their `fetch` over ours and answer without calling it, so ours goes on top again. */
-export function coverMockedFetch(capture: Capture): void {
-  const { fetch } = globalThis
-  if (typeof fetch !== 'function' || CAPTURED in fetch || 'mock' in fetch || !isMockedFetch(fetch)) return
-  Object.defineProperty(globalThis, 'fetch', { value: wrapFetch(capture, fetch, true), configurable: true })
 }
 
 export function capturedFetch(capture: Capture, use: FetchUse): Promise<Response> {

@@ -72,7 +72,7 @@ export function markedFetch(inner: Fetch, send: (self: unknown, args: Parameters
  * so a child that calls nobody loads nothing more. Hooks that were here before come off: in Vitest's VM pools those
  * of the last test file, and in a nested Vitest those of the outer run.
  */
-export function installHooks(load: () => Watchers): string[] {
+export function installHooks(load: () => Watchers, onRemoval?: () => void): string[] {
   slots[INSTALLED]?.()
   let loaded: Watchers | undefined
   let active = true
@@ -108,6 +108,7 @@ export function installHooks(load: () => Watchers): string[] {
     active = false
     for (const undo of undos) undo?.()
     loaded?.stop()
+    onRemoval?.()
   }
   return Object.keys(required).filter((name) => !required[name])
 }

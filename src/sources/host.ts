@@ -16,6 +16,7 @@ export interface Scopes {
   getStore(): Scope | undefined
   enterWith(scope: Scope | undefined): void
   run<T>(scope: Scope | undefined, fn: () => T): T
+  disable?(): void
 }
 
 export const NO_SCOPES: Scopes = { getStore: () => undefined, enterWith() {}, run: (_scope, fn) => fn() }

@@ -1,93 +1,84 @@
-import type { AsyncLocalStorage } from 'node:async_hooks'
-import type { ChildProcess } from 'node:child_process'
-import type { ClientRequest } from 'node:http'
-import type { ClientHttp2Session } from 'node:http2'
 import { syncBuiltinESMExports } from 'node:module'
-import type { Server } from 'node:net'
-import { pathnameOf } from '../wire/request.js'
-import { Capture, type CaptureOptions } from './capture.js'
-import type { Children } from './children/children.js'
-import { startMeteredThread } from './children/threads.js'
+import { loadBundle } from '../basics/bundles.js'
+import type { Session } from '../meter/session.js'
+import { reportMissingHook } from '../meter/unmetered.js'
+import type * as SourcesBundle from './bundle.js'
+import type { Capture, CaptureOptions } from './capture.js'
 import { replaceKeys } from './children/vendor-variables.js'
-import { capturedFetch, coverMockedFetch, wrapFetch } from './fetch.js'
-import type { Gateway } from './gateway/gateway.js'
-import { type Fetch, installHooks, type Watchers } from './hooks.js'
+import { CAPTURED, type Fetch, installHooks, markedFetch } from './hooks.js'
 import type { Host } from './host.js'
-import { Http1Source } from './http1.js'
-import { watchHttp2Session } from './http2.js'
-import { keepScopesIn } from './queues.js'
-import { SocketSource } from './sockets/sockets.js'
-import { UndiciSource } from './undici.js'
+import { isMockedFetch } from './mocks.js'
 
-/** What the code that runs tests may ask of the sources. */
-export interface Sources {
-  readonly children: Children
-  readonly gateway: Gateway
+/** Captures every source in this process. Most test files use none, so their code is loaded at the first use. */
+export class Sources {
+  private loaded: { bundle: typeof SourcesBundle; capture: Capture } | undefined
+  private readonly missingHooks = new Set<string>()
+
+  constructor(
+    private readonly host: Host,
+    private readonly options: CaptureOptions,
+  ) {
+    const watchers = () => this.load().bundle.watchersOf(this.capture)
+    // On Node 20 every storage that was ever used slows every promise.
+    const missing = installHooks(watchers, () => host.scopes.disable?.())
+    for (const part of missing) this.lacks(`Node lacks ${part}`)
+    // Modules that were imported before us must get the new `Worker` too.
+    syncBuiltinESMExports()
+  }
+
+  get capture(): Capture {
+    return this.load().capture
+  }
+
+  track<Agent extends object>(agent: Agent, session: Session): Agent {
+    return this.load().bundle.track(agent, session, this.capture)
+  }
+
   /** Captures the calls of a `fetch` other than the global one. */
-  wrapFetch(inner: Fetch): Fetch
-  /** Call it before each test's code. */
-  beforeTest(): void
-  /** Call it when the host has a new meter. */
-  meterChanged(): void
-  /** Notes that a private part of Vitest is gone. */
-  lacks(part: string): void
-}
+  wrapFetch(inner: Fetch, overMock = false): Fetch {
+    if (CAPTURED in inner) return inner
+    return markedFetch(inner, (self, args) => {
+      const { bundle, capture } = this.load()
+      return bundle.capturedFetch(capture, { inner, self, args, overMock })
+    })
+  }
 
-/** Captures every source in this process. */
-export function installSources(host: Host, options: CaptureOptions): Sources {
-  const capture = new Capture(host, options)
-  for (const part of installHooks(() => watchersOf(capture))) capture.lacks(`Node lacks ${part}`)
-  // Modules that were imported before us must get the new `Worker` too.
-  syncBuiltinESMExports()
-  const hideKeys = () => {
-    const { mode } = host.meter.settings
+  /** Call it before each test's code. */
+  beforeTest(): void {
+    this.coverMockedFetch()
+    this.hideKeys()
+  }
+
+  /** Call it when the host has a new meter. */
+  meterChanged(): void {
+    const foundLater = this.loaded?.capture.missingHooks ?? []
+    for (const part of [...this.missingHooks, ...foundLater]) this.lacks(part)
+    this.hideKeys()
+  }
+
+  /** Notes that a private part of Node or Vitest is gone, so that the run does not pass for complete. */
+  lacks(part: string): void {
+    this.missingHooks.add(part)
+    reportMissingHook(this.host.meter, part)
+  }
+
+  /** msw 2 and nock 14 put their `fetch` over ours and answer without calling it, so ours goes on top again. */
+  private coverMockedFetch(): void {
+    const { fetch } = globalThis
+    if (typeof fetch !== 'function' || CAPTURED in fetch || 'mock' in fetch || !isMockedFetch(fetch)) return
+    Object.defineProperty(globalThis, 'fetch', { value: this.wrapFetch(fetch, true), configurable: true })
+  }
+
+  private hideKeys(): void {
+    const { mode } = this.host.meter.settings
     if (mode === 'replay' || mode === 'plan') replaceKeys(process.env)
   }
-  return {
-    children: capture.children,
-    gateway: capture.gateway,
-    wrapFetch: (inner) => wrapFetch(capture, inner),
-    beforeTest() {
-      coverMockedFetch(capture)
-      hideKeys()
-    },
-    meterChanged() {
-      for (const part of capture.missingHooks) capture.lacks(part)
-      hideKeys()
-    },
-    lacks: (part) => capture.lacks(part),
-  }
-}
 
-export function watchersOf(capture: Capture): Watchers {
-  const http1 = new Http1Source(capture)
-  const undici = new UndiciSource(capture)
-  const sockets = new SocketSource(capture)
-  const { scopes } = capture.host
-  return {
-    fetch: (inner, self, args) => capturedFetch(capture, { inner, self, args, overMock: false }),
-    undici(event, message) {
-      const { upgrade, path } = message.request
-      if (upgrade) sockets.noticeHandshake(pathnameOf(path))
-      undici.notice(event, message)
-    },
-    queueLibrary: (name, module) => keepScopesIn(name, module, scopes),
-    emitter(kind, emitter) {
-      if (kind === 'http request') http1.watch(emitter as ClientRequest)
-      else if (kind === 'server') capture.servers.watch(emitter as Server)
-      else if (kind === 'child process') capture.children.watch(emitter as ChildProcess)
-      else if (kind === 'ws socket') sockets.watchWs(emitter)
-      else if (kind === 'http2 session') watchHttp2Session(capture, emitter as ClientHttp2Session)
-    },
-    spawnSync: (launch, spawn) => capture.children.spawnSync(launch, spawn),
-    replacement: (launch) => capture.children.beforeReplacement(launch),
-    thread: (start, file, options) => startMeteredThread(capture, start, file, options),
-    stop() {
-      const storage = scopes as Partial<AsyncLocalStorage<unknown>>
-      for (const undo of capture.undos) undo()
-      capture.gateway.stop()
-      // On Node 20 every storage that was ever used slows every promise.
-      storage.disable?.()
-    },
+  private load() {
+    if (!this.loaded) {
+      const bundle = loadBundle<typeof SourcesBundle>('sources.cjs')
+      this.loaded = { bundle, capture: new bundle.Capture(this.host, this.options) }
+    }
+    return this.loaded
   }
 }

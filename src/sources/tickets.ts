@@ -1,14 +1,12 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { loadBundle } from '../basics/bundles.js'
 import { writeAtomically } from '../basics/files.js'
 import { onRealDisk } from '../basics/node-internals.js'
 import { JournalWriter } from '../journal/writer.js'
-import type * as ReplayBundle from '../meter/attach-replay.js'
 import type { Caller } from '../meter/attribution.js'
 import type { Entry } from '../meter/entry.js'
+import { equip } from '../meter/equip.js'
 import { Meter } from '../meter/meter.js'
-import { attachProfiler } from '../meter/profile/attach.js'
 import { RunCap } from '../meter/run-cap.js'
 import type { Session } from '../meter/session.js'
 import type { SessionAddress } from '../meter/shared-state.js'
@@ -42,15 +40,6 @@ export function ticketFor(session: Session, call?: Entry): Ticket | undefined {
 function keepPatterns(_key: string, value: unknown): unknown {
   const isPattern = Object.prototype.toString.call(value) === '[object RegExp]'
   return isPattern ? { source: (value as RegExp).source, flags: (value as RegExp).flags } : value
-}
-
-/** Gives a meter the parts that are loaded only where its settings ask for them. */
-export function equip(meter: Meter): Meter {
-  const { mode, cacheDir } = meter.settings
-  const usesRecordings = mode !== 'live' && mode !== 'plan'
-  if (usesRecordings || cacheDir) loadBundle<typeof ReplayBundle>('replay.cjs').attachReplay(meter)
-  attachProfiler(meter)
-  return meter
 }
 
 /** A server that the whole suite uses would otherwise keep a meter and an open journal for every test file. */

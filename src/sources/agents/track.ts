@@ -1,6 +1,6 @@
 import type { Session } from '../../meter/session.js'
+import type { Capture } from '../capture.js'
 import type { Child } from '../children/children.js'
-import type { Sources } from '../install.js'
 import { ClaudeTracker } from './claude.js'
 import { isClaudeQuery } from './claude-messages.js'
 import { ClaudeNamer } from './claude-names.js'
@@ -17,16 +17,16 @@ const FOLLOWER = Symbol.for('quickstarted.tracker')
 export function track<Agent extends object>(
   agent: Agent & { [FOLLOWER]?: Follower },
   session: Session,
-  sources: Sources | undefined,
+  capture: Capture,
 ): Agent {
-  const follower = agent?.[FOLLOWER] ?? followerFor(agent, session, sources)
+  const follower = agent?.[FOLLOWER] ?? followerFor(agent, session, capture)
   Object.defineProperty(agent, FOLLOWER, { value: follower })
   follower.follow(session)
   return agent
 }
 
-function followerFor(agent: object, session: Session, sources: Sources | undefined): Follower {
-  const children = [...(sources?.children.alive ?? [])]
+function followerFor(agent: object, session: Session, capture: Capture): Follower {
+  const children = [...capture.children.alive]
   if (isClaudeQuery(agent)) {
     // A query starts a runtime of its own as it is made.
     const runtime = children.findLast(({ name, isTracked }) => /^(claude|cli\.js)$/.test(name) && !isTracked)
@@ -37,7 +37,7 @@ function followerFor(agent: object, session: Session, sources: Sources | undefin
     // One runtime serves all the sessions of a client.
     const runtimes = children.filter(({ name }) => name.startsWith('copilot'))
     runtimes.forEach(takeOver)
-    return new CopilotTracker(agent, session, (execution) => sources?.gateway.isUsedBy(execution) === true)
+    return new CopilotTracker(agent, session, (execution) => capture.gateway.isUsedBy(execution))
   }
   throw new TypeError(
     'usage.track: expected a Claude Agent SDK query or a Copilot SDK session (await createSession first)',

@@ -8,14 +8,14 @@ import { DEFAULT_SETTINGS } from '../../model/options.js'
 import { Capture } from '../capture.js'
 import type { Watchers } from '../hooks.js'
 import type { Host, Scope } from '../host.js'
-import { watchersOf } from '../install.js'
 import type { Ticket } from '../tickets.js'
+import { watchersOf } from '../watchers.js'
 import { type Inheritance, programName } from './inheritance.js'
 
 /** A call that comes this long after a refusal is from a loop that swallowed it. */
 const SIGN_OF_A_LOOP_MS = 200
 
-/** The entry of the bundle that a child loads when it first uses the network, or starts a child of its own. */
+/** The sources of a child process or a thread. */
 export function watchersForChild(inheritance: Inheritance): Watchers {
   const { ticket, mode, lastingFolder, blocksStarter, name } = inheritance
   const meterOutsideRun = new Meter({ ...DEFAULT_SETTINGS, mode })

@@ -1,6 +1,6 @@
 import { unmeteredRecord } from '../../model/gaps.js'
+import type * as Sources from '../bundle.js'
 import type * as Hooks from '../hooks.js'
-import type * as Guest from './guest.js'
 import { INHERITANCE, type Inheritance, keepInheritance, programName } from './inheritance.js'
 
 // Node loads this before a child's own code. It must be quick, and must not fail on any version of Node, so it
@@ -45,7 +45,7 @@ function meter(inheritance: Inheritance): boolean {
   keepInheritance(inheritance)
   const { installHooks } = require('../hooks.js') as typeof Hooks
   const { onRealDisk } = require('../../basics/node-internals.js') as typeof import('../../basics/node-internals.js')
-  const load = () => onRealDisk(() => require('./guest.cjs') as typeof Guest).watchersForChild(inheritance)
+  const load = () => onRealDisk(() => require('./sources.cjs') as typeof Sources).watchersForChild(inheritance)
   return installHooks(load).length === 0
 }
 

@@ -1,4 +1,5 @@
 import type { EventEmitter } from 'node:events'
+import { originals } from '../../basics/originals.js'
 import { override, patch } from '../../basics/patch.js'
 import { endingOf } from '../../wire/ending.js'
 import { socketProtocolAt } from '../../wire/sockets.js'
@@ -15,9 +16,6 @@ interface AnySocket {
 /** In the range that is free for applications, after HTTP's 402. */
 const REFUSED = 4402
 const LOST_CONNECTION = 1006
-
-// Saved at load, before a DOM environment can put its own in its place.
-const NativeEventTarget = globalThis.EventTarget
 
 /** The WebSockets that carry model calls. */
 export class SocketSource {
@@ -45,7 +43,7 @@ export class SocketSource {
       // A socket that only wraps one of `ws`, as in a DOM environment, is no native event target.
       if ('bufferedAmount' in target) this.notice(target as unknown as AnySocket, event.type, event.data ?? event.code)
     }
-    const undo = patch(NativeEventTarget.prototype, 'dispatchEvent', (dispatch) => {
+    const undo = patch(originals.EventTarget.prototype, 'dispatchEvent', (dispatch) => {
       return function (this: EventTarget, event) {
         notice(this, event)
         return dispatch.call(this, event)

@@ -14,7 +14,7 @@ const NAME = 'vitest'
 /** The metered run whose test has started this Vitest, if there is one. */
 export function enclosingRun(): EnclosingRun | undefined {
   const { ticket, mode } = inherited() ?? {}
-  const starter = workerState() && installedRuntime()?.sources?.children.starter()
+  const starter = workerState() && installedRuntime()?.sources?.capture.children.starter()
   if (starter) return new EnclosingRun(starter.execution.meter.settings.mode, starter)
   return mode && new EnclosingRun(mode, ticket && new GuestMeters(NAME).callerFor(ticket).session)
 }

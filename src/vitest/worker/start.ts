@@ -1,7 +1,7 @@
 import { AsyncLocalStorage } from 'node:async_hooks'
 import type { CaptureOptions } from '../../sources/capture.js'
 import type { Scope } from '../../sources/host.js'
-import { installSources } from '../../sources/install.js'
+import { Sources } from '../../sources/install.js'
 import { installedRuntime, Runtime } from './runtime.js'
 
 /** The runtime for Node, with every source captured. */
@@ -9,6 +9,6 @@ export function startRuntime(options: CaptureOptions = { processName: 'test work
   const installed = installedRuntime()
   if (installed) return installed
   const runtime = new Runtime(new AsyncLocalStorage<Scope | undefined>())
-  runtime.sources = installSources(runtime, options)
+  runtime.sources = new Sources(runtime, options)
   return runtime
 }

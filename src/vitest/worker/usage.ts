@@ -2,7 +2,6 @@ import { checkFields, rules } from '../../basics/fields.js'
 import { type RecordedUsage, recordUsage } from '../../meter/explicit-record.js'
 import type { Session } from '../../meter/session.js'
 import type { Totals, UsageRecord } from '../../model/schema.js'
-import { track } from '../../sources/agents/track.js'
 import type { Environment } from '../../sources/children/vendor-variables.js'
 import { bindTo } from '../../sources/host.js'
 import type { Runtime } from './runtime.js'
@@ -87,19 +86,20 @@ export function createUsage(runtime: Runtime, own: Session): Usage {
   const usage: Usage = {
     agent: execution.meter.settings.agent ?? null,
     record: (call) => recordUsage(innermost(), call),
-    track: (agent) => track(agent, innermost(), runtime.sources),
+    track(agent) {
+      if (!runtime.sources) throw new Error('usage.track: capture is off here. Run this test in a Node project')
+      return runtime.sources.track(agent, innermost())
+    },
     async env(base = process.env) {
       checkFields('usage.env', { base }, { base: rules.object })
       const defined = Object.fromEntries(Object.entries(base).filter(([, value]) => value !== undefined))
-      return ((await runtime.sources?.gateway.environmentFor(innermost(), defined)) ?? defined) as Record<
-        string,
-        string
-      >
+      const routed = await runtime.sources?.capture.gateway.environmentFor(innermost(), defined)
+      return (routed ?? defined) as Record<string, string>
     },
     async gateway(upstream) {
       const url = String(upstream)
       checkFields('usage.gateway', { upstream: url }, { upstream: rules.httpUrl })
-      return runtime.sources?.gateway.urlFor(innermost(), url) ?? url
+      return runtime.sources?.capture.gateway.urlFor(innermost(), url) ?? url
     },
     totals: () => own.totals(),
     calls: () => own.calls(),

@@ -1,0 +1,15 @@
+function saveOriginals() {
+  const { setTimeout, clearTimeout, setImmediate, clearImmediate, EventTarget } = globalThis
+  const clock = { timeOrigin: performance.timeOrigin, now: performance.now.bind(performance) }
+  return { setTimeout, clearTimeout, setImmediate, clearImmediate, Date, EventTarget, ...clock }
+}
+
+type Originals = ReturnType<typeof saveOriginals>
+
+// A bundle that loads in the middle of a test takes them from the first that loaded.
+const SLOT = Symbol.for('quickstarted.originals')
+const slots = globalThis as { [SLOT]?: Originals }
+if (!slots[SLOT]) Object.defineProperty(slots, SLOT, { value: saveOriginals() })
+
+/** Globals as they were before a test could install fake timers or stubs. */
+export const originals = slots[SLOT] as Originals
