@@ -2,6 +2,7 @@ import type { TestContext } from 'vitest'
 import { messageOf } from '../../basics/error.js'
 import { LIMITS } from '../../basics/limits.js'
 import { integer } from '../../basics/numbers.js'
+import type { StopCause } from '../../journal/facts.js'
 import { timeoutFor } from '../../model/budgets.js'
 import type { Experiment } from '../../model/schema.js'
 import { failedGates } from '../../stats/gates.js'
@@ -30,6 +31,8 @@ export class AbRun {
   private readonly open = new Set<Trial>()
   /** In the order of the schedule, whichever ended first. */
   private readonly results: Result[] = []
+  /** Why no further execution may start. */
+  private interruption: { error: unknown } | undefined
 
   constructor(
     private readonly test: TestRun,
@@ -80,28 +83,39 @@ export class AbRun {
     const { test, context, definition, results } = this
     const first = results.length
     const waiting = slots.entries()
-    let interruption: { error: unknown } | undefined
 
     const lane = async () => {
       for (const [at, slot] of waiting) {
-        interruption ??= this.interruption()
-        if (interruption) return
+        this.checkRun()
+        if (this.interruption) return
         const trial = new Trial(test, context, definition, slot, this.timeout)
         this.open.add(trial)
         results[first + at] = await trial.run()
         this.open.delete(trial)
+        this.checkStop(slot, trial.execution.stop)
       }
     }
     await Promise.all(Array.from({ length: Math.min(definition.concurrency, slots.length) }, lane))
     // The last executions may have been cut short with none left waiting.
-    if (results.some(({ classification }) => classification === 'interrupted')) interruption ??= this.interruption()
-    if (interruption) throw interruption.error
+    if (results.some(({ classification }) => classification === 'interrupted')) this.checkRun()
+    if (this.interruption) throw this.interruption.error
   }
 
-  private interruption(): { error: unknown } | undefined {
-    const reason = this.test.meter.cap?.stopReason()
-    if (reason) return { error: this.test.interrupt(reason) }
-    return this.context.signal.aborted ? { error: this.context.signal.reason } : undefined
+  /** Notices that the run has reached its cap, or was cancelled. */
+  private checkRun(): void {
+    if (this.interruption) return
+    const { signal } = this.context
+    const capped = this.test.meter.cap?.stopReason()
+    if (capped) this.interruption = { error: this.test.interrupt(capped) }
+    else if (signal.aborted) this.interruption = { error: signal.reason }
+  }
+
+  /** A fault in the set-up, such as a missing price, would score as the side's failure in every execution to come. */
+  private checkStop({ side }: Slot, stop: StopCause | undefined): void {
+    if (!stop || this.interruption) return
+    const isMisconfigured = stop.classification === 'failed' && !stop.replayMiss
+    if (!isMisconfigured && !stop.unchecked) return
+    this.interruption = { error: this.test.interrupt(`the experiment ended at side "${side}": ${stop.message}`) }
   }
 
   private checkGates(): void {
