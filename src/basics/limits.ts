@@ -14,6 +14,9 @@ export const LIMITS = {
   repeat: 10_000,
   /** Of one `ab` test. */
   executions: 250_000,
+  /** Each side is set against every other. */
+  sides: 500,
+  scoreNames: 200,
 }
 
 export const inMebibytes = (bytes: number): string => `${bytes / MIB} MiB`

@@ -64,3 +64,12 @@ describe.for([
     expect(JSON.parse(stdout)).toMatchObject({ ab_executions: 2, plain_executions: 0 })
   })
 })
+
+test("a merge of runs with different sides keeps the test's own baseline", async () => {
+  const app = projectOf('ab-refusals/with-plain-tests.js', (await vendor()).env)
+  for (const side of ['x', 'y']) {
+    app.write({ [`${side}.json`]: succeeded(await app.cli('run', '--json', '--side', side)).stdout })
+  }
+  const merged = JSON.parse(succeeded(await app.cli('merge', 'y.json', 'x.json', '--json')).stdout)
+  expect(merged.tests[0].comparison.baseline).toBe('x')
+})

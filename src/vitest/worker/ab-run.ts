@@ -31,6 +31,7 @@ export class AbRun {
   private readonly open = new Set<Trial>()
   /** In the order of the schedule, whichever ended first. */
   private readonly results: Result[] = []
+  private readonly scoreNames = new Set<string>()
   /** Why no further execution may start. */
   private interruption: { error: unknown } | undefined
 
@@ -42,7 +43,9 @@ export class AbRun {
     const { options, inheritedTimeout, sides, cases, stopEarly } = definition
     checkSize(sides.length * (cases?.length ?? 1) * test.repeat)
     this.timeout = timeoutOf(options.timeout, inheritedTimeout, test.budgets.max_seconds)
+    const declared = Object.keys(options.sides)
     this.rules = {
+      declared_sides: sides.length < declared.length ? declared : undefined,
       min_pass_rate: options.minPassRate ?? 1,
       min_score: options.minScore ?? {},
       rank_by: options.rankBy ?? null,
@@ -93,6 +96,7 @@ export class AbRun {
         results[first + at] = await trial.run()
         this.open.delete(trial)
         this.checkStop(slot, trial.execution.stop)
+        this.checkScores(trial.execution.scores)
       }
     }
     await Promise.all(Array.from({ length: Math.min(definition.concurrency, slots.length) }, lane))
@@ -116,6 +120,14 @@ export class AbRun {
     const isMisconfigured = stop.classification === 'failed' && !stop.replayMiss
     if (!isMisconfigured && !stop.unchecked) return
     this.interruption = { error: this.test.interrupt(`the experiment ended at side "${side}": ${stop.message}`) }
+  }
+
+  /** Every name is a figure over all executions, so a name for each case would take time that grows with their square. */
+  private checkScores(scores: Record<string, number>): void {
+    for (const name in scores) this.scoreNames.add(name)
+    if (this.scoreNames.size <= LIMITS.scoreNames || this.interruption) return
+    const reason = `one ab test can have ${LIMITS.scoreNames} names of scores. Use the same names in every case`
+    this.interruption = { error: this.test.interrupt(reason) }
   }
 
   private checkGates(): void {

@@ -1,5 +1,7 @@
 import { TestRunner, test } from 'vitest'
 import { checkFields, type Rule, rules } from '../../basics/fields.js'
+import { LIMITS } from '../../basics/limits.js'
+import { integer } from '../../basics/numbers.js'
 import { budgetRules } from '../../model/budgets.js'
 import { workerState } from '../internals.js'
 import { casesByName } from './ab-cases.js'
@@ -69,7 +71,11 @@ function checkOptions(place: string, options: AnyOptions, body: AnyBody): void {
   for (const [score, least] of Object.entries(options.minScore ?? {})) {
     checkFields(`${place}: minScore`, { [score]: least ?? Number.NaN }, { [score]: rules.fraction })
   }
-  if (Object.keys(options.sides ?? {}).length === 0) throw new TypeError(`${place}: sides needs at least one entry`)
+  const sides = Object.keys(options.sides ?? {}).length
+  if (sides === 0) throw new TypeError(`${place}: sides needs at least one entry`)
+  if (sides > LIMITS.sides) {
+    throw new TypeError(`${place}: ${integer(sides)} sides are more than the limit of ${LIMITS.sides}. Split the test`)
+  }
 }
 
 /** The names keep a skipped test's recordings from being pruned. It may be skipped because its dataset is not there. */
