@@ -1,20 +1,24 @@
+import { readFileSync } from 'node:fs'
 import { VENDOR } from './vendor.mjs'
 import { measure, project, VITEST } from './workspace.mjs'
 
-/** One suite in each mode. With `id`, no request is the recorded one to the letter. */
-async function modes(declaration, words, id = '') {
-  const cwd = project({
-    'a.test.js': `import { test } from 'vitest'
+/** A suite of plain prompts. With `id`, no request is the recorded one to the letter. */
+function prompts(declaration, words, id = '') {
+  return `import { test } from 'vitest'
     import { ab } from 'quickstarted/test'
     const messages = (n) => [{ role: 'user', content: n + ' Can I return this?'.repeat(${words / 4}) }]
     const body = (n) => JSON.stringify({ model: 'gpt-5', messages: messages(n), ${id && `user: ${id}`} })
     const ask = async (n) => (await fetch('${VENDOR}/v1/chat/completions', { method: 'POST', body: body(n) })).json()
-    ${declaration}`,
-  })
+    ${declaration}`
+}
+
+/** One suite in each mode. `record` replaces earlier recordings, which costs more than making the first. */
+async function modes(source, env) {
+  const cwd = project({ 'a.test.js': source })
   const run = (mode, prints) => ({
     cwd,
     args: [VITEST, 'run', '--reporter=quickstarted', '--testTimeout=0'],
-    env: { QUICKSTARTED_MODE: mode },
+    env: { ...env, QUICKSTARTED_MODE: mode },
     prints,
   })
   await measure(run('record'))
@@ -27,13 +31,19 @@ async function modes(declaration, words, id = '') {
 }
 
 const tests = (count, calls) =>
-  `for (let t = 0; t < ${count}; t++) test('t' + t, async () => { for (let n = 0; n < ${calls}; n++) await ask(n) })`
+  `for (let t = 0; t < ${count}; t++) test('t' + t, async () => { for (let n = 0; n < ${calls}; n++) await ask(t + " " + n) })`
 const experiment = (repeat) => `ab('e', { sides: { a: 1, b: 2 }, repeat: ${repeat} }, ask)`
 
+const agent = (count) =>
+  modes(readFileSync(new URL('coding-agent.js', import.meta.url), 'utf8'), { VENDOR, TESTS: count })
+
 export const REPLAY_SCENARIOS = {
-  'modes: 1,000 tests of one small call': () => modes(tests(1000, 1), 200),
-  'modes: 20 tests of ten 200 kB calls': () => modes(tests(20, 10), 42_000),
-  'modes: the same, with an id in each request': () => modes(tests(20, 10), 42_000, 'crypto.randomUUID()'),
-  'modes: an experiment of 200 executions': () => modes(experiment(100), 1000),
-  'modes: an experiment of 2,000 executions': () => modes(experiment(1000), 1000),
+  'modes: 1,000 tests of one small call': () => modes(prompts(tests(1000, 1), 200)),
+  'modes: 20 tests of ten 200 kB calls': () => modes(prompts(tests(20, 10), 42_000)),
+  'modes: the same, with an id in each request': () => modes(prompts(tests(20, 10), 42_000, 'crypto.randomUUID()')),
+  'modes: an experiment of 200 executions': () => modes(prompts(experiment(100), 1000)),
+  'modes: an experiment of 2,000 executions': () => modes(prompts(experiment(1000), 1000)),
+  'modes: a coding agent, 1 test': () => agent(1),
+  'modes: a coding agent, 10 tests': () => agent(10),
+  'modes: a coding agent, 100 tests': () => agent(100),
 }
