@@ -1,8 +1,7 @@
-import { readFileSync } from 'node:fs'
-import { expect, test } from 'vitest'
+import { describe, expect, test } from 'vitest'
 import { amazonFrame } from '../support/answers.js'
 import { canned } from '../support/canned.js'
-import { classes, limits, named, project, tests } from '../support/project.js'
+import { classes, named, projectOf, shared } from '../support/project.js'
 import { CHAT, chat, io, json, pc, response, sse, start } from '../support/wire.js'
 
 const PRICES = { 'pricing.toml': '[models]\nm = { input = 2, output = 10 }' }
@@ -23,82 +22,101 @@ const ANSWERS = {
   nought: answer({ cost: 0 }, { model: 'other' }),
   zeros: answer({ prompt_tokens: 0, completion_tokens: 0 }),
 }
-const loop = (name) => `async () => { for (let i = 0; i < 20; i++) await ask('a', { how: '${name}', model: 'm' }) }`
 
-test('max_usd counts the higher of estimate and reported cost, and stops where it cannot count', async () => {
-  const server = await canned(ANSWERS)
-  const source = Object.keys(ANSWERS).map((name) => `test('${name}', ${limits({ max_usd: 0.05 })}, ${loop(name)})`)
-  const { evidence, output } = await project({ ...PRICES, 'a.test.js': tests(source.join('\n')) }, server.env).run()
-
-  expect(server.bill).toEqual({
-    ...{ plain: 5, dearer: 2, cheaper: 5, flex: 5, reported: 3 },
-    ...{ priority: 1, cached: 1, strange: 1, unpriced: 1, nought: 1, zeros: 1 },
+describe('a max_usd of $0.05', () => {
+  const run = shared(async () => {
+    const server = await canned(ANSWERS)
+    const env = { ...server.env, ANSWERS: Object.keys(ANSWERS).join(), MAX_USD: '0.05' }
+    return { ...(await projectOf('dollars/twenty-calls.js', env, PRICES).run()), server }
   })
-  for (const { name, executions } of evidence.tests) {
-    expect(executions, name).toMatchObject([{ classification: 'budget_exhausted', exhausted_budget: 'max_usd' }])
-  }
-  expect(output).toContain('no cache_read rate. Complete its rates')
-  expect(output).toContain('hologram_tokens. Limit tokens instead')
+
+  test.for([
+    ['counts the estimate', 'plain', 5],
+    ['counts a reported cost that is higher', 'dearer', 2],
+    ['counts the estimate if the reported cost is lower', 'cheaper', 5],
+    ['counts the estimate for a cheaper tier', 'flex', 5],
+    ['counts a reported cost that has no estimate', 'reported', 3],
+    ['stops at a dearer tier', 'priority', 1],
+    ['stops at cached tokens without a rate', 'cached', 1],
+    ['stops at an unknown counter', 'strange', 1],
+    ['stops at a model without a price', 'unpriced', 1],
+    ['stops at a reported cost of zero that has no estimate', 'nought', 1],
+    ['stops at counts that are all zero', 'zeros', 1],
+  ])('%s', async ([, name, calls]) => {
+    const { evidence, server } = await run()
+    expect(server.bill[name]).toBe(calls)
+    expect(named(evidence, name).executions).toMatchObject([
+      { classification: 'budget_exhausted', exhausted_budget: 'max_usd' },
+    ])
+  })
+
+  test.for([
+    ['a missing rate', 'no cache_read rate. Complete its rates'],
+    ['an unknown counter', 'hologram_tokens. Limit tokens instead'],
+  ])('names the remedy for %s', async ([, message]) => {
+    expect((await run()).output).toContain(message)
+  })
 })
 
-test('the run cap counts a reported cost, and the summary shows it beside the estimate', async () => {
-  const server = await canned(ANSWERS)
-  const app = project({ ...PRICES, 'a.test.js': tests(`test('a', ${loop('dearer')})`) }, server.env)
-  const { stdout } = await app.cli('run', '--max-run-usd', '0.05')
-  expect(server.bill).toEqual({ dearer: 2 })
-  expect(stdout).toContain('  estimated cost: $0.0240 (partial)\n  reported cost: $0.0720\n')
-  expect(stdout).toMatch(/2 calls to m with a reported cost .* Reported: \$0.0720. Estimated: \$0.0240./)
+describe('a reported cost above the estimate', () => {
+  const run = shared(async () => {
+    const server = await canned(ANSWERS)
+    const app = projectOf('dollars/twenty-calls.js', { ...server.env, ANSWERS: 'dearer' }, PRICES)
+    return { ...(await app.cli('run', '--max-run-usd', '0.05')), server }
+  })
+
+  test('counts toward the run cap', async () => {
+    expect((await run()).server.bill).toEqual({ dearer: 2 })
+  })
+
+  test('is shown beside the estimate', async () => {
+    const { stdout } = await run()
+    expect(stdout).toContain('  estimated cost: $0.0240 (partial)\n  reported cost: $0.0720\n')
+    expect(stdout).toMatch(/2 calls to m with a reported cost .* Reported: \$0.0720. Estimated: \$0.0240./)
+  })
 })
 
 test('a price book per thousand tokens stops the run before it spends', async () => {
   const server = await canned(ANSWERS)
-  const files = {
-    'book.json': '{ "m": { "input": 0.002, "output": 0.01 } }',
-    'a.test.js': tests(`test('a', ${loop('plain')})`),
-  }
-  const { code, output } = await project(files, server.env).cli('run', '--prices', 'book.json', '--max-run-usd', '1')
+  const files = { 'book.json': '{ "m": { "input": 0.002, "output": 0.01 } }' }
+  const app = projectOf('dollars/twenty-calls.js', { ...server.env, ANSWERS: 'plain' }, files)
+  const { code, output } = await app.cli('run', '--prices', 'book.json', '--max-run-usd', '1')
   expect([code, server.bill]).toEqual([2, {}])
   expect(output).toContain('looks like a price per thousand tokens')
 })
 
-// Each row: a test's body, and part of its error if it must fail.
-const MATCHED = [
-  [`await call('plain'); expect(usage).toCostLessThan(0.0121); expect(usage).not.toCostLessThan(0.012)`],
-  [`await call('plain'); expect(usage).toUseFewerTokensThan(2001); expect(usage).not.toUseFewerTokensThan(2000)`],
-  [`expect(usage).toCostLessThan(0.01)`],
-  [`await call('unpriced'); expect(usage).toUseFewerTokensThan(3000)`],
-  [`await usage.judge(() => call('unpriced')); expect(usage).toCostLessThan(0.001)`],
-  [
-    `await usage.child('a', () => call('plain')); expect(usage).toCostLessThan(0.01)`,
-    'less than $0.0100, but it is $0.0120',
-  ],
-  [`await usage.judge(async (own) => { await call('plain'); expect(own).toCostLessThan(0.01) })`, 'but it is $0.0120'],
-  [`await call('unpriced'); expect(usage).toCostLessThan(1)`, 'not known in full: other has no price'],
-  [`await call('unpriced'); expect(usage).not.toCostLessThan(0)`, 'not known in full: other has no price'],
-  [`await call('dearer'); expect.soft(usage).toCostLessThan(1)`, 'reports a cost of $0.0360'],
-  [`await call('zeros'); expect(usage).toUseFewerTokensThan(5)`, 'lacks counts'],
-  [`await call('strange'); expect(usage).not.toUseFewerTokensThan(5)`, 'hologram_tokens'],
-  [
-    `const pending = call('plain'); try { expect(usage).toCostLessThan(1) } finally { await pending }`,
-    'still under way',
-  ],
-  [`expect(usage.totals()).not.toCostLessThan(1)`, "needs a test's usage itself"],
-  [`expect(usage).not.toCostLessThan()`, 'limit must be a number'],
-]
+describe('the matchers', () => {
+  const results = shared(async () => {
+    const app = projectOf('dollars/matchers.js', (await canned(ANSWERS)).env, PRICES)
+    await app.run(['--reporter=json', '--outputFile.json=out.json'])
+    return JSON.parse(app.read('out.json')).testResults[0].assertionResults
+  })
+  const resultOf = async (title) => (await results()).find((result) => result.title === title)
 
-test('the matchers pass only on a figure that is known in full', async () => {
-  const server = await canned(ANSWERS)
-  const source = [
-    `import 'quickstarted/test'`,
-    `const call = (how) => ask('a', { how, model: 'm' })`,
-    ...MATCHED.map(([body], at) => `test('${at}', async ({ usage }) => { ${body} })`),
-  ]
-  const app = project({ ...PRICES, 'a.test.js': tests(source.join('\n')) }, server.env)
-  await app.run(['--reporter=json', '--outputFile.json=out.json'])
-  const { assertionResults } = JSON.parse(readFileSync(app.path('out.json'), 'utf8')).testResults[0]
-  for (const [at, [body, error]] of MATCHED.entries()) {
-    expect.soft(assertionResults[at].failureMessages, body).toEqual(error ? [expect.stringContaining(error)] : [])
-  }
+  test.for([
+    'a cost just under its limit',
+    'tokens just under their limit',
+    'the cost of no call',
+    'the tokens of a model without a price',
+    'a cost beside a judge without a price',
+  ])('pass on %s', async (title) => {
+    expect(await resultOf(title)).toMatchObject({ status: 'passed', failureMessages: [] })
+  })
+
+  test.for([
+    ['a child that costs too much', 'less than $0.0100, but it is $0.0120'],
+    ['a judge that itself costs too much', 'but it is $0.0120'],
+    ['the cost of a model without a price', 'not known in full: other has no price'],
+    ['the cost of a model without a price, negated', 'not known in full: other has no price'],
+    ['a reported cost above the estimate, softly', 'reports a cost of $0.0360'],
+    ['counts that are all zero', 'lacks counts'],
+    ['an unknown counter, negated', 'hologram_tokens'],
+    ['a call under way', 'still under way'],
+    ['totals in place of usage', "needs a test's usage itself"],
+    ['no limit', 'limit must be a number'],
+  ])('fail on %s', async ([title, error]) => {
+    expect((await resultOf(title)).failureMessages).toEqual([expect.stringContaining(error)])
+  })
 })
 
 const word = { choices: [{ delta: { content: 'a' } }] }
@@ -126,39 +144,37 @@ const ERRORS = {
   own: sse(CHAT, word, word, { error: { type: 'invalid_request_error', code: 'tool_use_failed' } }),
 }
 
-test('an error inside a 200 answer is the vendor’s unless it blames the request, and a capped run goes on', async () => {
-  const server = await canned({ ...ERRORS, plain: ANSWERS.plain })
-  const source = Object.entries(ERRORS).map(
-    ([name, { path }]) =>
-      `test('${name}', async () => { await (await post('/${name}${path}', { model: 'm', messages: [] })).text(); throw new Error('no answer') })`,
-  )
-  source.push(`test('last', () => ask('a', { how: 'plain', model: 'm' }))`)
-  const app = project({ ...PRICES, 'a.test.js': tests(source.join('\n')) }, server.env)
-  const { stdout } = await app.cli('run', '--max-run-usd', '5', '--max-run-tokens', '100000')
+describe('an error inside a 200 answer', () => {
+  const run = shared(async () => {
+    const server = await canned({ ...ERRORS, plain: ANSWERS.plain })
+    const PATHS = JSON.stringify(Object.entries(ERRORS).map(([name, { path }]) => [name, path]))
+    const app = projectOf('dollars/errors-in-answers.js', { ...server.env, PATHS }, PRICES)
+    const { stdout } = await app.cli('run', '--max-run-usd', '5', '--max-run-tokens', '100000')
+    return { stdout, evidence: app.evidence() }
+  })
 
-  const evidence = app.evidence()
-  for (const name of Object.keys(ERRORS)) {
-    expect.soft(classes(named(evidence, name)), name).toEqual([name === 'own' ? 'failed' : 'infra_error'])
-  }
-  expect([evidence.run.status, classes(named(evidence, 'last'))]).toEqual(['finished', ['passed']])
-  expect(stdout).not.toContain('include_usage')
+  test.for(Object.keys(ERRORS).filter((name) => name !== 'own'))('is the vendor’s: %s', async (name) => {
+    expect(classes(named((await run()).evidence, name))).toEqual(['infra_error'])
+  })
+
+  test('is the test’s own if it blames the request', async () => {
+    expect(classes(named((await run()).evidence, 'own'))).toEqual(['failed'])
+  })
+
+  test('lets a capped run go on', async () => {
+    const { evidence } = await run()
+    expect([evidence.run.status, classes(named(evidence, 'last'))]).toEqual(['finished', ['passed']])
+  })
+
+  test('is not blamed on a missing include_usage', async () => {
+    expect((await run()).stdout).not.toContain('include_usage')
+  })
 })
 
-test('clients that print an error as it is show the reason for a refusal', async () => {
-  const source = `import { InferenceClient } from '@huggingface/inference'
-    import { Ollama } from 'ollama'
-    const request = { model: 'm', messages: [{ role: 'user', content: 'a' }] }
-    const hub = new InferenceClient('dummy', { endpointUrl: VENDOR })
-    const clients = {
-      ollama: () => new Ollama({ host: VENDOR }).chat(request),
-      hub: () => hub.chatCompletion(request),
-      stream: () => hub.chatCompletionStream(request).next(),
-    }
-    for (const [name, call] of Object.entries(clients)) {
-      test(name, ${limits({ max_turns: 0 })}, () => call().catch(({ message }) => console.log(name + ' said ' + message)))
-    }`
-  const server = await canned({})
-  const { stdout } = await project({ 'a.test.js': tests(source) }, server.env).run()
-  for (const name of ['ollama', 'hub', 'stream'])
-    expect(stdout).toMatch(new RegExp(`${name} said .*max_turns = 0 is exhausted`))
+describe('a client that prints an error as it is', () => {
+  const run = shared(async () => projectOf('dollars/printed-refusals.js', (await canned({})).env).run())
+
+  test.for(['ollama', 'hub', 'stream'])('shows the reason for a refusal: %s', async (name) => {
+    expect((await run()).stdout).toMatch(new RegExp(`${name} said .*max_turns = 0 is exhausted`))
+  })
 })

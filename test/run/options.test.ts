@@ -1,34 +1,41 @@
 import { expect, test } from 'vitest'
-import { config, project, succeeded, tests } from '../support/project.js'
+import { config, projectOf, succeeded } from '../support/project.js'
+import { runSuite } from '../support/run-suite.js'
 import { vendor } from '../support/vendor.js'
 
-const plugin = (options) => ({ 'vitest.config.js': config('{}', options) })
+const plugin = (options) => ({ 'vitest.config.js': config({}, options) })
 
 test.for([
-  [{ 'pricing.toml': '[models]\n"gpt-5" = { input = 1 }' }, {}, /pricing.toml: models.gpt-5.output is missing/],
-  [{}, { QUICKSTARTED_PRICES: 'absent.toml' }, /absent.toml: no such file/],
-  [plugin('{ budget: {} }'), {}, /plugin options.*"budget".*nearest valid one is "budgets"/],
-  [plugin('{ budgets: { maxTurns: 3 } }'), {}, /nearest valid one is "max_turns"/],
-  [plugin('{ mockHosts: ["http://localhost"] }'), {}, /mockHosts.0 must be a host/],
-  [{}, { QUICKSTARTED_MODE: 'replya' }, /QUICKSTARTED_MODE: mode must be one of "live", "record", "replay"/],
-  [{}, { QUICKSTARTED_MAX_RUN_USD: '1,50' }, /QUICKSTARTED_MAX_RUN_USD.*got "1,50"/],
-  [{}, { QUICKSTARTED_MAX_RUN_TOKEN: '5' }, /nearest valid one is QUICKSTARTED_MAX_RUN_TOKENS/],
-])('bad input stops the run before any test: %$', async ([files, env, message]) => {
-  const server = await vendor()
-  const { code, output } = await project(
-    { 'a.test.js': tests(`await ask()\ntest('a', () => {})`), ...files },
-    server.env,
-  ).run([], env)
+  [
+    'a missing rate',
+    { 'pricing.toml': '[models]\n"gpt-5" = { input = 1 }' },
+    {},
+    /pricing.toml: models.gpt-5.output is missing/,
+  ],
+  ['a missing price file', {}, { QUICKSTARTED_PRICES: 'absent.toml' }, /absent.toml: no such file/],
+  ['a misspelt option', plugin({ budget: {} }), {}, /plugin options.*"budget".*nearest valid one is "budgets"/],
+  ['a misspelt budget', plugin({ budgets: { maxTurns: 3 } }), {}, /nearest valid one is "max_turns"/],
+  ['a URL as a host', plugin({ mockHosts: ['http://localhost'] }), {}, /mockHosts.0 must be a host/],
+  [
+    'a misspelt mode',
+    {},
+    { QUICKSTARTED_MODE: 'replya' },
+    /QUICKSTARTED_MODE: mode must be one of "live", "record", "replay"/,
+  ],
+  ['a decimal comma', {}, { QUICKSTARTED_MAX_RUN_USD: '1,50' }, /QUICKSTARTED_MAX_RUN_USD.*got "1,50"/],
+  ['a misspelt variable', {}, { QUICKSTARTED_MAX_RUN_TOKEN: '5' }, /nearest valid one is QUICKSTARTED_MAX_RUN_TOKENS/],
+])('%s stops the run before any test', async ([, files, env, message]) => {
+  const { code, output, server } = await runSuite('general/call-on-import.js', { files, env })
   expect([code, server.requests, output]).toEqual([1, [], expect.stringMatching(message)])
 })
 
 test('a flag beats the environment, which beats the config', async () => {
   const files = {
-    ...plugin('{ agent: "config", repeat: 2, prices: "book.json" }'),
+    ...plugin({ agent: 'config', repeat: 2, prices: 'book.json' }),
     'book.json': '{ "flag": { "input": 1e6, "output": 0 } }',
-    'a.test.js': tests(`test('a', ({ usage }) => usage.record({ input: 1, output: 0 }))`),
   }
-  const app = project(files, { QUICKSTARTED_AGENT: 'environment', QUICKSTARTED_REPEAT: '3' })
+  const env = { QUICKSTARTED_AGENT: 'environment', QUICKSTARTED_REPEAT: '3' }
+  const app = projectOf('options/record-without-model.js', env, files)
   succeeded(await app.cli('run', '--agent', 'claude:flag'))
   expect(app.evidence()).toMatchObject({
     run: { agent: 'claude:flag' },
@@ -38,25 +45,24 @@ test('a flag beats the environment, which beats the config', async () => {
 })
 
 test.for([
-  ['mode: "replay"', "quickstarted({ mode: 'replay' })"],
-  ['budgets: { max_turns: 0 }', 'quickstarted({ budgets: { max_turns: 0 } })'],
-  ['agent: "a", runBudget: { max_usd: 1 }', 'quickstarted({ runBudget: { max_usd: 1 } })'],
-])('a guard on the reporter, which a flag could drop, is refused: %s', async ([options, line]) => {
+  [{ mode: 'replay' }, "quickstarted({ mode: 'replay' })"],
+  [{ budgets: { max_turns: 0 } }, 'quickstarted({ budgets: { max_turns: 0 } })'],
+  [{ agent: 'a', runBudget: { max_usd: 1 } }, 'quickstarted({ runBudget: { max_usd: 1 } })'],
+])('a guard on the reporter, which a flag could drop, is refused: %j', async ([options, line]) => {
   const server = await vendor()
-  const files = {
-    'vitest.config.js': config(`{ reporters: [["quickstarted", { ${options} }]] }`),
-    'a.test.js': tests(`test('a', () => ask())`),
-  }
-  const { code, output } = await project(files, server.env).vitest()
+  const files = { 'vitest.config.js': config({ reporters: [['quickstarted', options]] }) }
+  const { code, output } = await projectOf('general/one-call.js', server.env, files).vitest()
   expect([code, server.requests, output]).toEqual([1, [], expect.stringContaining(`plugins: [${line}]`)])
 })
 
-test('the plugin’s guards hold under any reporter flag, and under the command', async () => {
+test.for([
+  ['another reporter’s flag', (app) => app.vitest(['--reporter=verbose']), 'max_turns = 0'],
+  ['our reporter’s flag', (app) => app.run(), 'max_turns = 0'],
+  ['the run command', (app) => app.cli('run'), 'max_turns = 0'],
+  ['the plan command', (app) => app.cli('plan'), 'ceiling: 0 model calls', 'stdout'],
+])('the plugin’s guards hold under %s', async ([, start, message, stream = 'output']) => {
   const server = await vendor()
-  const files = { ...plugin('{ budgets: { max_turns: 0 } }'), 'a.test.js': tests(`test('a', () => ask())`) }
-  const app = project(files, server.env)
-  for (const { output } of [await app.vitest(['--reporter=verbose']), await app.run(), await app.cli('run')])
-    expect(output).toContain('max_turns = 0')
-  expect((await app.cli('plan')).stdout).toContain('ceiling: 0 model calls')
+  const run = await start(projectOf('general/one-call.js', server.env, plugin({ budgets: { max_turns: 0 } })))
+  expect(run[stream]).toContain(message)
   expect(server.requests).toEqual([])
 })

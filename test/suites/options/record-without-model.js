@@ -1,0 +1,3 @@
+import { test } from 'vitest'
+
+test('a', ({ usage }) => usage.record({ input: 1, output: 0 }))
