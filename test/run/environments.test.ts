@@ -1,17 +1,23 @@
-import { expect, test } from 'vitest'
+import { describe, expect, test } from 'vitest'
 import { version } from 'vitest/node'
-import { config, project, succeeded, summed, tests, until } from '../support/project.js'
+import {
+  config,
+  named,
+  project,
+  projectOf,
+  shared,
+  succeeded,
+  suite,
+  suiteFolder,
+  summed,
+  until,
+} from '../support/project.js'
+import { runSuite } from '../support/run-suite.js'
 import { vendor } from '../support/vendor.js'
 
-const file = (name) =>
-  tests(`import { request } from 'node:http'
-  import { ab as compare } from 'quickstarted/test'
-  test('${name} fetch', async ({ usage }) => { await ask(); expect(usage.totals().calls).toBe(1) })
-  test('${name} http', () => new Promise((resolve) =>
-    request(VENDOR + '/v1/messages', { method: 'POST' }, (response) => response.resume().on('end', resolve)).end('{"model":"claude-opus-5"}')))
-  compare('${name} sides', { sides: { only: 1 } }, () => ask())
-  test('${name} free', () => {})`)
-const FILES = { 'a.test.js': file('a'), 'b.test.js': file('b'), 'c.test.js': file('c') }
+const THREE_CALLS = suite('environments/three-calls.js')
+const FILES = { 'a.test.js': THREE_CALLS, 'b.test.js': THREE_CALLS, 'c.test.js': THREE_CALLS }
+const PLUGIN_ALONE = suite('general/plugin.config.js')
 
 function expectAllCalls({ evidence }, { bill }, copies = 1) {
   expect(evidence.tests.map(({ totals }) => totals.calls)).toEqual(Array(9 * copies).fill(1))
@@ -19,36 +25,36 @@ function expectAllCalls({ evidence }, { bill }, copies = 1) {
   expect(evidence.run).toMatchObject({ status: 'finished', filtered: false, tests_run: 12 * copies })
 }
 
-const HAPPY_DOM =
-  'environment: "happy-dom", environmentOptions: { happyDOM: { settings: { fetch: { disableSameOriginPolicy: true } } } }'
-
 test.for([
-  'pool: "forks"',
-  'pool: "threads"',
-  'pool: "vmThreads", maxWorkers: 1',
-  'pool: "vmForks", maxWorkers: 1',
-  'isolate: false, maxWorkers: 1',
-  'isolate: false, maxWorkers: 1, pool: "threads"',
-  'environment: "jsdom"',
-  'environment: "jsdom", pool: "vmThreads"',
-  HAPPY_DOM,
-  'sequence: { concurrent: true }',
-  'globals: true, mockReset: true, restoreMocks: true, unstubGlobals: true',
-])('every call is captured with %s', async (settings) => {
+  { pool: 'forks' },
+  { pool: 'threads' },
+  { pool: 'vmThreads', maxWorkers: 1 },
+  { pool: 'vmForks', maxWorkers: 1 },
+  { isolate: false, maxWorkers: 1 },
+  { isolate: false, maxWorkers: 1, pool: 'threads' },
+  { environment: 'jsdom' },
+  { environment: 'jsdom', pool: 'vmThreads' },
+  {
+    environment: 'happy-dom',
+    environmentOptions: { happyDOM: { settings: { fetch: { disableSameOriginPolicy: true } } } },
+  },
+  { sequence: { concurrent: true } },
+  { globals: true, mockReset: true, restoreMocks: true, unstubGlobals: true },
+])('every call is captured with %j', async (settings) => {
   const server = await vendor()
-  const app = project({ ...FILES, 'vitest.config.js': config(`{ ${settings} }`) }, server.env)
+  const app = project({ ...FILES, 'vitest.config.js': config(settings) }, server.env)
   expectAllCalls(succeeded(await app.run()), server)
 })
 
 test.for([
-  ['the plugin alone', config('{}', ''), []],
-  ['the plugin and the reporter', config('{}', ''), ['--reporter=quickstarted']],
+  ['the plugin alone', PLUGIN_ALONE, []],
+  ['the plugin and the reporter', PLUGIN_ALONE, ['--reporter=quickstarted']],
   [
     'the reporter in the config and by flag',
-    config('{ reporters: [["quickstarted", { agent: "x" }]] }'),
+    config({ reporters: [['quickstarted', { agent: 'x' }]] }),
     ['--reporter=quickstarted'],
   ],
-  ['the plugin beside another reporter', config('{ reporters: ["dot"] }', ''), []],
+  ['the plugin beside another reporter', config({ reporters: ['dot'] }, {}), []],
 ])('%s counts and prints once', async ([, source, args]) => {
   const server = await vendor()
   const run = succeeded(await project({ ...FILES, 'vitest.config.js': source }, server.env).vitest(args))
@@ -59,7 +65,7 @@ test.for([
 
 test('beside the JSON reporter, standard output stays JSON', async () => {
   const server = await vendor()
-  const app = project({ ...FILES, 'vitest.config.js': config('{}', '') }, server.env)
+  const app = project({ ...FILES, 'vitest.config.js': PLUGIN_ALONE }, server.env)
   const run = succeeded(await app.vitest(['--reporter=json']))
   // Vitest 5 writes this report to a file.
   const report = version.startsWith('4.') ? run.stdout : app.read('.vitest/json/output.json')
@@ -68,105 +74,144 @@ test('beside the JSON reporter, standard output stays JSON', async () => {
 })
 
 test.for([
-  ['the reporter', undefined, 'false', ['--reporter=quickstarted']],
-  ['a root plugin that projects extend', '', 'true', []],
-  ['a root plugin that no project extends', '', 'false', []],
+  ['the reporter', undefined, false, ['--reporter=quickstarted']],
+  ['a root plugin that projects extend', {}, true, []],
+  ['a root plugin that no project extends', {}, false, []],
 ])('projects are covered by %s', async ([, plugin, inherits, args]) => {
   const server = await vendor()
-  const projects = `[{ extends: ${inherits}, test: { name: 'one' } }, { extends: ${inherits}, test: { name: 'two', pool: 'threads' } }]`
-  const app = project({ ...FILES, 'vitest.config.js': config(`{ projects: ${projects} }`, plugin) }, server.env)
+  const projects = [
+    { extends: inherits, test: { name: 'one' } },
+    { extends: inherits, test: { name: 'two', pool: 'threads' } },
+  ]
+  const app = project({ ...FILES, 'vitest.config.js': config({ projects }, plugin) }, server.env)
   const run = succeeded(await app.vitest(args))
   expectAllCalls(run, server, 2)
   expect(new Set(run.evidence.tests.map(({ id }) => id)).size).toBe(18)
 })
 
-test('a runner, setup files and aroundEach hooks of the user’s own keep working, and their calls count', async () => {
-  const server = await vendor()
-  const files = {
-    'runner.js': `import { TestRunner } from 'vitest'
-      export default class extends TestRunner { extendTaskContext(context) { return Object.assign(super.extendTaskContext(context), { mine: 7 }) } }`,
-    'setup.js': `import { ask } from './client.js'\nawait ask()`,
-    'vitest.config.js': config(`{ runner: './runner.js', setupFiles: './setup.js' }`),
-    'a.test.js': tests(`await ask()
-      beforeAll(() => ask())
-      afterAll(() => ask())
-      aroundEach(async (run) => { await ask(); await run(); await ask() })
-      beforeEach(async () => void (await ask()))
-      afterEach(() => ask())
-      test.concurrent.for([1, 2])('a %i', async (_, { mine, onTestFinished }) => { expect(mine).toBe(7); onTestFinished(() => ask()); await ask() })`),
-  }
-  const { evidence } = succeeded(await project(files, server.env).run())
-  expect(evidence.tests.map(({ totals }) => totals.calls)).toEqual([6, 6])
-  expect(evidence.outside_tests).toMatchObject([{ file: 'a.test.js', totals: { calls: 4 } }])
-  expect(summed([evidence.totals])).toEqual(summed(server.bill))
-})
-
-test('fake timers stop neither capture, durations nor max_seconds', async () => {
-  const server = await vendor()
-  const source = `beforeEach(() => void vi.useFakeTimers())
-    test('timed', async () => { await ask('hi', { how: 'slow' }); vi.advanceTimersByTime(1e7) })
-    test('stopped', { meta: { quickstarted: { budgets: { max_seconds: 0.5 } } } }, () => ask('hi', { how: 'hang' }))`
-  const { evidence } = await project({ 'a.test.js': tests(source) }, server.env).run()
-  const [timed, stopped] = evidence.tests.map(({ executions }) => executions[0])
-  expect(timed).toMatchObject({ classification: 'passed', totals: { tokens: { input: 101 } } })
-  expect(timed.duration_ms).toSatisfy((ms) => ms > 250 && ms < 1e6)
-  expect(stopped.exhausted_budget).toBe('max_seconds')
-})
-
-test('each watch run has its own evidence and fresh prices, and the run cap spans them all', async () => {
-  const server = await vendor(() => ({ tokens: { input: 1000, output: 0, cache_read: 0, cache_write: 0 } }))
-  const source = (mark) => tests(`test('a', () => ask('${mark}'))`)
-  const app = project({ 'a.test.js': source(1), 'b.test.js': source(1) }, server.env)
-  const watcher = app.start(['--watch', '--reporter=quickstarted'], { QUICKSTARTED_MAX_RUN_TOKENS: '4000' })
-  const waits = () => watcher.output.match(/aiting for file changes|atching for file changes/g)?.length ?? 0
-  const after = async (files) => {
-    const before = waits()
-    app.write(files)
-    await until(() => waits() > before)
-    return app.evidence()
-  }
-  expect(await after({})).toMatchObject({ run: { filtered: false }, totals: { calls: 2, estimated_cost_usd: 0.0025 } })
-  const cheaper = '[models]\n"gpt-5" = { input = 1, output = 1 }'
-  expect(await after({ 'pricing.toml': cheaper, 'a.test.js': source(2) })).toMatchObject({
-    run: { filtered: true },
-    totals: { calls: 1, estimated_cost_usd: 0.001 },
+describe('with a runner and a setup file of the user’s own', () => {
+  const run = shared(async () => {
+    const server = await vendor()
+    const files = {
+      ...suiteFolder('environments/own-runner'),
+      'vitest.config.js': config({ runner: './runner.js', setupFiles: './setup.js' }),
+    }
+    return { ...(await project(files, server.env).run()), server }
   })
-  await after({ 'pricing.toml': '[models', 'a.test.js': source(3) })
-  expect([server.bill.length, watcher.output.includes('No test was run')]).toEqual([3, true])
-  await after({ 'pricing.toml': cheaper, 'a.test.js': source(4) })
-  expect((await after({ 'a.test.js': source(5) })).run.status).toBe('interrupted')
-  expect([server.bill.length, app.keptRuns().length]).toEqual([4, 3])
-  watcher.child.kill()
-  await watcher.done
+
+  test('the runner keeps working', async () => {
+    succeeded(await run())
+  })
+
+  test('the calls of a test’s hooks, aroundEach included, count for that test', async () => {
+    expect((await run()).evidence.tests.map(({ totals }) => totals.calls)).toEqual([6, 6])
+  })
+
+  test('the calls of the setup file, the import and the file’s hooks count outside tests', async () => {
+    expect((await run()).evidence.outside_tests).toMatchObject([{ file: 'a.test.js', totals: { calls: 4 } }])
+  })
+
+  test('the totals equal the bill', async () => {
+    const { evidence, server } = await run()
+    expect(summed([evidence.totals])).toEqual(summed(server.bill))
+  })
+})
+
+describe('fake timers', () => {
+  const run = shared(() => runSuite('environments/fake-timers.js'))
+  const executionOf = async (name) => named((await run()).evidence, name).executions[0]
+
+  test('do not stop capture', async () => {
+    expect(await executionOf('timed')).toMatchObject({ classification: 'passed', totals: { tokens: { input: 101 } } })
+  })
+
+  test('do not change durations', async () => {
+    expect((await executionOf('timed')).duration_ms).toSatisfy((ms) => ms > 250 && ms < 1e6)
+  })
+
+  test('do not stop max_seconds', async () => {
+    expect((await executionOf('stopped')).exhausted_budget).toBe('max_seconds')
+  })
+})
+
+describe('in watch mode', () => {
+  const CHEAPER = '[models]\n"gpt-5" = { input = 1, output = 1 }'
+  const watch = shared(async () => {
+    const server = await vendor(() => ({ tokens: { input: 1000, output: 0, cache_read: 0, cache_write: 0 } }))
+    const files = { 'prompt.json': '"first"', 'b.test.js': suite('general/one-call.js') }
+    const app = projectOf('environments/watched-prompt.js', server.env, files)
+    const watcher = app.start(['--watch', '--reporter=quickstarted'], { QUICKSTARTED_MAX_RUN_TOKENS: '4000' })
+    const waits = () => watcher.output.match(/aiting for file changes|atching for file changes/g)?.length ?? 0
+    const runAfter = async (changes) => {
+      const before = waits()
+      app.write(changes)
+      await until(() => waits() > before)
+      return { evidence: app.evidence(), billed: server.bill.length, output: watcher.output }
+    }
+    const first = await runAfter({})
+    const repriced = await runAfter({ 'pricing.toml': CHEAPER, 'prompt.json': '"repriced"' })
+    const broken = await runAfter({ 'pricing.toml': '[models', 'prompt.json': '"broken"' })
+    await runAfter({ 'pricing.toml': CHEAPER, 'prompt.json': '"mended"' })
+    const capped = await runAfter({ 'prompt.json': '"capped"' })
+    const kept = app.keptRuns()
+    watcher.child.kill()
+    await watcher.done
+    return { first, repriced, broken, capped, kept }
+  })
+
+  test('the first run covers every file', async () => {
+    expect((await watch()).first.evidence).toMatchObject({
+      run: { filtered: false },
+      totals: { calls: 2, estimated_cost_usd: 0.0025 },
+    })
+  })
+
+  test('a rerun has its own evidence and fresh prices', async () => {
+    expect((await watch()).repriced.evidence).toMatchObject({
+      run: { filtered: true },
+      totals: { calls: 1, estimated_cost_usd: 0.001 },
+    })
+  })
+
+  test('a broken price file stops a rerun before it spends', async () => {
+    expect((await watch()).broken).toMatchObject({ billed: 3, output: expect.stringContaining('No test was run') })
+  })
+
+  test('the run cap spans all runs', async () => {
+    expect((await watch()).capped).toMatchObject({ billed: 4, evidence: { run: { status: 'interrupted' } } })
+  })
+
+  test('each run that made a call is kept', async () => {
+    expect((await watch()).kept).toHaveLength(3)
+  })
 })
 
 test('without isolation, no call outside a test is booked to an earlier one', async () => {
-  const server = await vendor()
-  const source = tests(`await ask()
-    describe('d', () => { beforeAll(() => ask()); test('a', () => ask()); afterAll(() => ask()) })
-    test('b', () => ask())
-    afterAll(() => ask())`)
-  const app = project({ 'a.test.js': source, 'b.test.js': source }, server.env)
-  const { evidence } = succeeded(await app.run(['--no-isolate', '--maxWorkers=1']))
+  const files = { 'b.test.js': suite('environments/calls-between-tests.js') }
+  const args = ['--no-isolate', '--maxWorkers=1']
+  const { evidence } = succeeded(await runSuite('environments/calls-between-tests.js', { files, args }))
   const calls = (all) => all.map(({ totals }) => totals.calls)
-  expect([calls(evidence.tests), calls(evidence.outside_tests)]).toEqual([
-    [1, 1, 1, 1],
-    [4, 4],
-  ])
+  expect(calls(evidence.tests)).toEqual([1, 1, 1, 1])
+  expect(calls(evidence.outside_tests)).toEqual([4, 4])
 })
 
-test('skipped files, mocked modules, list and bench are not disturbed', async () => {
-  const server = await vendor()
+describe('with mocked modules and a file that is all skipped', () => {
   const files = {
-    'vitest.config.js': config('{ server: { deps: { inline: true } } }', ''),
-    'a.test.js': tests(
-      `vi.mock('node:fs')\nvi.mock('node:path')\ntest('a', () => { vi.resetModules(); return ask() })`,
-    ),
-    'b.test.js': tests(`test.todo('later')\ndescribe.skip('d', () => test('a', () => {}))`),
+    'vitest.config.js': config({ server: { deps: { inline: true } } }, {}),
+    'b.test.js': suite('environments/all-skipped.js'),
   }
-  const app = project(files, server.env)
-  expect(succeeded(await app.start(['list']).done).stdout.trim()).toBe('a.test.js > a')
-  succeeded(await app.start(['bench', '--run', '--passWithNoTests']).done)
-  const { evidence } = succeeded(await app.vitest())
-  expect(evidence).toMatchObject({ run: { status: 'finished', tests_run: 1 }, totals: { calls: 1 } })
+  const app = async () => projectOf('environments/mocked-modules.js', (await vendor()).env, files)
+
+  test('vitest list is not disturbed', async () => {
+    expect(succeeded(await (await app()).start(['list']).done).stdout.trim()).toBe('a.test.js > a')
+  })
+
+  test('vitest bench is not disturbed', async () => {
+    succeeded(await (await app()).start(['bench', '--run', '--passWithNoTests']).done)
+  })
+
+  test('a run finishes, with its call counted', async () => {
+    const { evidence } = succeeded(await (await app()).vitest())
+    expect(evidence).toMatchObject({ run: { status: 'finished', tests_run: 1 }, totals: { calls: 1 } })
+  })
 })

@@ -1,10 +1,6 @@
-import { expect, test } from 'vitest'
-import { project, succeeded, tests } from '../support/project.js'
+import { describe, expect, test } from 'vitest'
+import { project, shared, succeeded, suite } from '../support/project.js'
 import { vendor } from '../support/vendor.js'
-
-const source = tests(`beforeAll(() => ask())
-  test('a', ({ usage }) => usage.child('judge', () => ask('hi', { model: 'unlisted' })))
-  ab('b', { sides: { x: 1, y: 2 }, repeat: 2 }, () => ask())`)
 
 const figures = ({ totals, models, tests, outside_tests, models_without_pricing, run }) => [
   [
@@ -18,27 +14,43 @@ const figures = ({ totals, models, tests, outside_tests, models_without_pricing,
   tests.map(({ id, totals }) => [id, totals]),
 ]
 
-test('shards give the totals of one run, by blob reports and by merge', async () => {
-  const server = await vendor(() => ({ tokens: { input: 333, output: 77, cache_read: 11, cache_write: 0 } }))
-  const app = project({ 'a.test.js': source, 'b.test.js': source, 'c.test.js': source }, server.env)
-  const whole = succeeded(await app.run()).evidence
-  for (const n of [1, 2]) {
-    const args = [
-      `--shard=${n}/2`,
-      '--reporter=blob',
-      `--outputFile.blob=blobs/${n}.json`,
-      `--outputFile.quickstarted=${n}.json`,
-    ]
-    succeeded(await app.run(args))
-    expect(app.evidence(`${n}.json`).run.filtered).toBe(true)
-  }
-  const merged = succeeded(await app.run(['--merge-reports=blobs'])).evidence
-  expect(merged.run.merged_from).toHaveLength(2)
-  expect(figures(merged)).toEqual(figures(whole))
-  const joined = JSON.parse(succeeded(await app.cli('merge', '1.json', '2.json', './1.json', '--json')).stdout)
-  expect(figures(joined)).toEqual(figures(merged))
-  expect(server.bill).toHaveLength(36)
+describe('two shards', () => {
+  const asBlob = (shard) => [`--shard=${shard}/2`, '--reporter=blob', `--outputFile.blob=blobs/${shard}.json`]
+  const run = shared(async () => {
+    const server = await vendor(() => ({ tokens: { input: 333, output: 77, cache_read: 11, cache_write: 0 } }))
+    const source = suite('shards/hook-child-and-sides.js')
+    const app = project({ 'a.test.js': source, 'b.test.js': source, 'c.test.js': source }, server.env)
+    const whole = succeeded(await app.run()).evidence
+    for (const shard of [1, 2]) succeeded(await app.run([...asBlob(shard), `--outputFile.quickstarted=${shard}.json`]))
+    const fromBlobs = succeeded(await app.run(['--merge-reports=blobs'])).evidence
+    const billed = server.bill.length
 
-  await app.vitest(['--shard=2/2', '--reporter=blob', '--outputFile.blob=blobs/2.json'])
-  expect((await app.run(['--merge-reports=blobs'])).stdout).toContain('ran without quickstarted')
+    await app.vitest(asBlob(2))
+    return { app, whole, fromBlobs, billed, halfMetered: await app.run(['--merge-reports=blobs']) }
+  })
+
+  test('are each marked as filtered', async () => {
+    const { app } = await run()
+    expect(['1.json', '2.json'].map((name) => app.evidence(name).run.filtered)).toEqual([true, true])
+  })
+
+  test('give the totals of one run by blob reports', async () => {
+    const { whole, fromBlobs } = await run()
+    expect(fromBlobs.run.merged_from).toHaveLength(2)
+    expect(figures(fromBlobs)).toEqual(figures(whole))
+  })
+
+  test('give the totals of one run by merge, though one is named twice', async () => {
+    const { app, whole } = await run()
+    const { stdout } = succeeded(await app.cli('merge', '1.json', '2.json', './1.json', '--json'))
+    expect(figures(JSON.parse(stdout))).toEqual(figures(whole))
+  })
+
+  test('and their merging cost as much as one run', async () => {
+    expect((await run()).billed).toBe(18 + 18)
+  })
+
+  test('of which one ran without the reporter get a warning', async () => {
+    expect((await run()).halfMetered.stdout).toContain('ran without quickstarted')
+  })
 })

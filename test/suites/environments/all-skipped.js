@@ -1,0 +1,7 @@
+import { describe, test } from 'vitest'
+
+test.todo('later')
+
+describe.skip('d', () => {
+  test('a', () => {})
+})

@@ -1,0 +1,3 @@
+import { ask } from './client.js'
+
+await ask()

@@ -1,0 +1,9 @@
+export default class {
+  constructor({ word }) {
+    this.word = word
+  }
+
+  onTestRunEnd() {
+    console.log(this.word)
+  }
+}
