@@ -1,6 +1,6 @@
-import { expect, test } from 'vitest'
+import { describe, expect, test } from 'vitest'
 import { runCases } from '../support/exchanges.js'
-import { counters } from '../support/project.js'
+import { counters, shared } from '../support/project.js'
 import { CHAT, chat, delta, frames, gemini, io, json, message, pc, response, sse, start } from '../support/wire.js'
 
 const PRICES = `[models]
@@ -421,13 +421,16 @@ const CASES = {
   ],
 }
 
-test('no estimate is complete beside a charge that it leaves out', async () => {
+describe('no estimate is complete beside a charge that it leaves out', () => {
   const rows = Object.entries(CASES)
-  const cases = rows.map(([name, [exchanges]]) => ({ name, exchanges: [exchanges].flat() }))
-  const records = await runCases(cases, 'stream', { 'pricing.toml': PRICES })
+  const run = shared(() => {
+    const cases = rows.map(([name, [exchanges]]) => ({ name, exchanges: [exchanges].flat() }))
+    return runCases(cases, 'stream', { 'pricing.toml': PRICES })
+  })
   const absent = { may_be_unbilled: undefined, reported_cost_usd: undefined }
-  for (const [name, [, expected]] of rows) {
-    const found = records.get(name)?.map((record) => ({ ...absent, ...record, counts: counters(record.tokens) }))
-    expect.soft(found, name).toMatchObject([expected])
-  }
+
+  test.for(rows)('%s', async ([name, [, expected]]) => {
+    const found = (await run()).get(name)?.map((record) => ({ ...absent, ...record, counts: counters(record.tokens) }))
+    expect(found).toMatchObject([expected])
+  })
 })

@@ -1,6 +1,6 @@
-import { expect, test } from 'vitest'
+import { describe, expect, test } from 'vitest'
 import { runCases } from '../support/exchanges.js'
-import { counters } from '../support/project.js'
+import { counters, shared } from '../support/project.js'
 import {
   CHAT,
   chat,
@@ -256,14 +256,16 @@ const CASES = {
   ],
 }
 
-test.for(['stream', 'text', 'http'])('each format gives its counters, read as %s', async (transport) => {
+describe.for(['stream', 'text', 'http'])('each format gives its counters, read as %s', (transport) => {
   const rows = Object.entries(CASES)
-  const records = await runCases(
-    rows.map(([name, [exchanges]]) => ({ name, exchanges: [exchanges].flat() })),
-    transport,
-  )
-  for (const [name, [, ...expected]] of rows) {
-    const found = (records.get(name) ?? []).map((record) => ({ ...record, counters: counters(record.tokens) }))
-    expect.soft(found, name).toMatchObject(expected.map((row) => ({ counters: row.slice(0, 4), ...row[4] })))
-  }
+  const run = shared(() => {
+    const cases = rows.map(([name, [exchanges]]) => ({ name, exchanges: [exchanges].flat() }))
+    return runCases(cases, transport)
+  })
+
+  test.for(rows)('%s', async ([name, [, ...expected]]) => {
+    const records = (await run()).get(name) ?? []
+    const found = records.map((record) => ({ ...record, counters: counters(record.tokens) }))
+    expect(found).toMatchObject(expected.map((row) => ({ counters: row.slice(0, 4), ...row[4] })))
+  })
 })

@@ -1,5 +1,5 @@
-import { expect, test } from 'vitest'
-import { project, recordsOf, succeeded, suite, summed, tests } from '../support/project.js'
+import { describe, expect, test } from 'vitest'
+import { config, project, projectOf, recordsOf, shared, succeeded, suite, summed } from '../support/project.js'
 import { vendor } from '../support/vendor.js'
 
 test.for(['msw', 'nock'])('an answer from %s is a mock’s, if never read and after a real one too', async (MOCKS) => {
@@ -10,15 +10,24 @@ test.for(['msw', 'nock'])('an answer from %s is a mock’s, if never read and af
   expect(summed([evidence.totals])).toEqual(summed(server.bill))
 })
 
-test('a suite of only mocked calls gets no warning about prices or usage, and no unknown figures', async () => {
-  const server = await vendor()
-  const source = `for (let i = 0; i < 30; i++) test('a' + i, () => ask('a', { model: 'model-' + i, stream: i % 2 === 0 }))`
-  const files = {
-    'a.test.js': tests(source),
-    'vitest.config.js': `export default { test: { reporters: [['quickstarted', { mockHosts: ['127.0.0.1'] }]] } }`,
-  }
-  const { evidence, stdout } = succeeded(await project(files, server.env).vitest())
-  expect(evidence.warnings).toEqual([])
-  expect(stdout).not.toContain('? in / ? out')
-  expect(stdout.slice(stdout.indexOf('quickstarted:')).trim().split('\n').length, stdout).toBeLessThan(8)
+describe('a suite of only mocked calls', () => {
+  const run = shared(async () => {
+    const files = { 'vitest.config.js': config({ reporters: [['quickstarted', { mockHosts: ['127.0.0.1'] }]] }) }
+    return succeeded(await projectOf('mocks/many-models.js', (await vendor()).env, files).vitest())
+  })
+
+  test('gets no warning about prices or usage', async () => {
+    const { evidence } = await run()
+    expect([evidence.totals.not_billed.calls, evidence.warnings]).toEqual([30, []])
+  })
+
+  test('gets no unknown figures', async () => {
+    expect((await run()).stdout).not.toContain('? in / ? out')
+  })
+
+  test('gets a short summary', async () => {
+    const { stdout } = await run()
+    expect(stdout).toContain('quickstarted:')
+    expect(stdout.slice(stdout.indexOf('quickstarted:')).trim().split('\n').length, stdout).toBeLessThan(8)
+  })
 })

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs'
 import { gunzipSync } from 'node:zlib'
-import { expect, test } from 'vitest'
+import { describe, expect, test } from 'vitest'
 import { countersByModel, runCases } from '../support/exchanges.js'
-import { counters } from '../support/project.js'
+import { counters, shared } from '../support/project.js'
 import { WIRE_CASES } from '../support/tools.js'
 
 // Vendors bill each of these. No unknown field is among them.
@@ -17,18 +17,18 @@ const REAL_CHARGES = [
   'the parts of a compound system',
 ]
 
-test.skipIf(!WIRE_CASES).for(['stream', 'text', 'http'])(
-  'every recorded conversation gives its counters, read as %s',
-  async (transport) => {
+describe.skipIf(!WIRE_CASES).for(['stream', 'text', 'http'])('recorded conversations, read as %s', (transport) => {
+  const run = shared(async () => {
     const lines = gunzipSync(readFileSync(WIRE_CASES)).toString().trim().split('\n')
     const cases = lines
       .map((line) => JSON.parse(line))
       .map((each, index) => ({ ...each, name: `${index} ${each.name}` }))
-    const records = await runCases(cases, transport)
+    return { cases, records: await runCases(cases, transport) }
+  })
 
+  test('each give their counters', async () => {
+    const { cases, records } = await run()
     expect(cases.length).toBeGreaterThanOrEqual(788)
-    const charges = new Set([...records.values()].flat().flatMap(({ other_charges = [] }) => other_charges))
-    expect([...charges].sort()).toEqual(REAL_CHARGES)
     for (const { name, expected } of cases) {
       const wanted = Object.entries(expected).map(([model, tokens]) => [
         model,
@@ -36,5 +36,11 @@ test.skipIf(!WIRE_CASES).for(['stream', 'text', 'http'])(
       ])
       expect.soft(countersByModel(records.get(name)), name).toEqual(Object.fromEntries(wanted))
     }
-  },
-)
+  })
+
+  test('have no other charges than the real ones', async () => {
+    const { records } = await run()
+    const charges = new Set([...records.values()].flat().flatMap(({ other_charges = [] }) => other_charges))
+    expect([...charges].sort()).toEqual(REAL_CHARGES)
+  })
+})
