@@ -1,68 +1,92 @@
 import { createServer } from 'node:http'
-import { expect, test } from 'vitest'
-import { allRecords, project, recordsOf, succeeded, suite, tests } from '../support/project.js'
+import { describe, expect, test } from 'vitest'
+import { allRecords, named, projectOf, recordsOf, shared, succeeded } from '../support/project.js'
 import { listen, vendor } from '../support/vendor.js'
 
-test('watching changes nothing that the code sends or receives', async () => {
-  const [plain, watched, closed] = [await vendor(), await vendor(), await vendor()]
-  closed.close()
-  const app = project({ 'a.test.js': suite('transparency.js') }, { CLOSED: closed.url })
-  succeeded(await app.vitest([], plain.env))
-  const { evidence } = succeeded(await app.run([], watched.env))
+const USAGE_GAPS = {
+  'properties and clones': ['known'],
+  'a second read of JSON': ['known'],
+  'a reader with its own buffer': ['known'],
+  'a late read': ['known'],
+  'request bodies of every kind': ['known', 'known', 'known', 'known', 'known'],
+  cancel: ['abandoned'],
+  'abort in a stream': ['abandoned'],
+  'destroy in node:http': ['abandoned'],
+  'a broken stream': ['network_error'],
+  'a refused connection': [],
+  'only the status': ['known'],
+}
 
-  const sent = ({ requests }) => requests.map((request) => ({ ...request, headers: { ...request.headers, host: '' } }))
-  expect(sent(watched)).toEqual(sent(plain))
-  expect(
-    Object.fromEntries(
-      evidence.tests.map((each) => [each.name, recordsOf(each).map(({ usage_gap }) => usage_gap ?? 'known')]),
-    ),
-  ).toEqual({
-    'properties and clones': ['known'],
-    'a second read of JSON': ['known'],
-    'a reader with its own buffer': ['known'],
-    'a late read': ['known'],
-    'request bodies of every kind': ['known', 'known', 'known', 'known', 'known'],
-    cancel: ['abandoned'],
-    'abort in a stream': ['abandoned'],
-    'destroy in node:http': ['abandoned'],
-    'a broken stream': ['network_error'],
-    'a refused connection': [],
-    'only the status': ['known'],
+describe('a suite that checks what it receives, run with us and without us', () => {
+  const runs = shared(async () => {
+    const [plain, watched, closed] = [await vendor(), await vendor(), await vendor()]
+    closed.close()
+    const app = projectOf('transparency.js', { CLOSED: closed.url })
+    succeeded(await app.vitest([], plain.env))
+    return { plain, watched, ...(await app.run([], watched.env)) }
+  })
+
+  test('receives the same', async () => {
+    const { evidence } = succeeded(await runs())
+    expect(evidence.tests.map(({ name }) => name).sort()).toEqual(Object.keys(USAGE_GAPS).sort())
+  })
+
+  test('sends the same', async () => {
+    const { plain, watched } = await runs()
+    const sent = ({ requests }) =>
+      requests.map((request) => ({ ...request, headers: { ...request.headers, host: '' } }))
+    expect(sent(watched)).toEqual(sent(plain))
+  })
+
+  test.for(Object.entries(USAGE_GAPS))('has for "%s" the usage %j', async ([name, gaps]) => {
+    const records = recordsOf(named((await runs()).evidence, name))
+    expect(records.map(({ usage_gap }) => usage_gap ?? 'known')).toEqual(gaps)
   })
 })
 
-test('abandoning a stream closes its connection at once', async () => {
-  const server = await vendor()
-  const watcher = await listen(createServer((_request, response) => response.end(String(server.dropped.length))))
-  const source = `import OpenAI from 'openai'
-    test('break', async () => {
-      const client = new OpenAI({ apiKey: 'dummy', baseURL: VENDOR + '/stall/v1' })
-      for await (const chunk of await client.chat.completions.create({ model: 'gpt-5', messages: [], stream: true })) break
-      const response = await post('/stall/v1/messages', { model: 'gpt-5', stream: true })
-      for await (const chunk of response.body) break
-      await expect.poll(async () => (await fetch('${watcher.url}')).text()).toBe('2')
-    })`
-  const { evidence } = succeeded(await project({ 'a.test.js': tests(source) }, server.env).run())
-  expect(allRecords(evidence).map(({ tokens }) => [tokens.input, tokens.output])).toEqual([
-    [null, null],
-    [102, null],
-  ])
+describe('abandoning a stream', () => {
+  const run = shared(async () => {
+    const server = await vendor()
+    const watcher = await listen(createServer((_request, response) => response.end(String(server.dropped.length))))
+    return projectOf('transparency/abandoned-streams.js', { ...server.env, WATCHER: watcher.url }).run()
+  })
+
+  test('closes its connection at once', async () => {
+    succeeded(await run())
+  })
+
+  test('keeps the counts that had arrived', async () => {
+    expect(allRecords((await run()).evidence).map(({ tokens }) => [tokens.input, tokens.output])).toEqual([
+      [null, null],
+      [102, null],
+    ])
+  })
 })
 
-test('a stream without usage is unknown, and the warning names the remedy', async () => {
-  const server = await vendor()
-  const { evidence, stdout } = succeeded(
-    await project({ 'a.test.js': tests(`test('a', () => ask('hi', { stream: true }))`) }, server.env).run(),
-  )
-  expect(evidence.totals).toMatchObject({
-    calls: 1,
-    calls_without_usage: 1,
-    estimated_cost_usd: null,
-    cost_status: 'unavailable',
+describe('a stream without usage', () => {
+  const run = shared(async () => {
+    const app = projectOf('transparency/stream-without-usage.js', (await vendor()).env)
+    return succeeded(await app.run())
   })
-  expect(stdout).toContain('tokens: ? in / ? out, cache ? written / ? read')
-  expect(stdout).toContain('stream_options.include_usage')
-  expect(stdout).not.toContain('estimated cost')
+
+  test('is unknown in the evidence', async () => {
+    expect((await run()).evidence.totals).toMatchObject({
+      calls: 1,
+      calls_without_usage: 1,
+      estimated_cost_usd: null,
+      cost_status: 'unavailable',
+    })
+  })
+
+  test('is unknown in the summary', async () => {
+    const { stdout } = await run()
+    expect(stdout).toContain('tokens: ? in / ? out, cache ? written / ? read')
+    expect(stdout).not.toContain('estimated cost')
+  })
+
+  test('gets a warning that names the remedy', async () => {
+    expect((await run()).stdout).toContain('stream_options.include_usage')
+  })
 })
 
 test('an oversized answer reaches the caller whole, as unknown usage', async () => {
@@ -76,22 +100,29 @@ test('an oversized answer reaches the caller whole, as unknown usage', async () 
       response.end('"}\n\n')
     }),
   )
-  const source = `test.for(['json', 'stream'])('%s', { timeout: 60000 }, async (kind) => {
-    let size = 0
-    for await (const chunk of (await post('/' + kind + '/v1/chat/completions', { model: 'gpt-5' })).body) size += chunk.length
-    expect(size).toBe(${filler.length} + (kind === 'json' ? 63 : 69))
-  })`
-  const { evidence } = succeeded(await project({ 'a.test.js': tests(source) }, { VENDOR: server.url }).run())
+  const env = { VENDOR: server.url, FILLER_BYTES: String(filler.length) }
+  const { evidence } = succeeded(await projectOf('transparency/oversized-answers.js', env).run())
   expect(allRecords(evidence).map(({ usage_gap }) => usage_gap)).toEqual(['oversized', 'oversized'])
 })
 
-test('mock-fs, two-way streams, a server’s own events and a shared signal work under every guard', async () => {
-  const server = await vendor()
-  const app = project({ 'a.test.js': suite('undisturbed.js') }, { ...server.env, WATCHED: '1' })
-  succeeded(await app.vitest([], { WATCHED: '' }))
-  for (const mode of ['record', 'replay']) {
-    succeeded(await app.cli('run', '--max-seconds=30', '--max-run-tokens=100000', `--mode=${mode}`))
-    expect(allRecords(app.evidence()).map(({ usage_gap }) => usage_gap)).toEqual(Array(31).fill(undefined))
-  }
-  expect(server.bill).toHaveLength(62)
+describe('mock-fs, two-way streams, a server’s own events and a shared signal', () => {
+  const runs = shared(async () => {
+    const server = await vendor()
+    const app = projectOf('undisturbed.js', { ...server.env, WATCHED: '1' })
+    async function guarded(mode) {
+      const run = await app.cli('run', '--max-seconds=30', '--max-run-tokens=100000', `--mode=${mode}`)
+      return { ...run, evidence: app.evidence() }
+    }
+    succeeded(await app.vitest([], { WATCHED: '' }))
+    return { server, record: await guarded('record'), replay: await guarded('replay') }
+  })
+
+  test.for(['record', 'replay'])('work under every guard in %s mode', async (mode) => {
+    const { evidence } = succeeded((await runs())[mode])
+    expect(allRecords(evidence).map(({ usage_gap }) => usage_gap)).toEqual(Array(31).fill(undefined))
+  })
+
+  test('make the same calls with us as without us, and none in replay', async () => {
+    expect((await runs()).server.bill).toHaveLength(62)
+  })
 })

@@ -1,9 +1,9 @@
 import { createServer } from 'node:http'
 import { buffer } from 'node:stream/consumers'
 import fc from 'fast-check'
-import { expect, test } from 'vitest'
+import { describe, expect, test } from 'vitest'
 import { bodyText } from '../../src/wire/body-text.js'
-import { allRecords, config, project, succeeded, tests } from '../support/project.js'
+import { allRecords, config, projectOf, shared, succeeded } from '../support/project.js'
 import { listen } from '../support/vendor.js'
 
 const ANSWERS = {
@@ -19,20 +19,6 @@ const ANSWERS = {
   '/v1/files': { id: 'file-1', object: 'file' },
 }
 
-const SOURCE = `import axios from 'axios'
-  import OpenAI, { toFile } from 'openai'
-  const client = new OpenAI({ apiKey: 'dummy', baseURL: VENDOR + '/v1' })
-  const file = () => toFile(Buffer.from([0, 255, Number(process.env.BYTE ?? 1)]), 'a.bin')
-  test('transcribes', async () => expect((await client.audio.transcriptions.create({ model: 'listener', file: await file() })).text).toBe('hello'))
-  test('edits', async () => client.images.edit({ model: 'painter', prompt: 'bluer', image: await file() }))
-  test('batches', () => client.batches.create({ input_file_id: 'file-1', endpoint: '/v1/responses', completion_window: '24h' }))
-  test('with axios', async () => {
-    const form = new FormData()
-    form.append('file', await file())
-    form.append('model', 'listener')
-    await axios.post(VENDOR + '/v1/audio/transcriptions', form)
-  })`
-
 async function uploadProject() {
   const requests = []
   const server = await listen(
@@ -41,7 +27,7 @@ async function uploadProject() {
       response.setHeader('content-type', 'application/json').end(JSON.stringify(ANSWERS[request.url]))
     }),
   )
-  return { requests, app: project({ 'a.test.js': tests(SOURCE) }, { VENDOR: server.url }) }
+  return { requests, app: projectOf('uploads/files-and-jobs.js', { VENDOR: server.url }) }
 }
 
 test('uploads and hosted jobs are calls, with their usage where the answer has it', async () => {
@@ -57,16 +43,28 @@ test('uploads and hosted jobs are calls, with their usage where the answer has i
 
 test('a budget refuses them', async () => {
   const { app, requests } = await uploadProject()
-  app.write({ 'vitest.config.js': config('{}', '{ budgets: { max_turns: 0 } }') })
+  app.write({ 'vitest.config.js': config({}, { budgets: { max_turns: 0 } }) })
   expect([(await app.vitest()).output, requests]).toEqual([expect.stringContaining('4 failed'), []])
 })
 
-test('they replay, and another file misses', async () => {
-  const { app, requests } = await uploadProject()
-  succeeded(await app.run([], { QUICKSTARTED_MODE: 'record' }))
-  succeeded(await app.run([], { QUICKSTARTED_MODE: 'replay' }))
-  const { output } = await app.run([], { QUICKSTARTED_MODE: 'replay', BYTE: '2' })
-  expect([requests.length, output]).toEqual([4, expect.stringContaining('3 failed | 1 passed')])
+describe('once recorded', () => {
+  const runs = shared(async () => {
+    const { app, requests } = await uploadProject()
+    succeeded(await app.run([], { QUICKSTARTED_MODE: 'record' }))
+    const same = await app.run([], { QUICKSTARTED_MODE: 'replay' })
+    const changed = await app.run([], { QUICKSTARTED_MODE: 'replay', BYTE: '2' })
+    return { requests, same, changed }
+  })
+
+  test('they replay with no call', async () => {
+    const { requests, same } = await runs()
+    succeeded(same)
+    expect(requests).toHaveLength(4)
+  })
+
+  test('another file misses', async () => {
+    expect((await runs()).changed.output).toContain('3 failed | 1 passed')
+  })
 })
 
 test('a form reads the same whatever its boundary, with each text as it was given', async () => {
