@@ -1,40 +1,26 @@
-import { expect, test } from 'vitest'
+import { describe, expect, test } from 'vitest'
 import { HAS_LLAMA, llama } from '../support/llama.js'
-import { named, project, recordsOf, succeeded, suite } from '../support/project.js'
+import { named, projectOf, recordsOf, shared, succeeded, suite } from '../support/project.js'
 
-const SOURCE = `import Anthropic from '@anthropic-ai/sdk'
-import OpenAI from 'openai'
-import { test } from 'vitest'
-import { TEXTS } from './texts.js'
-const openai = new OpenAI({ apiKey: 'dummy', baseURL: process.env.VENDOR + '/v1' })
-const anthropic = new Anthropic({ apiKey: 'dummy', baseURL: process.env.VENDOR })
-const CLIENTS = {
-  chat: (content, message) => openai.chat.completions.create({ model: 'tiny', max_tokens: 4, messages: [{ role: 'system', content }, message] }),
-  responses: (instructions, message) => openai.responses.create({ model: 'tiny', max_output_tokens: 16, instructions, input: [message] }),
-  messages: (system, message) => anthropic.messages.create({ model: 'tiny', max_tokens: 4, system, messages: [message] }),
+const run = shared(async () => {
+  const app = projectOf('llama/changing-system-prompt.js', (await llama()).env, { 'texts.js': suite('texts.js') })
+  return succeeded(await app.run())
+})
+
+/** For each call of a test, whether it hit the cache and the kind of its break. */
+async function callsOf(name) {
+  const records = recordsOf(named((await run()).evidence, name))
+  return records.map(({ tokens, cache_break }) => [tokens.cache_read > 1000, cache_break?.kind])
 }
-for (const [client, send] of Object.entries(CLIENTS)) {
-  for (const kind of ['changed', 'unchanged']) {
-    test(client + ' ' + kind, { timeout: 0 }, async () => {
-      for (const minute of [1, 2, 3]) {
-        const time = kind === 'changed' ? 'It is 10:0' + minute + '. ' : ''
-        await send(time + TEXTS.prose(client + kind, 200), { role: 'user', content: 'Question ' + minute })
-      }
-    })
-  }
-}`
 
-test.runIf(HAS_LLAMA)(
-  'on llama.cpp’s own cache, a changed system prompt is named and an unchanged one is not',
-  async () => {
-    const app = project({ 'a.test.js': SOURCE, 'texts.js': suite('texts.js') }, (await llama()).env)
-    const { evidence } = succeeded(await app.run())
-    const seen = (name) =>
-      recordsOf(named(evidence, name)).map(({ tokens, cache_break }) => [tokens.cache_read > 1000, cache_break?.kind])
-    const first = [false, undefined]
-    for (const client of ['chat', 'responses', 'messages']) {
-      expect(seen(`${client} changed`), client).toEqual([first, [false, 'system'], [false, 'system']])
-      expect(seen(`${client} unchanged`), client).toEqual([first, [true, undefined], [true, undefined]])
-    }
-  },
-)
+const FIRST_CALL = [false, undefined]
+
+describe.runIf(HAS_LLAMA).for(['chat', 'responses', 'messages'])('on llama.cpp’s own cache, through %s', (client) => {
+  test('a changed system prompt is named', async () => {
+    expect(await callsOf(`${client} changed`)).toEqual([FIRST_CALL, [false, 'system'], [false, 'system']])
+  })
+
+  test('an unchanged one is not', async () => {
+    expect(await callsOf(`${client} unchanged`)).toEqual([FIRST_CALL, [true, undefined], [true, undefined]])
+  })
+})
