@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process'
-import { expect, test } from 'vitest'
+import { describe, expect, test } from 'vitest'
 import { call, execution, rawTest, saved } from '../support/evidence.js'
-import { project, succeeded, tests } from '../support/project.js'
+import { project, projectOf, shared, succeeded } from '../support/project.js'
 
 const RATES = { source: 'pricing.toml', rates: { m: { input: 1, output: 10, cache_read: 0.1 } } }
 const at = (ms) => `2027-01-01T00:00:00.${ms}Z`
@@ -53,28 +53,37 @@ test('a test’s parts are priced by what was read from the cache, and add up to
   expect(totals.estimated_cost_usd).toBe(0.01561)
 })
 
-test('it prints tools, children, models, calls in time order, and the test’s own findings', async () => {
-  const { stdout } = succeeded(await appWith().cli('explain', 'searches'))
-  expect(stdout).toMatch(/search +1 +200 +9,000 +\$0\.0091/)
-  expect(stdout).toMatch(/helper +1 +500/)
-  expect(stdout).toMatch(
-    /m +0 ms.*called search\n +helper > m +100 ms.*\n +m +200 ms.*cache missed about 2,000: system prompt changed/,
-  )
-  expect(stdout).toMatch(/Estimated saving \$0\.0018 \(2,000 tokens\)/)
-  expect(stdout).toContain('Not checked for waste in the prompt: 1 call without a breakdown.')
-  expect(stdout).not.toContain('cut off')
+describe('for one test it prints', () => {
+  const printed = shared(async () => succeeded(await appWith().cli('explain', 'searches')).stdout)
+
+  test.for([
+    ['its tools', /search +1 +200 +9,000 +\$0\.0091/],
+    ['its children', /helper +1 +500/],
+    [
+      'its calls in time order',
+      /m +0 ms.*called search\n +helper > m +100 ms.*\n +m +200 ms.*cache missed about 2,000: system prompt changed/,
+    ],
+    ['its findings', /Estimated saving \$0\.0018 \(2,000 tokens\)/],
+    ['what was not checked', 'Not checked for waste in the prompt: 1 call without a breakdown.'],
+  ])('%s', async ([, text]) => {
+    expect(await printed()).toMatch(text)
+  })
+
+  test('no finding of another test', async () => {
+    expect(await printed()).not.toContain('cut off')
+  })
 })
 
 const ranked = ({ findings }) => findings.map(({ code, saving_usd }) => [code, saving_usd])
 
-test('without rates, or without the rate that it needs, a finding has no saving', async () => {
-  const withoutCacheRate = { source: 'pricing.toml', rates: { m: { input: 1, output: 10 } } }
-  for (const rates of [null, withoutCacheRate]) {
-    expect(ranked(await json(appWith(rates), 'explain'))).toEqual([
-      ['cache_system', null],
-      ['cut_off', null],
-    ])
-  }
+test.for([
+  ['rates', null],
+  ['the rate that it needs', { source: 'pricing.toml', rates: { m: { input: 1, output: 10 } } }],
+])('without %s, a finding has no saving', async ([, rates]) => {
+  expect(ranked(await json(appWith(rates), 'explain'))).toEqual([
+    ['cache_system', null],
+    ['cut_off', null],
+  ])
 })
 
 test('reprice renews the savings', async () => {
@@ -99,22 +108,28 @@ test('replayed calls have a breakdown, which says that it was not billed, and no
   expect(stdout).toMatch(/No call was live.*results of search +9,000.*No findings/s)
 })
 
-test('evidence and its CSV name the commit and the branch', async () => {
-  const app = project({
-    'a.test.js': tests(`test('a', ({ usage }) => usage.record({ model: 'gpt-5', input: 1, output: 1 }))`),
+describe('in a Git repository', () => {
+  function repository() {
+    const app = projectOf('general/one-record.js')
+    const git = (...args) =>
+      execFileSync('git', ['-c', 'user.name=Test', '-c', 'user.email=test@example.com', ...args], { cwd: app.root })
+    git('init', '--quiet', '--initial-branch=feature/x')
+    git('commit', '--quiet', '--allow-empty', '--message=First')
+    return { app, git, commit: String(git('rev-parse', 'HEAD')).trim() }
+  }
+
+  test('evidence and its CSV name the commit and the branch', async () => {
+    const { app, commit } = repository()
+    const { run } = succeeded(await app.run()).evidence
+    const csv = succeeded(await app.cli('report', '--format', 'csv')).stdout
+    expect(csv).toMatch(/,run_id,run_started_at,commit,branch,/)
+    expect(csv).toContain(`,${run.id},${run.started_at},${commit},feature/x,`)
   })
-  const git = (...args) =>
-    execFileSync('git', ['-c', 'user.name=Test', '-c', 'user.email=test@example.com', ...args], { cwd: app.root })
-  git('init', '--quiet', '--initial-branch=feature/x')
-  git('commit', '--quiet', '--allow-empty', '--message=First')
-  const commit = String(git('rev-parse', 'HEAD')).trim()
 
-  const { run } = succeeded(await app.run()).evidence
-  const csv = succeeded(await app.cli('report', '--format', 'csv')).stdout
-  expect(csv).toMatch(/,run_id,run_started_at,commit,branch,/)
-  expect(csv).toContain(`,${run.id},${run.started_at},${commit},feature/x,`)
-
-  git('checkout', '--quiet', '--detach')
-  const detached = succeeded(await app.run([], { GITHUB_HEAD_REF: 'from-ci' })).evidence
-  expect([detached.run.commit, detached.run.branch]).toEqual([commit, 'from-ci'])
+  test('a detached head takes its branch from CI', async () => {
+    const { app, git, commit } = repository()
+    git('checkout', '--quiet', '--detach')
+    const { run } = succeeded(await app.run([], { GITHUB_HEAD_REF: 'from-ci' })).evidence
+    expect([run.commit, run.branch]).toEqual([commit, 'from-ci'])
+  })
 })

@@ -2,7 +2,7 @@ import { createRequire } from 'node:module'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { call, execution, rawTest, saved } from '../support/evidence.js'
-import { project, REPOSITORY, succeeded } from '../support/project.js'
+import { project, REPOSITORY, shared, succeeded } from '../support/project.js'
 
 const require = createRequire(join(REPOSITORY, 'test/sdks/'))
 const definitions = require('@opentelemetry/otlp-transformer/build/src/generated/root.js')
@@ -34,12 +34,12 @@ const EVIDENCE = saved(
   { commit: 'abc123', branch: 'main' },
 )
 
-async function exported() {
+const exported = shared(async () => {
   const app = project({ '.quickstarted/evidence.json': EVIDENCE })
   const json = JSON.parse(succeeded(await app.cli('report', '--format', 'otlp')).stdout)
   const { resource, scopeSpans } = json.resourceSpans[0]
   return { json, resource, spans: scopeSpans[0].spans }
-}
+})
 const attribute = ({ attributes }, name) => Object.values(attributes.find(({ key }) => key === name)?.value ?? {})[0]
 
 test('OpenTelemetry’s own definitions keep every field through a binary round trip', async () => {
@@ -57,6 +57,10 @@ test('every attribute is our own or one of the conventions', async () => {
   const { resource, spans } = await exported()
   const keys = [resource, ...spans].flatMap(({ attributes }) => attributes.map(({ key }) => key))
   expect(keys.filter((key) => !key.startsWith('quickstarted.') && !CONVENTIONS.includes(key))).toEqual([])
+})
+
+test('the resource names the commit and the branch', async () => {
+  const { resource } = await exported()
   expect([attribute(resource, 'vcs.ref.head.revision'), attribute(resource, 'vcs.ref.head.name')]).toEqual([
     'abc123',
     'main',

@@ -1,41 +1,49 @@
-import { expect, test } from 'vitest'
+import { describe, expect, test } from 'vitest'
 import { cachingVendor } from '../support/caching-vendor.js'
-import { project, recordsOf, succeeded, suite } from '../support/project.js'
+import { projectOf, recordsOf, shared, succeeded, suite } from '../support/project.js'
 
-const SOURCE = `import { test } from 'vitest'
-import { TEXTS } from './texts.js'
-import { LOOPS } from './tool-loops.js'
-for (const [name, loop] of Object.entries(LOOPS)) {
-  const base = process.env.VENDOR + '/' + encodeURIComponent(name) + '/figures+prose,ids,chinese+figures,prose'
-  test(name, { timeout: 0 }, () => loop(base, TEXTS.prose(name, 2500)))
-}`
-
-test('through each real client, every part is within 5 points of its true share of every prompt', async () => {
+/** Each call of each real client: its record, the vendor's own count of its parts, and a name for messages. */
+const calls = shared(async () => {
   const vendor = await cachingVendor()
-  const files = { 'a.test.js': SOURCE, 'texts.js': suite('texts.js'), 'tool-loops.js': suite('tool-loops.js') }
-  const { evidence } = succeeded(await project(files, vendor.env).run())
+  const files = { 'texts.js': suite('texts.js'), 'tool-loops.js': suite('tool-loops.js') }
+  const { evidence } = succeeded(await projectOf('parts/every-tool-loop.js', vendor.env, files).run())
   expect(evidence.tests).toHaveLength(8)
 
-  for (const each of evidence.tests) {
+  return evidence.tests.flatMap((each) => {
     const bill = vendor.bill.filter(({ name }) => name === each.name)
     const records = recordsOf(each)
     expect([records.length, bill.length], each.name).toEqual([5, 5])
-    for (const [at, { prompt_parts, cache_break }] of records.entries()) {
-      const { parts, prompt } = bill[at]
-      const ours = Object.fromEntries(
-        prompt_parts.map(({ kind, name, tokens }) => [name ? `${kind} ${name}` : kind, tokens]),
-      )
-      const place = `${each.name}, call ${at + 1}`
-      expect.soft(Object.keys(ours).sort(), place).toEqual(Object.keys(parts).sort())
-      expect
-        .soft(
-          prompt_parts.reduce((sum, { tokens }) => sum + tokens, 0),
-          place,
-        )
-        .toBe(prompt)
-      for (const part in parts)
-        expect.soft(Math.abs(ours[part] - parts[part]) / prompt, `${place}, ${part}`).toBeLessThan(0.05)
-      expect.soft(cache_break, place).toBeUndefined()
+    return records.map((record, at) => ({ record, billed: bill[at], place: `${each.name}, call ${at + 1}` }))
+  })
+})
+
+const tokensByPart = ({ prompt_parts }) =>
+  Object.fromEntries(prompt_parts.map(({ kind, name, tokens }) => [name ? `${kind} ${name}` : kind, tokens]))
+
+describe('through each real client', () => {
+  test('every prompt has its true parts', async () => {
+    for (const { record, billed, place } of await calls()) {
+      expect.soft(Object.keys(tokensByPart(record)).sort(), place).toEqual(Object.keys(billed.parts).sort())
     }
-  }
+  })
+
+  test('the parts add up to the prompt', async () => {
+    for (const { record, billed, place } of await calls()) {
+      const sum = record.prompt_parts.reduce((total, { tokens }) => total + tokens, 0)
+      expect.soft(sum, place).toBe(billed.prompt)
+    }
+  })
+
+  test('every part is within 5 points of its true share', async () => {
+    for (const { record, billed, place } of await calls()) {
+      const ours = tokensByPart(record)
+      for (const [part, tokens] of Object.entries(billed.parts)) {
+        expect.soft(Math.abs(ours[part] - tokens) / billed.prompt, `${place}, ${part}`).toBeLessThan(0.05)
+      }
+    }
+  })
+
+  test('a healthy tool loop has no cache break', async () => {
+    for (const { record, place } of await calls()) expect.soft(record.cache_break, place).toBeUndefined()
+  })
 })
