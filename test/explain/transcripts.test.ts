@@ -1,20 +1,16 @@
 import { existsSync, readdirSync, statSync } from 'node:fs'
-import { expect, test } from 'vitest'
-import { config, project, succeeded, tests } from '../support/project.js'
+import { describe, expect, test } from 'vitest'
+import { projectOf, shared, succeeded, suite } from '../support/project.js'
 import { sdkProject } from '../support/sdk-project.js'
 import { vendor } from '../support/vendor.js'
 
 const FILE = '.quickstarted/evidence.transcripts.jsonl'
 const ON = { QUICKSTARTED_TRANSCRIPTS: '1' }
 
-const SEND = `const send = (messages, { headers, how = '', ...more } = {}) =>
-  fetch(VENDOR + how + '/v1/chat/completions', { method: 'POST', headers, body: JSON.stringify({ model: 'gpt-5', messages, ...more }) })
-    .then((response) => response.text())
-const user = (content) => ({ role: 'user', content })\n`
-
-async function appWith(source, script?, files = {}) {
-  return project({ 'a.test.js': tests(SEND + source), ...files }, (await vendor(script)).env)
+async function appWith(name, script?, files = {}) {
+  return projectOf(name, { ...(await vendor(script)).env, PROMPT: 'Where is my parcel?' }, files)
 }
+
 const shown = async (app, ...args) => succeeded(await app.cli('show', ...args, '--transcripts')).stdout
 const everythingSaved = (app) =>
   readdirSync(app.path('.quickstarted'), { recursive: true })
@@ -23,37 +19,75 @@ const everythingSaved = (app) =>
     .map(app.read)
     .join()
 
-const ASKS = `test('a', () => send([user('Where is my parcel?')]))`
+const ASKS = 'general/one-call.js'
 
-test('by default nothing is saved, and show says how to get them', async () => {
-  const app = await appWith(ASKS)
-  succeeded(await app.run())
-  expect(everythingSaved(app)).not.toContain('parcel')
-  expect(await app.cli('show', 'a', '--transcripts')).toMatchObject({
-    code: 2,
-    stderr: expect.stringContaining('run the suite with --transcripts'),
+describe('by default', () => {
+  const withoutThem = shared(async () => {
+    const app = await appWith(ASKS)
+    succeeded(await app.run())
+    return app
+  })
+
+  test('nothing is saved', async () => {
+    expect(everythingSaved(await withoutThem())).not.toContain('parcel')
+  })
+
+  test('show says how to get them', async () => {
+    const app = await withoutThem()
+    expect(await app.cli('show', 'a', '--transcripts')).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining('run the suite with --transcripts'),
+    })
   })
 })
 
-test('they are beside the evidence and not in it, and are shown only when asked for', async () => {
-  const app = await appWith(ASKS)
-  succeeded(await app.cli('run', '--transcripts'))
-  expect(app.read('.quickstarted/evidence.json') + (await app.cli('show', 'a')).stdout).not.toContain('parcel')
-  expect(await shown(app, 'a')).toMatch(/user:\n +\| Where is my parcel\?\n +reply:\n +\| answer 1\n/)
+describe('after run --transcripts', () => {
+  const withThem = shared(async () => {
+    const app = await appWith(ASKS)
+    succeeded(await app.cli('run', '--transcripts'))
+    return app
+  })
+
+  test('they are beside the evidence and not in it', async () => {
+    const app = await withThem()
+    expect(app.read(FILE)).toContain('parcel')
+    expect(app.read('.quickstarted/evidence.json')).not.toContain('parcel')
+  })
+
+  test('they are not shown unasked', async () => {
+    const app = await withThem()
+    expect(succeeded(await app.cli('show', 'a')).stdout).not.toContain('parcel')
+  })
+
+  test('they are shown when asked for', async () => {
+    expect(await shown(await withThem(), 'a')).toMatch(/user:\n +\| Where is my parcel\?\n +reply:\n +\| answer 1\n/)
+  })
 })
 
-test('a later run without them takes them from beside its evidence, and the kept run keeps them', async () => {
-  const app = await appWith(ASKS)
-  const { run } = succeeded(await app.run([], ON)).evidence
-  succeeded(await app.run())
-  expect(existsSync(app.path(FILE))).toBe(false)
-  succeeded(await app.cli('reprice', `.quickstarted/runs/${run.id}.json`, '--output', 'repriced.json'))
-  expect(await shown(app, 'a', '--evidence', 'repriced.json')).toContain('parcel')
+describe('after a later run without them', () => {
+  const runs = shared(async () => {
+    const app = await appWith(ASKS)
+    const { run } = succeeded(await app.run([], ON)).evidence
+    succeeded(await app.run())
+    return { app, earlier: run }
+  })
+
+  test('they are gone from beside the latest evidence', async () => {
+    const { app } = await runs()
+    expect(existsSync(app.path(FILE))).toBe(false)
+  })
+
+  test('the kept run keeps them', async () => {
+    const { app, earlier } = await runs()
+    succeeded(await app.cli('reprice', `.quickstarted/runs/${earlier.id}.json`, '--output', 'repriced.json'))
+    expect(await shown(app, 'a', '--evidence', 'repriced.json')).toContain('parcel')
+  })
 })
 
 test('every client’s prompt and reply are saved, streamed or not', async () => {
-  const { app, server } = await sdkProject('await call()')
+  const { app, server, expectBilled } = await sdkProject()
   const { evidence } = succeeded(await app.run([], ON))
+  expectBilled(evidence, 1)
   const lines = app.read(FILE).trim().split('\n').map(JSON.parse)
   const replies = new Map(lines.filter(({ reply }) => reply).map(({ call, reply }) => [call, reply]))
   for (const { name, executions } of evidence.tests.filter(({ name }) => !name.includes('embeddings'))) {
@@ -65,27 +99,28 @@ test('every client’s prompt and reply are saved, streamed or not', async () =>
   }
 })
 
-test('keys and what redact selects are blanked in prompts, replies and failure messages', async () => {
-  const key = 'k3y-0f-th3-t3st-1234'
-  const source = `test('a', async () => {
-    const reply = await send([{ role: 'system', content: 'Hidden rules.' }, user('I am ada@example.com, key ${key}')], { headers: { authorization: 'Bearer ${key}' } })
-    throw new Error('Bad reply: ' + JSON.parse(reply).choices[0].message.content)
-  })`
-  const options = `{ transcripts: true, redact: ['messages.0.content', /\\w+@example\\.com/] }`
-  const app = await appWith(source, () => ({ text: `Hello ada@example.com with ${key}` }), {
-    'vitest.config.js': config('{}', options),
+describe('keys and what redact selects', () => {
+  const redacted = shared(async () => {
+    const echoKey = ({ body }) => ({ text: `Hello ada@example.com with ${body.messages[1].content.split(' ').at(-1)}` })
+    const files = { 'vitest.config.js': suite('transcripts/redacting-config.js') }
+    const app = await appWith('transcripts/secrets.js', echoKey, files)
+    expect((await app.vitest()).code).toBe(1)
+    return app
   })
-  expect((await app.vitest()).code).toBe(1)
-  expect(everythingSaved(app)).not.toMatch(/Hidden rules|ada@|k3y/)
-  expect(await shown(app, 'a')).toMatch(
-    /I am \[redacted\], key \[redacted\].*Hello \[redacted\].*failure:\n +\| Bad reply: Hello \[redacted\] with \[redacted\]/s,
-  )
+
+  test('are in no saved file', async () => {
+    expect(everythingSaved(await redacted())).not.toMatch(/Hidden rules|ada@|k3y/)
+  })
+
+  test('are blanked in prompts, replies and failure messages', async () => {
+    expect(await shown(await redacted(), 'a')).toMatch(
+      /I am \[redacted\], key \[redacted\].*Hello \[redacted\].*failure:\n +\| Bad reply: Hello \[redacted\] with \[redacted\]/s,
+    )
+  })
 })
 
 test('a prompt that was first rejected is shown with the call that went through', async () => {
-  const app = await appWith(
-    `test('a', async () => { for (const how of ['/429', '']) await send([user('Where is my parcel?')], { how }) })`,
-  )
+  const app = await appWith('transcripts/rejected-first.js')
   succeeded(await app.run([], ON))
   expect(await shown(app, 'a')).toMatch(/parcel.*rejected with status 429/s)
 })
@@ -96,29 +131,18 @@ test('a reply cannot move the cursor or pass for a line of ours', async () => {
   expect(await shown(app, 'a')).toMatch(/\| \\u001b\[2J\n +\| failure:/)
 })
 
-test.for([
-  ['a list of messages', 'history.map(user)'],
-  ['one growing string', `[user(history.join(' ') + ' Answer now.')]`],
-  [
-    'a first message with a time in it',
-    `[user(turn + ' minutes in. ' + 'Be kind. '.repeat(200)), ...history.map(user)]`,
-  ],
-  ['a sliding window', 'history.slice(-TURNS / 2).map(user)'],
-])('twice the turns make twice the file and twice the display, with %s', async ([, messages]) => {
-  const app = await appWith(`const TURNS = Number(process.env.TURNS)
-    test('a', { timeout: 0 }, async () => {
-      for (let turn = 0, history = []; turn < TURNS; turn++) {
-        history.push(('Turn ' + turn + '. ').repeat(20), 'Go on.')
-        await send(${messages})
-      }
-    })`)
-  const sizes = async (TURNS) => {
-    succeeded(await app.run([], { ...ON, TURNS }))
-    return [app.read(FILE).length, (await shown(app, 'a')).length]
-  }
-  const [short, long] = [await sizes('100'), await sizes('200')]
-  expect(Math.max(long[0] / short[0], long[1] / short[1])).toBeLessThan(2.2)
-})
+test.for(['a list of messages', 'one growing string', 'a first message with a time in it', 'a sliding window'])(
+  'twice the turns make twice the file and twice the display, with %s',
+  async (SHAPE) => {
+    const app = await appWith('transcripts/long-conversation.js')
+    const sizes = async (TURNS) => {
+      succeeded(await app.run([], { ...ON, SHAPE, TURNS }))
+      return [app.read(FILE).length, (await shown(app, 'a')).length]
+    }
+    const [short, long] = [await sizes('100'), await sizes('200')]
+    expect(Math.max(long[0] / short[0], long[1] / short[1])).toBeLessThan(2.2)
+  },
+)
 
 test('a damaged file is refused by its line', async () => {
   const app = await appWith(ASKS)

@@ -1,0 +1,6 @@
+import { beforeAll, test } from 'vitest'
+import { ask } from './client.js'
+
+beforeAll(() => ask())
+
+test('a', () => {})
