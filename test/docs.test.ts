@@ -2,7 +2,7 @@ import { cpSync, existsSync, readdirSync, readFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { expect, test } from 'vitest'
 import { parsePrices } from '../src/pricing/parse.js'
-import { launch, project, REPOSITORY, succeeded, suite } from './support/project.js'
+import { config, launch, project, REPOSITORY, succeeded, suite } from './support/project.js'
 import { vendor } from './support/vendor.js'
 
 const PAGES = ['README.md', ...readdirSync(join(REPOSITORY, 'docs')).map((name) => `docs/${name}`)].filter((name) =>
@@ -22,14 +22,6 @@ const anchorsOf = (page) =>
       .replaceAll(' ', '-'),
   )
 
-const AMBIENT = `import 'quickstarted/test'
-declare global {
-  const agent: { ask(question: string): Promise<string> }
-  const grade: (reply: string) => Promise<number>
-  const queue: { push(job: () => unknown): Promise<void> }
-  const inHouse: { say(text: string): Promise<{ input_tokens: number; output_tokens: number }> }
-}`
-
 test('the examples type-check, and so do the example suite and the task shapes that the runner relies on', async () => {
   const examples = Object.fromEntries(blocks('ts').map((code, at) => [`example-${at}.ts`, code]))
   const compilerOptions = {
@@ -43,7 +35,7 @@ test('the examples type-check, and so do the example suite and the task shapes t
   const include = ['*.ts', join(REPOSITORY, 'test/unit/*.test-d.ts')]
   const app = project({
     ...examples,
-    'ambient.ts': AMBIENT,
+    'ambient.ts': suite('docs/ambient.ts'),
     'tsconfig.json': JSON.stringify({ compilerOptions, include: [...include, 'suite'] }),
   })
   cpSync(join(REPOSITORY, 'example-suite'), app.path('suite'), { recursive: true })
@@ -53,21 +45,25 @@ test('the examples type-check, and so do the example suite and the task shapes t
 
 test('the README’s tests run', async () => {
   const server = await vendor(() => ({ text: 'Within 30 days.' }))
-  const setup = `${suite('client.js')}\nObject.assign(globalThis, { agent: { ask }, grade: (reply) => ask(reply).then(() => 1) })`
   const [source] = blocks('ts', ['README.md'])
   const app = project(
     {
       'a.test.ts': source,
-      'setup.js': setup,
-      'vitest.config.js': `export default { test: { setupFiles: 'setup.js' } }`,
+      'setup.js': suite('docs/globals.js'),
+      'vitest.config.js': config({ setupFiles: 'setup.js' }),
     },
     server.env,
   )
   expect(succeeded(await app.run()).evidence.tests.map(({ totals }) => totals.calls)).toEqual([2, 20])
 })
 
-test('the price files parse, and the links lead somewhere', () => {
-  for (const text of blocks('toml')) expect(parsePrices(text, 'example')).toHaveProperty('claude-opus-5')
+test('the price files parse', () => {
+  const files = blocks('toml')
+  expect(files.length).toBeGreaterThan(0)
+  for (const text of files) expect(parsePrices(text, 'example')).toHaveProperty('claude-opus-5')
+})
+
+test('the links lead somewhere', () => {
   for (const page of PAGES) {
     for (const [link, path, anchor] of textOf(page).matchAll(/\]\((?!https:)([^)#]*)(?:#([^)]+))?\)/g)) {
       const target = path ? join(dirname(page), path) : page

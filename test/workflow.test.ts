@@ -1,7 +1,7 @@
 import { chmodSync, existsSync, readFileSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, inject, test } from 'vitest'
-import { launch, project, REPOSITORY, succeeded, tests } from './support/project.js'
+import { launch, project, projectOf, REPOSITORY, succeeded, suite } from './support/project.js'
 import { vendor } from './support/vendor.js'
 
 /** The steps of the documented pull-request job. */
@@ -42,12 +42,13 @@ async function runJob(branches) {
   return { green, comment: runner.read('diff.md') }
 }
 
-async function branch(source, input = 1000) {
+/** A branch that recorded one call, and whose test file may then have become the suite `editedTo`. */
+async function branch(editedTo, input = 1000) {
   const server = await vendor(() => ({ tokens: { input, output: 1, cache_write: 0, cache_read: 0 } }))
-  const app = project({ 'a.test.js': tests("test('a', () => ask())") })
+  const app = projectOf('general/one-call.js')
   symlinkSync(join(inject('installed'), 'node_modules'), app.path('node_modules'))
   succeeded(await app.run([], { QUICKSTARTED_MODE: 'record', ...server.env }))
-  if (source) app.write({ 'a.test.js': tests(source) })
+  if (editedTo) app.write({ 'a.test.js': suite(editedTo) })
   return app
 }
 
@@ -57,12 +58,12 @@ test('the workflow passes the pull request that adopts us', async () => {
 })
 
 test('the workflow passes a pull request that mends a base without its recording', async () => {
-  const job = await runJob({ base: await branch("test('a', () => ask('changed'))"), head: await branch() })
+  const job = await runJob({ base: await branch('workflow/changed-prompt.js'), head: await branch() })
   expect(job.green).toBe(true)
 })
 
 test('the workflow fails a regression, although the base is red', async () => {
-  const base = await branch("test('a', () => ask())\ntest('red', () => expect(1).toBe(2))")
+  const base = await branch('workflow/with-a-red-test.js')
   const job = await runJob({ base, head: await branch(undefined, 2000) })
   expect(job).toEqual({ green: false, comment: expect.stringContaining('tokens grew') })
 })
