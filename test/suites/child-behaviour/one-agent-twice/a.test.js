@@ -1,0 +1,10 @@
+import { spawnSync } from 'node:child_process'
+import { test } from 'vitest'
+import { ask } from './client.js'
+
+test('a', async () => {
+  await ask()
+  spawnSync('aider')
+})
+
+test('b', () => spawnSync('aider'))

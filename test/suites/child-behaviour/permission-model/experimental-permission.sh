@@ -1,0 +1,2 @@
+cd .
+node --experimental-permission -p 7

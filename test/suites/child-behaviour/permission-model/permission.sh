@@ -1,0 +1,2 @@
+cd .
+node --permission -p 7

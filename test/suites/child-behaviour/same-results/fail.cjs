@@ -1,0 +1,2 @@
+console.error('no')
+process.exitCode = 7

@@ -1,0 +1,1 @@
+console.log(JSON.stringify([process.env, process.execArgv, globalThis.own, Object.keys(process).length, fetch.name]))
