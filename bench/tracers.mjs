@@ -40,6 +40,7 @@ const SLOW = { callsPerTurn: 2, slow: true }
 
 export const TRACER_SCENARIOS = {
   'client: a short call': () => clientCalls({ callsPerTurn: 70 }),
+  'ten times the calls: a short call': () => clientCalls({ callsPerTurn: 700 }),
   'client: a stream of 200 events': () => clientCalls({ callsPerTurn: 15, stream: true }),
   'client: a 200 kB prompt': () => clientCalls({ callsPerTurn: 10, messages: 400 }),
   'slow vendor: a short call': () => clientCalls(SLOW),

@@ -82,7 +82,7 @@ export class Call implements Observer {
   /** Books the call as one without an answer, which is what a crash would leave of it. */
   begin(): void {
     this.book(NO_ANSWER, 'no_answer')
-    this.watch?.prompt.readSoon()
+    this.watch?.handOverPrompt()
   }
 
   startRecording(request: ModelRequest): void {
@@ -111,7 +111,7 @@ export class Call implements Observer {
   sent(request: ModelRequest): void {
     if (this.ended) return
     this.watch = this.execution.meter.profiler?.watch(request, this.entry.session)
-    this.watch?.prompt.readSoon()
+    this.watch?.handOverPrompt()
   }
 
   onDeadline(abort: (error: Error) => void): void {

@@ -80,6 +80,7 @@ export class Meter {
 
   /** Lets go of its files. A call that comes later opens them again. */
   close(): void {
+    this.profiler?.close()
     this.journal.close()
     this.cap?.close()
   }

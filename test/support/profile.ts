@@ -1,8 +1,8 @@
 import { mkdtempSync } from 'node:fs'
 import { join } from 'node:path'
 import { inject } from 'vitest'
+import { outlineQueueFor } from '../../src/meter/profile/outline-queue.js'
 import { profileRun } from '../../src/meter/profile/profile.js'
-import { PromptWatch } from '../../src/meter/profile/watch.js'
 import { matchRoute } from '../../src/wire/routes.js'
 import { execution, rawTest } from './evidence.js'
 
@@ -30,13 +30,14 @@ export function profile(...executions) {
           tokens: { input: prompt - read - written, output, cache_read: read, cache_write: written },
           started_at: new Date(seconds * 1000).toISOString(),
           first_byte_ms: 500,
-          outline: new PromptWatch({ route, host: 'vendor', body: text, header() {} }, session, folder).outline(),
+          outline: outlineQueueFor(folder).add({ route, host: 'vendor', body: text, header() {} }, session),
           ...more,
         }
       },
     )
     return rawTest(String(number), [execution(records, { side: calls[0].side ?? null })])
   })
+  outlineQueueFor(folder).flush()
   profileRun({ tests, outside_tests: [] }, folder)
   return tests.flatMap(({ executions }) => executions[0].records)
 }

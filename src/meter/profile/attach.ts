@@ -6,10 +6,13 @@ import type { Meter } from '../meter.js'
 import type { Session } from '../session.js'
 import type * as TranscriptsBundle from '../transcripts/writer.js'
 import type * as ProfileBundle from './bundle.js'
+import type { Outlining } from './call-watch.js'
 
 /** What the meter does with prompts. The code for it is loaded at the first model call, which most files never make. */
 export class Profiler {
   private profileBundle: typeof ProfileBundle | undefined
+  private outlining: Outlining | undefined
+  private isClosed = false
   private transcriptWriter: TranscriptsBundle.TranscriptWriter | undefined
 
   constructor(
@@ -20,7 +23,11 @@ export class Profiler {
   /** It never throws: a call that cannot be watched loses its breakdown and nothing else. */
   watch(request: ModelRequest, session: Session): ProfileBundle.CallWatch | undefined {
     try {
-      return new this.profile.CallWatch(request, session, this.runFolder, this.transcripts?.begin(request, session))
+      const { CallWatch, outlineQueueFor } = this.profile
+      // Another process can be killed, or have its outlines asked for, as soon as it has an answer.
+      const mayWait = this.meter.process === undefined && !this.isClosed
+      this.outlining ??= { outlines: outlineQueueFor(this.runFolder), mayWait }
+      return new CallWatch(request, session, this.outlining, this.transcripts?.begin(request, session))
     } catch {
       return undefined
     }
@@ -28,7 +35,16 @@ export class Profiler {
 
   /** Adds parts and cache breaks to copies of a session's records. */
   describe(records: readonly RawRecord[]): void {
+    this.outlining?.outlines.flush()
     if (records.some(({ outline }) => outline)) this.profile.profileSession(records, this.runFolder)
+  }
+
+  /** The worker may end at any moment from now on. */
+  close(): void {
+    this.isClosed = true
+    if (!this.outlining) return
+    this.outlining.mayWait = false
+    this.outlining.outlines.flush()
   }
 
   noteFailure(execution: Execution): void {

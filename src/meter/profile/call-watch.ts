@@ -2,30 +2,45 @@ import type { RawRecord } from '../../model/raw.js'
 import type { Answer } from '../../wire/format.js'
 import type { ModelRequest } from '../../wire/request.js'
 import type { CallTranscript } from '../transcripts/writer.js'
-import { PromptWatch, rememberToolCalls } from './watch.js'
+import type { OutlineQueue } from './outline-queue.js'
+import { rememberToolCalls } from './tool-names.js'
+
+export interface Outlining {
+  outlines: OutlineQueue
+  /** Whether an outline may be written after its call's answer. */
+  mayWait: boolean
+}
 
 /** Follows one call for its outline and, if they are on, for its transcript. */
 export class CallWatch {
-  readonly prompt: PromptWatch
+  private outline: string | undefined
 
   constructor(
-    request: ModelRequest,
-    session: object,
-    runFolder: string,
+    private request: ModelRequest | undefined,
+    private readonly session: object,
+    private readonly outlining: Outlining,
     readonly transcript?: CallTranscript,
-  ) {
-    this.prompt = new PromptWatch(request, session, runFolder)
+  ) {}
+
+  /** Has the prompt outlined while the vendor works, and lets go of it. */
+  handOverPrompt(): void {
+    const { outlines, mayWait } = this.outlining
+    if (this.request) this.outline = outlines.add(this.request, this.session, mayWait)
+    this.request = undefined
   }
 
-  /** Points a call's first record at what was saved of it. Further records are of prompts that the vendor made. */
+  /** Points a call's first record at what is saved of it. Further records are of prompts that the vendor made. */
   annotate(record: RawRecord, answer: Answer): void {
-    record.outline = this.prompt.outline()
+    const { outlines, mayWait } = this.outlining
+    this.handOverPrompt()
+    if (!mayWait || outlines.isFull) outlines.flush()
+    record.outline = this.outline
     record.transcript = this.transcript?.save()
     rememberToolCalls(answer)
   }
 
   end(): void {
-    this.prompt.release()
+    this.request = undefined
     this.transcript?.end()
   }
 }

@@ -30,10 +30,10 @@ export class OutlineReader {
       let start = 0
       for (let end = bytes.indexOf('\n'); end >= 0; end = bytes.indexOf('\n', start)) {
         const line: OutlineLine = JSON.parse(bytes.toString('utf8', start, end))
-        const { added, base, steps, session, ...facts } = line
+        const { number, added, base, steps, session, ...facts } = line
         for (const block of added) file.blocks.push(block)
         const blocks = decodeList(steps, file.outlines[base ?? -1]?.blocks ?? [], file.blocks)
-        file.outlines.push({ ...facts, session: `${name}-${session}`, blocks })
+        file.outlines[number] = { ...facts, session: `${name}-${session}`, blocks }
         start = end + 1
       }
       file.offset += start

@@ -16,33 +16,52 @@ function outlineOf(block: Block, id: number): BlockOutline {
   return { id, kind, name: name?.slice(0, LONGEST_NAME), sizing, weight: Math.round(weight), sketch }
 }
 
-/** Writes the outlines of one process. A block's text is measured only the first time that it is sent. */
-export class OutlineWriter {
-  private readonly file: PromptFile
+const isSame = (a: Block, b: Block | undefined): boolean =>
+  a.text === b?.text && a.kind === b.kind && a.name === b.name && a.callId === b.callId
 
-  constructor(readonly folder: string) {
+/** Makes the outlines of one process. A block's text is measured only the first time that it is sent. */
+export class OutlineWriter {
+  readonly file: PromptFile
+  /** A prompt mostly repeats the one before it, and comparing texts is much quicker than a checksum. */
+  private previous: { blocks: readonly Block[]; ids: readonly number[] } = { blocks: [], ids: [] }
+
+  constructor(folder: string) {
     this.file = new PromptFile(folder, OUTLINE_SUFFIX)
   }
 
-  /** Gives the outline's key. */
-  write(prompt: Prompt, session: object, host: string, request: number): string | undefined {
+  lineFor(prompt: Prompt, call: { number: number; session: object; host: string; request: number }): OutlineLine {
+    const { blocks } = prompt
+    const ids = this.idsOf(blocks)
+    const settings: Record<string, number> = {}
+    for (const [name, value] of Object.entries(prompt.settings))
+      if (value != null) settings[name] = checksum(asText(value))
+    // From here on nothing may throw, since later lines count on this one's blocks.
     const added: BlockOutline[] = []
-    const ids = prompt.blocks.map(blockId)
-    const list = this.file.list(session, ids, (at) => {
-      added.push(outlineOf(prompt.blocks[at] as Block, ids[at] ?? 0))
+    const { session, base, steps } = this.file.list(call.number, call.session, ids, (at) => {
+      added.push(outlineOf(blocks[at] as Block, ids[at] ?? 0))
     })
-    const settings = Object.entries(prompt.settings).filter(([, value]) => value != null)
-    const line: OutlineLine = {
-      ...list,
+    return {
+      number: call.number,
+      session,
+      base,
+      steps,
       added,
-      host,
-      request,
+      host: call.host,
+      request: call.request,
       markers: prompt.markers.length > 0 ? prompt.markers : undefined,
       lifetime: prompt.lifetime,
       markersOnly: prompt.markersOnly || undefined,
       continues: prompt.continues,
-      settings: Object.fromEntries(settings.map(([name, value]) => [name, checksum(asText(value))])),
+      settings,
     }
-    return this.file.append(line) ? this.file.keyOf(list.number) : undefined
+  }
+
+  private idsOf(blocks: readonly Block[]): number[] {
+    const { previous } = this
+    const ids = blocks.map((block, at) =>
+      isSame(block, previous.blocks[at]) ? (previous.ids[at] ?? 0) : blockId(block),
+    )
+    this.previous = { blocks, ids }
+    return ids
   }
 }

@@ -29,6 +29,8 @@ interface RequestFacts {
 }
 
 export interface OutlineLine extends RequestFacts, ListDelta {
+  /** A prompt that could not be read leaves its number out. */
+  number: number
   session: number
   /** The blocks that this file has not listed before. */
   added: BlockOutline[]

@@ -25,12 +25,17 @@ export class PromptFile {
     this.file = new AppendFile(join(folder, this.name + suffix))
   }
 
-  /** Numbers a prompt and encodes its blocks. `add` hears of each block that the file does not have yet. */
+  nextNumber(): number {
+    return this.lists++
+  }
+
+  /** Encodes the blocks of the prompt with this number. `add` hears of each block that the file does not have yet. */
   list(
+    number: number,
     owner: object,
     ids: readonly number[],
     add: (at: number, place: number) => void,
-  ): ListDelta & { number: number; session: number } {
+  ): ListDelta & { session: number } {
     if (this.places.size > MOST_BLOCKS) this.places.clear()
     const items = ids.map((id, at) => {
       let place = this.places.get(id)
@@ -41,22 +46,21 @@ export class PromptFile {
       }
       return place
     })
-    const number = this.lists++
     const session = this.sessions.get(owner) ?? { number, encoder: new ListEncoder() }
     this.sessions.set(owner, session)
-    return { number, session: session.number, ...session.encoder.encode(number, items) }
+    return { session: session.number, ...session.encoder.encode(number, items) }
   }
 
   keyOf(number: number): string {
     return `${this.name}-${number}`
   }
 
-  /** Says whether the line was written. Lines build on one another, so none is written after one has failed. */
-  append(line: object): boolean {
+  /** Says whether the lines were written. They build on one another, so none is written after one has failed. */
+  append(lines: readonly object[]): boolean {
     if (this.broken) return false
     if (!this.isOpen) after(KEPT_OPEN_MS, () => this.close())
     this.isOpen = true
-    this.attempt(() => this.file.append(`${JSON.stringify(line)}\n`))
+    this.attempt(() => this.file.append(lines.map((line) => `${JSON.stringify(line)}\n`).join('')))
     return !this.broken
   }
 

@@ -43,19 +43,20 @@ export class TranscriptWriter {
     redactor.expectError()
     const id = testId(project, relative(root, file).replaceAll('\\', '/'), test.name, test.occurrence)
     const line: TranscriptLine = { execution: executionKey({ id }, position), failure: redactor.value(message) }
-    this.file.append(line)
+    this.file.append([line])
   }
 
   addPrompt({ blocks }: Pick<Prompt, 'blocks'>, session: object): string | undefined {
     const passages = this.passages.get(session) ?? new Passages()
     this.passages.set(session, passages)
     const added: Passage[] = []
-    const list = this.file.list(session, blocks.map(blockId), (at, place) => {
+    const number = this.file.nextNumber()
+    const list = this.file.list(number, session, blocks.map(blockId), (at, place) => {
       added.push(passages.of(blocks[at] as Block, place))
     })
-    const call = this.file.keyOf(list.number)
+    const call = this.file.keyOf(number)
     const line: TranscriptLine = { call, session: list.session, added, base: list.base, steps: list.steps }
-    return this.file.append(line) ? call : undefined
+    return this.file.append([line]) ? call : undefined
   }
 }
 
@@ -107,7 +108,7 @@ export class CallTranscript {
     this.read(() => {
       this.reader?.end()
       const reply = this.reply?.toString()
-      if (this.key && reply) this.writer.file.append({ call: this.key, reply: this.redactor.value(reply) })
+      if (this.key && reply) this.writer.file.append([{ call: this.key, reply: this.redactor.value(reply) }])
     })
     this.request = undefined
     this.reader = undefined

@@ -1,0 +1,79 @@
+import { after, soon } from '../../basics/clock.js'
+import { LIMITS } from '../../basics/limits.js'
+import { readPrompt } from '../../wire/prompt/read.js'
+import type { ModelRequest } from '../../wire/request.js'
+import { checksum } from './checksum.js'
+import { OutlineWriter } from './outline-writer.js'
+import { nameResults } from './tool-names.js'
+
+/** No vendor answers this soon, so a live call's prompt is still read while it waits. */
+const LONGEST_WAIT_MS = 10
+const MOST_WAITING_CHARACTERS = 64 * 1024
+
+interface Waiting {
+  number: number
+  request: ModelRequest
+  body: string
+  session: object
+}
+
+/** Prompts that wait to be outlined. Where answers come at once, as in replay, doing several together is much quicker. */
+export class OutlineQueue {
+  private readonly writer: OutlineWriter
+  private waiting: Waiting[] = []
+  private characters = 0
+  private cancelTimer: (() => void) | undefined
+
+  constructor(readonly folder: string) {
+    this.writer = new OutlineWriter(folder)
+  }
+
+  get isFull(): boolean {
+    return this.characters > MOST_WAITING_CHARACTERS
+  }
+
+  /** Gives the key that the outline will have. */
+  add(request: ModelRequest, session: object, mayWait: boolean): string | undefined {
+    const { body } = request
+    if (!body || body.length > LIMITS.payloadBytes) return undefined
+    const { file } = this.writer
+    const number = file.nextNumber()
+    this.waiting.push({ number, request, body, session })
+    this.characters += body.length
+    this.cancelTimer ??= mayWait && !this.isFull ? after(LONGEST_WAIT_MS, this.flush) : soon(this.flush)
+    return file.keyOf(number)
+  }
+
+  readonly flush = (): void => {
+    const { waiting } = this
+    if (waiting.length === 0) return
+    this.cancelTimer?.()
+    this.cancelTimer = undefined
+    this.waiting = []
+    this.characters = 0
+    this.writer.file.append(waiting.flatMap((each) => this.lineFor(each) ?? []))
+  }
+
+  private lineFor({ number, request, body, session }: Waiting): object | undefined {
+    try {
+      const { route, host } = request
+      const prompt = readPrompt(route.format.name, JSON.parse(body))
+      if (!prompt) return undefined
+      nameResults(prompt)
+      // Some vendors take the model in the path or in a header.
+      const model = route.model ?? (route.modelHeader && request.header(route.modelHeader))
+      return this.writer.lineFor(prompt, { number, session, host, request: checksum(body, model) })
+    } catch {
+      // The call loses its breakdown, and nothing else.
+      return undefined
+    }
+  }
+}
+
+let latest: OutlineQueue | undefined
+
+/** The test files that one process runs share a queue, and so a file. */
+export function outlineQueueFor(runFolder: string): OutlineQueue {
+  if (latest?.folder !== runFolder) latest = new OutlineQueue(runFolder)
+  return latest
+}
