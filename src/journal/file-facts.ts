@@ -196,7 +196,10 @@ export class FileFacts {
 
   private addScore(key: Key, name: string, value: number): void {
     const execution = this.use(key) as RawExecution | undefined
-    if (execution) execution.scores = { ...execution.scores, [name]: value }
+    if (!execution) return
+    execution.scores ??= {}
+    // An assignment would lose a score that is named `__proto__`.
+    Object.defineProperty(execution.scores, name, { value, enumerable: true, configurable: true, writable: true })
   }
 
   private endExecution(key: Key, outcome: Outcome): void {
