@@ -60,9 +60,10 @@ function claim(call: Call, attribution: Attribution): Stop | undefined {
   const { execution } = attribution.session
   const { journal, shared } = execution.meter
   call.begin()
-  if (execution.isShared) shared.catchUp(true)
+  const mayRace = execution.isShared && execution.budget !== undefined
+  if (mayRace) shared.catchUp(true)
   const closed = journal.whyClosed()
-  const lostRace = execution.isShared && call.holdsTurn && execution.budget?.isOverbooked
+  const lostRace = mayRace && call.holdsTurn && execution.budget?.isOverbooked
   if (!closed && !lostRace) return undefined
   call.end('withdrawn')
   if (!closed && execution.budget) return refuse(attribution, execution.budget.exhausted('max_turns'))

@@ -11,7 +11,7 @@ import type { Observer } from '../../meter/observer.js'
 import { bodyText } from '../../wire/body-text.js'
 import { endingOf } from '../../wire/ending.js'
 import { refusalAnswer } from '../../wire/refusal.js'
-import type { LocalAnswer } from '../../wire/request.js'
+import type { LocalAnswer, ModelRequest } from '../../wire/request.js'
 import { matchRoute, type Route } from '../../wire/routes.js'
 import type { Capture } from '../capture.js'
 import { Download, headerOf } from '../download.js'
@@ -60,7 +60,8 @@ export class Forwarding {
     const { request } = this
     const route = matchRoute(request.method ?? '', this.path, this.destination.upstream.host)
     if (!route) {
-      request.pipe(this.open(this.destination.caller))
+      const { upstream, caller } = this.destination
+      request.pipe(this.open(this.capture.servers.isMetered(upstream.host) ? caller : undefined))
       return
     }
     // The meter must see a model request whole before any of it leaves.
@@ -82,15 +83,17 @@ export class Forwarding {
   private admit(route: Route, bytes: Buffer): void {
     const { request, path, destination } = this
     const header = headerOf(request.headers)
-    const described = { route, method: request.method ?? '', host: destination.upstream.host, path, header }
-    const admission = this.capture.admit({ ...described, body: bodyText(bytes, header) }, destination.caller())
+    const { method = '' } = request
+    const body = bodyText(bytes, header)
+    const described: ModelRequest = { route, method, host: destination.upstream.host, path, header, body }
+    const admission = this.capture.admit(described, destination.caller())
     if (admission.action === 'serve') this.answer(admission.answer)
     else if (admission.action === 'refuse') {
       void admission.ready.then(() => this.answer(refusalAnswer(admission.error.message, route, header)))
     } else {
       const { observer } = admission
       this.observer = observer
-      const outgoing = this.open(() => observer.sender, bytes.length)
+      const outgoing = this.open(described.toMeteredServer ? () => observer.sender : undefined, bytes.length)
       observer.onDeadline((error) => outgoing.destroy(error))
       outgoing.end(bytes)
     }
@@ -103,7 +106,8 @@ export class Forwarding {
     if (!open) response.end()
   }
 
-  private open(sender: () => Caller, length?: number): ClientRequest {
+  /** `sender` is for an upstream that is a server of this run, and must know who is calling. */
+  private open(sender: (() => Caller) | undefined, length?: number): ClientRequest {
     const { request, response, path, capture } = this
     const { protocol, hostname, port, host } = this.destination.upstream
     const headers = ['host', host, ...messageHeaders(request)]
@@ -123,8 +127,7 @@ export class Forwarding {
       headers: headers as never,
     })
 
-    if (capture.servers.isMetered(host))
-      outgoing.once('socket', (socket) => capture.servers.noteSender(socket, sender()))
+    if (sender) outgoing.once('socket', (socket) => capture.servers.noteSender(socket, sender()))
     outgoing.once('response', (answer) => this.relay(answer))
     outgoing.on('error', (error) => this.breakOff(error))
     response.once('close', () => response.writableFinished || this.cancel(outgoing))
