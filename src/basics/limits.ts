@@ -7,6 +7,8 @@ export const LIMITS = {
   // V8 cannot hold a string of 512 MiB.
   evidenceBytes: 500 * MIB,
   recordingBytes: 256 * MIB,
+  /** The JSON of a request or an answer that is recorded or transcribed. Its indentation grows with the square. */
+  recordedDepth: 500,
   /** One JSON response, one event of a stream, or one compressed body. */
   payloadBytes: 128 * MIB,
   cachedPageBytes: 32 * MIB,

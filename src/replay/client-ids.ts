@@ -1,10 +1,12 @@
+import type { Place } from './places.js'
+
 // Where each wire format has values that the client makes up. Places are written with dots, as `messages.0.id`.
 
 const at = (...places: string[]): RegExp =>
   new RegExp(`^(?:${places.join('|').replaceAll('.', '\\.').replaceAll('*', '\\d+')})$`)
 
 /** Ids of messages and tool calls. An `id` among a tool's arguments or results is data, and is not here. */
-export const ID_PLACE = at(
+const ID_PLACE = at(
   'messages.*.(?:id|tool_call_id|tool_calls.*.id)',
   'messages.*.content.*.(?:id|tool_use_id|toolUse.toolUseId|toolResult.toolUseId)',
   'input.*.(?:content.*.)?(?:id|call_id)',
@@ -13,11 +15,18 @@ export const ID_PLACE = at(
 )
 
 /** Labels for the vendor's logs, routing and abuse checks, which the model never reads. */
-export const METADATA_PLACE = at(
+const METADATA_PLACE = at(
   'metadata|client_metadata|litellm_metadata|requestMetadata|labels|headers',
   'user|safety_identifier|prompt_cache_key|request_id|session_id|trace_id',
   'input.*.(?:create_time|internal_chat_message_metadata_passthrough)',
 )
+
+export const holdsId = (place: Place): boolean => /id$/i.test(place.at(-1) ?? '') && ID_PLACE.test(place.join('.'))
+
+const DEEPEST_METADATA = 3
+
+export const holdsMetadata = (place: Place): boolean =>
+  place.length <= DEEPEST_METADATA && METADATA_PLACE.test(place.join('.'))
 
 /** An item with nothing but an id stands for content that the vendor holds, so there the id is the content. */
 export const isReference = (item: object): boolean =>

@@ -7,19 +7,10 @@ export interface Edit extends Span {
   text: string
 }
 
-const escapeForPattern = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')
-
-/** The source of a pattern for any of these texts, the longest first. */
-export function anyOf(texts: Iterable<string>): string {
-  const longestFirst = [...texts].sort((a, b) => b.length - a.length)
-  return longestFirst.length === 0 ? '(?!)' : `(?:${longestFirst.map(escapeForPattern).join('|')})`
-}
-
-/** A text as it reads inside a JSON string, which is how a tool's arguments and results hold it. */
-export const asInJson = (text: string): string => JSON.stringify(text).slice(1, -1)
-
 /** Where a global pattern matches. If it has a group named `value`, that must end the match and is all that counts. */
 export function spansOf(pattern: RegExp, text: string): Span[] {
+  // `matchAll` copies its pattern, which costs more than searching a short text.
+  if (text.search(pattern) < 0) return []
   return Array.from(text.matchAll(pattern), (match) => {
     const end = match.index + match[0].length
     return { start: end - (match.groups?.value ?? match[0]).length, end }
@@ -27,7 +18,7 @@ export function spansOf(pattern: RegExp, text: string): Span[] {
 }
 
 /** In order, with those that overlap made one, and empty ones dropped. */
-export function joinSpans(spans: Span[]): Span[] {
+export function joinSpans(spans: readonly Span[]): Span[] {
   const joined: Span[] = []
   for (const { start, end } of spans.toSorted((a, b) => a.start - b.start)) {
     const last = joined.at(-1)

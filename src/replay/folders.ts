@@ -1,27 +1,15 @@
 import { existsSync, realpathSync, statSync } from 'node:fs'
 import { homedir, tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
-import { anyOf, asInJson } from './edits.js'
-import { mapLeaves } from './places.js'
+import { anyWhole, spellingsOf } from './patterns.js'
+import { forEachLeaf } from './places.js'
+import { remembered } from './remembered.js'
 
 /** `scratch` is a folder with a made-up name, as `mkdtemp` gives. The others are the same for a whole run. */
 export type FolderKind = 'root' | 'home' | 'temporary' | 'scratch'
 
 /** Folders that differ from one machine or run to the next, by their path. */
 export type Folders = Record<string, FolderKind>
-
-const STARTS_PATH = String.raw`(?:(?<![\w.~-])|(?<=\\[nrt]))`
-const ENDS_NAME = String.raw`(?![\w-]|\.\w)`
-
-/** The ways in which a text may spell a folder: as it is, inside JSON, and in a `file:` URL. */
-export const spellingsOf = (path: string): string[] => [
-  path,
-  asInJson(path),
-  encodeURI(path.replaceAll('\\', '/').toWellFormed()),
-]
-
-/** The source of a pattern for any of these texts as a whole name, not as a part of a longer one. */
-export const anyWhole = (texts: Iterable<string>): string => STARTS_PATH + anyOf(texts) + ENDS_NAME
 
 /** This machine's home and temporary folders, and as roots the given folders and every package that holds them. */
 export function foldersOfMachine(roots: readonly string[]): Folders {
@@ -47,7 +35,7 @@ const INSTALL_FOLDER = /\/node_modules\/(?<=(?<![^\s"'`(<>=])(?<folder>\/[^\s"'`
 
 /** Finds the folders that texts name: those of the machine, scratch folders inside them, and where packages lie. */
 export class FolderFinder {
-  private readonly pattern: RegExp
+  private readonly mentionsIn: (text: string) => RegExpExecArray[]
   private readonly bySpelling = new Map<string, string>()
   /** A scratch folder stays one after it is deleted. */
   private readonly scratch = new Set<string>()
@@ -55,23 +43,27 @@ export class FolderFinder {
   constructor(readonly machine: Folders) {
     for (const path of Object.keys(machine)) for (const each of spellingsOf(path)) this.bySpelling.set(each, path)
     const inside = String.raw`(?:(?:/|\\{1,2})[\w.-]{0,100}[\w-]){0,6}`
-    this.pattern = new RegExp(`(${anyWhole(this.bySpelling.keys())})(${inside})`, 'g')
+    const pattern = new RegExp(`(${anyWhole(this.bySpelling.keys())})(${inside})`, 'g')
+    this.mentionsIn = remembered((text) => [...text.matchAll(pattern)])
   }
 
   foldersIn(body: unknown): Folders {
     const found: Folders = {}
-    mapLeaves(body, (leaf) => typeof leaf === 'string' && this.addFrom(leaf, found))
+    forEachLeaf(body, (leaf) => {
+      if (typeof leaf === 'string') this.addFrom(leaf, found)
+    })
     return found
   }
 
   private addFrom(text: string, found: Folders): void {
-    for (const [, spelling = '', inside = ''] of text.matchAll(this.pattern)) {
+    for (const [, spelling = '', inside = ''] of this.mentionsIn(text)) {
       const base = this.bySpelling.get(spelling) ?? spelling
       const kind = this.machine[base] ?? 'root'
       const scratch = this.deepestScratch(base, inside, kind === 'temporary')
       if (scratch) found[scratch] = 'scratch'
       else found[base] = kind
     }
+    if (!text.includes('/node_modules/')) return
     for (const { groups } of text.matchAll(INSTALL_FOLDER)) if (groups?.folder) found[groups.folder] = 'root'
   }
 

@@ -1,3 +1,4 @@
+import { groupBy } from '../basics/groups.js'
 import type { Context } from './context.js'
 import type { Folders } from './folders.js'
 import { type Outline, outline } from './outline.js'
@@ -5,12 +6,15 @@ import { withoutSecrets } from './recorded-request.js'
 import type { Exchange, RecordedRequest } from './recording-file.js'
 import { REDACTED, Redactor } from './redaction.js'
 
-const keyOf = ({ values }: Outline): string => JSON.stringify([...values])
+/** Neither places nor values hold a line break. */
+const keyOf = ({ values }: Outline): string => [...values.keys(), ...values.values()].join('\n')
 
 /** Finds the recorded exchanges of one execution that answer a request. */
 export class Matcher {
   readonly outlines: Outline[]
-  private readonly byKey = new Map<string, number[]>()
+  private readonly byKey: Map<string, number[]>
+  /** The indexes of the requests in which something was blanked. */
+  private readonly blanked: number[]
   /** A prompt may name one machine's folder as a constant, so each side of a match also marks the other's. */
   private readonly recordedFolders: Folders = {}
 
@@ -24,9 +28,9 @@ export class Matcher {
       const blanked = withoutSecrets(request, new Redactor(context.redact))
       return this.outline(blanked, folders && { ...this.recordedFolders, ...folders })
     })
-    for (const [index, key] of this.outlines.map(keyOf).entries()) {
-      if (!this.byKey.get(key)?.push(index)) this.byKey.set(key, [index])
-    }
+    const keys = this.outlines.map(keyOf)
+    this.byKey = groupBy(keys.keys(), (index) => keys[index] as string)
+    this.blanked = [...keys.keys()].filter((index) => keys[index]?.includes(REDACTED))
   }
 
   outline(request: RecordedRequest, named = this.context.finder.foldersIn(request.body)): Outline {
@@ -37,7 +41,7 @@ export class Matcher {
   /** Their indexes, in recorded order. */
   matches(sent: Outline): number[] {
     const equal = this.byKey.get(keyOf(sent))
-    return equal ?? this.outlines.flatMap((recorded, index) => (differsInSecrets(recorded, sent) ? index : []))
+    return equal ?? this.blanked.filter((index) => differsInSecrets(this.outlines[index] as Outline, sent))
   }
 }
 
@@ -46,7 +50,8 @@ function differsInSecrets({ values: recorded }: Outline, { values: sent }: Outli
   if (recorded.size !== sent.size) return false
   for (const [place, value] of recorded) {
     const other = sent.get(place)
-    if (other !== value && !(other !== undefined && fillsBlanks(value, other))) return false
+    if (other === value) continue
+    if (other === undefined || !fillsBlanks(value, other)) return false
   }
   return true
 }

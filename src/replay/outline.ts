@@ -1,7 +1,8 @@
 import { AGENT_PROGRAMS, type AgentProgram } from './agent-programs.js'
-import { ID_PLACE, idsInMetadata, isDistinctive, isReference, METADATA_PLACE } from './client-ids.js'
-import { anyWhole, type FolderKind, type Folders, spellingsOf } from './folders.js'
-import { mapLeaves, type Place, type Selection } from './places.js'
+import { holdsId, holdsMetadata, idsInMetadata, isDistinctive, isReference } from './client-ids.js'
+import type { FolderKind, Folders } from './folders.js'
+import { anyWhole, spellingsOf } from './patterns.js'
+import { forEachLeaf, type Place, type Selection } from './places.js'
 import type { RecordedRequest } from './recording-file.js'
 
 /** A request as replay compares it. */
@@ -33,9 +34,12 @@ class Outliner implements Outline {
     for (const folder of Object.entries(folders)) {
       for (const spelling of spellingsOf(folder[0])) this.folders.set(spelling, folder)
     }
-    mapLeaves(body, (leaf, place) => typeof leaf === 'string' && this.survey(leaf, place))
-    const names = this.program?.names?.source ?? '(?!)'
-    this.variable = new RegExp(`${anyWhole([...this.folders.keys(), ...this.ids])}|${names}`, 'g')
+    forEachLeaf(body, (leaf, place) => {
+      if (typeof leaf === 'string') this.survey(leaf, place)
+    })
+    const foldersAndIds = anyWhole([...this.folders.keys(), ...this.ids])
+    const names = this.program?.names?.source
+    this.variable = new RegExp(names ? `${foldersAndIds}|${names}` : foldersAndIds, 'g')
 
     this.values.set('request', `${method} ${path}`)
     for (const [name, value] of Object.entries(headers)) this.values.set(`header ${name}`, value)
@@ -45,17 +49,16 @@ class Outliner implements Outline {
   /** Learns who sent the request and which ids it holds, since a text may repeat an id that is declared after it. */
   private survey(text: string, place: Place): void {
     this.program ??= AGENT_PROGRAMS.find(({ signature }) => signature.test(text))
-    const dotted = place.join('.')
-    if (ID_PLACE.test(dotted) && isDistinctive(text)) this.ids.add(text)
-    if (!METADATA_PLACE.test(place[0] ?? '')) return
+    if (holdsId(place) && isDistinctive(text)) this.ids.add(text)
+    if (!holdsMetadata(place.slice(0, 1))) return
     for (const [index, id] of idsInMetadata(text).entries()) {
       this.ids.add(id)
-      this.variables.set(`${dotted} ${index}`, id)
+      this.variables.set(`${place.join('.')} ${index}`, id)
     }
   }
 
   private visit(value: unknown, place: Place, shown: string): void {
-    if (this.ignored.has(place) || (METADATA_PLACE.test(place.join('.')) && !Array.isArray(value))) return
+    if (this.ignored.has(place) || (holdsMetadata(place) && !Array.isArray(value))) return
     if (typeof value !== 'object' || value === null) {
       const compared = typeof value === 'string' ? this.withMarks(value, place, shown) : value
       this.values.set(shown, JSON.stringify(compared) ?? 'nothing')
@@ -78,7 +81,7 @@ class Outliner implements Outline {
   }
 
   private withMarks(text: string, place: Place, shown: string): string {
-    if (ID_PLACE.test(place.join('.'))) {
+    if (holdsId(place)) {
       if (this.ids.has(text)) this.variables.set(shown, text)
       return this.numbered('id', text)
     }

@@ -1,3 +1,4 @@
+import { LIMITS } from '../basics/limits.js'
 import type { PathOrPattern } from '../model/options.js'
 
 /** The keys and indexes that lead to a value in a JSON body. */
@@ -32,13 +33,35 @@ export class Selection {
 const agree = (path: Place, place: Place): boolean =>
   path.every((key, depth) => key === '*' || depth >= place.length || key === place[depth])
 
-/** A copy of a JSON value in which `change` has replaced every string, number, boolean and `null`. */
-export function mapLeaves(
-  value: unknown,
-  change: (leaf: unknown, place: Place) => unknown,
-  place: Place = [],
-): unknown {
-  if (typeof value !== 'object' || value === null) return change(value, place)
-  if (Array.isArray(value)) return value.map((item, index) => mapLeaves(item, change, [...place, String(index)]))
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapLeaves(item, change, [...place, key])]))
+/**
+ * A JSON value in which `change` has replaced every string, number, boolean and `null`. Parts that stay the same are
+ * shared with the given value. `place` is one list that changes as the walk goes on, so copy it to keep it.
+ */
+export function mapLeaves(value: unknown, change: (leaf: unknown, place: Place) => unknown): unknown {
+  const place: string[] = []
+  const walk = (item: unknown): unknown => {
+    if (typeof item !== 'object' || item === null) return change(item, place)
+    if (place.length === LIMITS.recordedDepth) {
+      throw new Error(`the call's JSON is nested deeper than the limit of ${LIMITS.recordedDepth}`)
+    }
+    const fields = item as Record<string, unknown>
+    let copy: Record<string, unknown> | undefined
+    for (const key of Object.keys(fields)) {
+      place.push(key)
+      const changed = walk(fields[key])
+      place.pop()
+      if (changed === fields[key]) continue
+      copy ??= (Array.isArray(item) ? [...item] : { ...item }) as Record<string, unknown>
+      copy[key] = changed
+    }
+    return copy ?? item
+  }
+  return walk(value)
+}
+
+export function forEachLeaf(value: unknown, visit: (leaf: unknown, place: Place) => void): void {
+  mapLeaves(value, (leaf, place) => {
+    visit(leaf, place)
+    return leaf
+  })
 }

@@ -1,11 +1,12 @@
+import { groupBy } from '../basics/groups.js'
 import type { LocalAnswer, ModelRequest } from '../wire/request.js'
 import { editAnswer } from './answer-text.js'
 import type { Context } from './context.js'
-import type { Edit } from './edits.js'
+import { type Edit, spansOf } from './edits.js'
 import { explainMiss } from './explain-miss.js'
-import { anyWhole, spellingsOf } from './folders.js'
 import { Matcher } from './matcher.js'
 import type { Outline } from './outline.js'
+import { anyWhole, spellingsOf } from './patterns.js'
 import { decodeBody, toAnswer } from './recorded-answer.js'
 import { choosingHeaders, describeRequest, routeOf } from './recorded-request.js'
 import type { Exchange, RecordedExecution, RecordedRequest } from './recording-file.js'
@@ -25,7 +26,7 @@ const literalKey = (route: string, headers: RecordedRequest['headers'], body = '
 /** Serves the recording of one execution, each exchange once. */
 export class Player {
   private readonly exchanges: Exchange[]
-  private readonly byLiteral = new Map<string, number[]>()
+  private readonly byLiteral: Map<string, number[]>
   /** Format 1 kept no headers, so they cannot be compared. */
   private readonly hasHeaders: boolean
   private matcher: Matcher | undefined
@@ -39,10 +40,10 @@ export class Player {
   ) {
     this.exchanges = recorded?.exchanges ?? []
     this.hasHeaders = this.exchanges.some(({ recorded_at }) => recorded_at !== undefined)
-    for (const [index, { request }] of this.exchanges.entries()) {
-      const key = literalKey(routeOf(request), request.headers, JSON.stringify(request.body))
-      if (!this.byLiteral.get(key)?.push(index)) this.byLiteral.set(key, [index])
-    }
+    this.byLiteral = groupBy(this.exchanges.keys(), (index) => {
+      const { request } = this.exchanges[index] as Exchange
+      return literalKey(routeOf(request), request.headers, JSON.stringify(request.body))
+    })
   }
 
   play(request: ModelRequest, claim: Claim): Played | undefined {
@@ -90,8 +91,9 @@ export class Player {
       if (now === undefined || (now === before && this.renamed.has(before))) continue
       const spellings = spellingsOf(now)
       // Spellings may coincide, and then the plain one wins.
-      for (const [at, spelling] of [...spellingsOf(before).entries()].reverse())
+      for (const [at, spelling] of [...spellingsOf(before).entries()].reverse()) {
         this.renamed.set(spelling, spellings[at] ?? now)
+      }
     }
   }
 
@@ -112,9 +114,10 @@ export class Player {
   }
 
   private renamingsIn(text: string, pattern: RegExp): Edit[] {
-    return [...text.matchAll(pattern)].flatMap(({ 0: before, index }) => {
+    return spansOf(pattern, text).flatMap((span) => {
+      const before = text.slice(span.start, span.end)
       const now = this.renamed.get(before) ?? before
-      return now === before ? [] : { start: index, end: index + before.length, text: now }
+      return now === before ? [] : { ...span, text: now }
     })
   }
 }

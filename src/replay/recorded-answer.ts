@@ -1,6 +1,6 @@
 import { tryParse } from '../basics/json.js'
 import type { LocalAnswer } from '../wire/request.js'
-import { isText } from './answer-text.js'
+import { isText } from './answer-events.js'
 import type { RecordedResponse } from './recording-file.js'
 
 export function encodeBody(body: Buffer): Pick<RecordedResponse, 'json' | 'lines' | 'base64'> {

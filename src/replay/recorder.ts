@@ -1,3 +1,4 @@
+import { LIMITS } from '../basics/limits.js'
 import { AnswerReader } from '../wire/answer-reader.js'
 import type { Ending } from '../wire/ending.js'
 import type { Header } from '../wire/format.js'
@@ -7,7 +8,7 @@ import { editAnswer } from './answer-text.js'
 import type { Context } from './context.js'
 import { encodeBody } from './recorded-answer.js'
 import { describeRequest } from './recorded-request.js'
-import type { Exchange } from './recording-file.js'
+import { checkSize, type Exchange } from './recording-file.js'
 import { Redactor } from './redaction.js'
 
 /** The only response headers that are kept: those that SDKs act on, Bedrock's counts and LiteLLM's cost. */
@@ -25,6 +26,7 @@ export type Result = Omit<Exchange, 'response'> & Partial<Exchange>
 /** One exchange while it is being recorded. */
 export class Recorder {
   private status = 0
+  private size = 0
   private readonly headers: Record<string, string> = {}
   private readonly chunks: Buffer[] = []
 
@@ -43,7 +45,9 @@ export class Recorder {
   }
 
   write(chunk: Uint8Array): void {
-    this.chunks.push(Buffer.from(chunk))
+    this.size += chunk.length
+    if (this.size <= LIMITS.recordingBytes) this.chunks.push(Buffer.from(chunk))
+    else this.chunks.length = 0
   }
 
   end(ending: Ending): void {
@@ -63,18 +67,19 @@ export class Recorder {
 
   private resultOf(sent: ModelRequest, body: Buffer, ending: Ending): Result {
     const { status, headers, context } = this
+    checkSize(this.size + (sent.body?.length ?? 0))
     const redactor = new Redactor(context.redact, sent)
     const request = describeRequest(sent, redactor)
     const asked = { folders: context.finder.foldersIn(request.body), request }
     if (status === 0 || (ending !== 'complete' && ending !== 'abandoned')) return asked
 
-    const failed = (status < 400 && this.reportsError(sent, body)) || undefined
+    const failed = status < 400 && this.reportsError(sent, body)
     if (status >= 400 || failed) redactor.expectError()
     const blanked = editAnswer(body, headers['content-type'] ?? '', (text, place) =>
       redactor.editsForAnswer(text, place),
     )
     const abandoned = ending === 'abandoned' || undefined
-    return { ...asked, response: { status, headers, ...encodeBody(blanked), abandoned, failed } }
+    return { ...asked, response: { status, headers, ...encodeBody(blanked), abandoned, failed: failed || undefined } }
   }
 
   private reportsError({ route }: ModelRequest, body: Buffer): boolean {

@@ -42,12 +42,17 @@ export class RecordingStore {
 
   write(execution: RecordedExecution): void {
     const size = statSync(this.path, { throwIfNoEntry: false })?.size ?? 0
-    if (size < REWRITE_BYTES) this.rewrite([execution])
+    if (size < REWRITE_BYTES || this.holdsOnly(execution)) this.rewrite([execution])
     else writeRecording(this.partOf(execution), { ...this.heading, executions: [execution] })
   }
 
   joinParts(): void {
     if (existsSync(this.parts)) this.rewrite([])
+  }
+
+  private holdsOnly(slot: Slot): boolean {
+    const slots = unlessDamaged(() => this.slots())
+    return slots?.size === 1 && slots.has(keyOf(slot))
   }
 
   private rewrite(latest: RecordedExecution[]): void {
@@ -57,7 +62,8 @@ export class RecordingStore {
     for (const execution of [...waiting, ...latest]) slots.set(keyOf(execution), execution)
     writeRecording(this.path, { ...this.heading, executions: [...slots.values()].sort(inOrder) })
     this.cached = undefined
-    for (const path of [this.parts, ...this.paths.slice(1)]) rmSync(path, { recursive: true, force: true })
+    const outdated = [this.parts, ...this.paths.slice(1)].filter((path) => existsSync(path))
+    for (const path of outdated) rmSync(path, { recursive: true, force: true })
   }
 
   private slots(): Map<string, RecordedExecution> {

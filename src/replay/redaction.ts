@@ -1,10 +1,10 @@
-import { existsSync } from 'node:fs'
-import { isAbsolute } from 'node:path'
 import type { PathOrPattern } from '../model/options.js'
 import type { ModelRequest } from '../wire/request.js'
-import { anyOf, applyEdits, asInJson, type Edit, joinSpans, type Span, spansOf } from './edits.js'
+import { applyEdits, type Edit, joinSpans, type Span, spansOf } from './edits.js'
+import { credentialsOf, secretsInEnvironment, withoutScheme } from './known-secrets.js'
+import { anyOf, asInJson } from './patterns.js'
 import { mapLeaves, type Place, Selection } from './places.js'
-import { isPlaceholder, isSecretParameter, isSecretVariable, looksGenerated, secrecyOf } from './secret-names.js'
+import { isPlaceholder, isSecretParameter, looksGenerated, secrecyOf } from './secret-names.js'
 import { secretsIn, secretsInAddress } from './secret-shapes.js'
 
 export const REDACTED = '[redacted]'
@@ -15,20 +15,6 @@ const NUMBERED_MARK = /\[redacted (\d+) of (\d+)\]/g
 /** Bounds the search for values that were met elsewhere. Each is still blanked where its name or shape shows. */
 const MOST_KNOWN = 500
 const LONGEST_KNOWN = 8192
-
-const SECRET_HEADERS = [
-  'authorization',
-  'proxy-authorization',
-  'x-api-key',
-  'api-key',
-  'x-goog-api-key',
-  'x-amz-security-token',
-  'ocp-apim-subscription-key',
-  'cf-aig-authorization',
-  'helicone-auth',
-  'x-portkey-api-key',
-  'cookie',
-]
 
 /** Vendors' sealed blobs, which hold no clear text and must go back to them unchanged. */
 const SEALED = /^(?:signature|thought_?signature|encrypted_(?:content|index))$/i
@@ -53,7 +39,7 @@ export class Redactor {
     for (const secret of [...this.credentials, ...secretsInEnvironment()]) this.learn(secret)
   }
 
-  /** A blanked copy of a parsed body, or of any other JSON value or string. */
+  /** A parsed body, or any other JSON value or string, with its secrets blanked. The given one is not changed. */
   value<T>(body: T): T {
     const knownBefore = this.known.size
     const blanked = mapLeaves(body, (leaf, place) => this.blankLeaf(leaf, place))
@@ -102,16 +88,21 @@ export class Redactor {
     )
   }
 
-  private spansIn(text: string, place: Place, established?: Map<string, number>): Span[] {
+  private spansIn(text: string, place: Place, established?: Map<string, number>): readonly Span[] {
     if (SEALED.test(place.at(-1) ?? '') && !text.includes(' ')) return []
     // A variable such as MODEL_KEY must not hide a change of model.
     if (MODEL.test(place.at(-1) ?? '')) return secretsIn(text, established)
-    this.knownPattern ??= new RegExp(anyOf(this.known), 'g')
     const chosen = this.selection.patterns.flatMap((pattern) =>
       Array.from(text.matchAll(pattern), (match) => ({ start: match.index, end: match.index + match[0].length })),
     )
     const inAddress = isToolServer(place) ? secretsInAddress(text) : []
-    return [...chosen, ...inAddress, ...spansOf(this.knownPattern, text), ...secretsIn(text, established)]
+    return [...chosen, ...inAddress, ...this.knownIn(text), ...secretsIn(text, established)]
+  }
+
+  private knownIn(text: string): Span[] {
+    if (this.known.size === 0) return []
+    this.knownPattern ??= new RegExp(anyOf(this.known), 'g')
+    return spansOf(this.knownPattern, text)
   }
 
   private take(secret: string): string {
@@ -143,20 +134,3 @@ const isHeader = (place: Place): boolean => /headers$/i.test(place.at(-2) ?? '')
 
 const isToolServer = (place: Place): boolean =>
   /^server_?url$/i.test(place.at(-1) ?? '') || (place.at(-1) === 'url' && place.some((key) => /mcp|^tools$/i.test(key)))
-
-const withoutScheme = (value: string): string => value.replace(/^(?:Bearer|Basic|Token) /i, '')
-
-function credentialsOf({ header, path }: Pick<ModelRequest, 'header' | 'path'>): string[] {
-  const query = [...new URLSearchParams(path.split('?')[1])].filter(([name]) => isSecretParameter(name))
-  const values = [...SECRET_HEADERS.map((name) => header(name) ?? ''), ...query.map(([, value]) => value)]
-  return values.map(withoutScheme).filter((value) => value.length >= 8)
-}
-
-/** Read for each request, since tests and `dotenv` change the environment as they go. */
-function secretsInEnvironment(): string[] {
-  return Object.entries(process.env).flatMap(([name, value = '']) => {
-    if (!isSecretVariable(name)) return /:\/\/[^/:@]*:([^/]+)@/.exec(value)?.[1] ?? []
-    const namesFile = isAbsolute(value) && existsSync(value)
-    return namesFile ? [] : withoutScheme(value.trim())
-  })
-}

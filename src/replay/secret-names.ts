@@ -1,3 +1,5 @@
+import { remembered } from './remembered.js'
+
 // Which names announce a credential, and which values look like one.
 
 const TOKEN_KINDS =
@@ -12,7 +14,7 @@ const HARMLESS =
 const HOLDS_CREDENTIALS = /(?:auth|authentication|authorization|credential|secret)s?$/
 
 /** A name without its spelling: `apiKey`, `API_KEY` and `api-key` are one. */
-const squeeze = (name: string): string => name.toLowerCase().replace(/[^a-z]/g, '')
+const squeeze = remembered((name) => name.toLowerCase().replace(/[^a-z]/g, ''))
 
 /** `certain` names, such as `api_key`, hold nothing else. `possible` ones, such as `key`, often do. */
 export function secrecyOf(name: string, parent = ''): 'certain' | 'possible' | undefined {
@@ -28,9 +30,10 @@ export function secrecyOf(name: string, parent = ''): 'certain' | 'possible' | u
 export const isSecretParameter = (name: string): boolean =>
   secrecyOf(name) !== undefined || /signature|session|^sig$|^code$/i.test(name)
 
-export const isSecretVariable = (name: string): boolean =>
-  (secrecyOf(name) !== undefined || /(?:^|_)(?:SECRET|PASSWORD|PASS|PAT|DSN|KEY|TOKEN)(?:_|$)/i.test(name)) &&
-  !/PWD$|_(?:FILE|PATH|DIR|URL|NAME|MODEL|REGION)$/i.test(name)
+export function isSecretVariable(name: string): boolean {
+  if (/PWD$|_(?:FILE|PATH|DIR|URL|NAME|MODEL|REGION)$/i.test(name)) return false
+  return secrecyOf(name) !== undefined || /(?:^|_)(?:SECRET|PASSWORD|PASS|PAT|DSN|KEY|TOKEN)(?:_|$)/i.test(name)
+}
 
 const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i
 export const isUuid = (value: string): boolean => UUID.test(value)

@@ -1,4 +1,5 @@
 import { type Span, spansOf } from './edits.js'
+import { remembered } from './remembered.js'
 import { isSecretParameter, isUuid, looksGenerated, secrecyOf } from './secret-names.js'
 
 // Inside nested JSON a line break reads `\n`, whose letter must not count as part of the next word.
@@ -33,7 +34,15 @@ const ASSIGNMENT =
  * Where a text holds credentials that their shape or their label gives away.
  * With `established`, a label is enough only for those values, since a model could have made up any other.
  */
-export function secretsIn(text: string, established?: { has(value: string): boolean }): Span[] {
+export function secretsIn(text: string, established?: Established): readonly Span[] {
+  return established ? search(text, established) : searchRequestText(text)
+}
+
+type Established = { has(value: string): boolean }
+
+const searchRequestText = remembered((text) => search(text))
+
+function search(text: string, established?: Established): Span[] {
   const spans = SHAPES.flatMap((shape) => spansOf(shape, text))
   for (const match of text.matchAll(PARAMETER)) {
     const { name = '', value = '' } = match.groups ?? {}

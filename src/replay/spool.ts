@@ -18,6 +18,8 @@ export interface Spooled {
 
 /** Where every process of a run notes the requests of each execution, so that none of them is held in memory. */
 export class Spool {
+  private hasFolder = false
+
   constructor(private readonly folder: string) {}
 
   add(execution: string, line: Spooled): void {
@@ -52,7 +54,8 @@ export class Spool {
   }
 
   private pathOf(name: string): string {
-    mkdirSync(this.folder, { recursive: true })
+    if (!this.hasFolder) mkdirSync(this.folder, { recursive: true })
+    this.hasFolder = true
     return join(this.folder, name)
   }
 }

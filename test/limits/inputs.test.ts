@@ -1,5 +1,7 @@
 import { describe, expect, test } from 'vitest'
-import { projectOf, succeeded } from '../support/project.js'
+import { allRecords, projectOf, succeeded } from '../support/project.js'
+import { RECORD, REPLAY } from '../support/recordings.js'
+import { vendor } from '../support/vendor.js'
 
 describe('an experiment', () => {
   const run = (env) => projectOf('limits/sized-experiment.js', env).run()
@@ -22,5 +24,21 @@ describe('an experiment', () => {
     const { code, output, evidence } = await run({ CASES: '5000' })
     expect([code, evidence.tests[0].executions.length]).toEqual([1, 201])
     expect(output).toContain('one ab test can have 200 names of scores')
+  })
+})
+
+describe('a nested request', () => {
+  const nested = async (DEPTH) => projectOf('limits/nested-call.js', { ...(await vendor()).env, DEPTH })
+
+  test('is recorded and replayed 500 deep', async () => {
+    const app = await nested('500')
+    succeeded(await app.run([], RECORD))
+    expect(allRecords(succeeded(await app.run([], REPLAY)).evidence)).toMatchObject([{ origin: 'replay' }])
+  })
+
+  test('fails the run that records it 501 deep, and is still counted', async () => {
+    const { code, output, evidence } = await (await nested('501')).run([], RECORD)
+    expect([code, evidence.totals.calls]).toEqual([1, 1])
+    expect(output).toContain('nested deeper than the limit of 500')
   })
 })
