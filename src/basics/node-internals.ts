@@ -121,6 +121,12 @@ export function onSpawnSync(start: (launch: Launch, spawn: () => unknown) => unk
   return binding && patch(binding, 'spawn', (spawn) => (launch) => start(launch, () => spawn(launch)))
 }
 
+/** What a synchronous child gets on its input, unless that is a file or the parent's own. */
+export function inputOf(launch: Launch): string | undefined {
+  const [stdin] = (launch as { stdio?: { type: string; input?: ArrayBufferView }[] }).stdio ?? []
+  return stdin?.type === 'pipe' || stdin?.type === 'ignore' ? new TextDecoder().decode(stdin.input) : undefined
+}
+
 /** https://nodejs.org/api/deprecations.html#DEP0111 */
 function bindingOf<Binding>(name: string): Binding | undefined {
   const legacy = process as unknown as { binding(name: string): Binding; noDeprecation?: boolean }

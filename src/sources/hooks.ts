@@ -1,5 +1,6 @@
 import type { EventEmitter } from 'node:events'
 import type { Worker, WorkerOptions } from 'node:worker_threads'
+import { fromPairs, toPairs } from '../basics/environment.js'
 import {
   kindOfEmitter,
   type Launch,
@@ -24,6 +25,7 @@ export interface Watchers {
   emitter(kind: EmitterKind, emitter: EventEmitter): void
   undici(event: UndiciEvent, message: UndiciMessage): void
   queueLibrary(name: string, module: { exports: unknown }): void
+  terminalLibrary(module: { exports: unknown }): void
   spawnSync(launch: Launch, spawn: () => unknown): unknown
   replacement(launch: Launch): void
   thread(start: StartThread, file: string | URL, options?: WorkerOptions): Worker
@@ -34,6 +36,7 @@ export interface Watchers {
 export const CAPTURED = Symbol.for('quickstarted.captured')
 
 const QUEUE_LIBRARY = /[\\/](eventemitter3|bottleneck|p-limit)[\\/](?:index|light|es5|lib[\\/]Bottleneck)\.js$/
+const TERMINAL_LIBRARY = /[\\/]node-pty[\w-]*[\\/](?:lib[\\/])?index\.js$/
 
 const INSTALLED = Symbol.for('quickstarted.hooks')
 const slots = process as { [INSTALLED]?: Undo }
@@ -53,9 +56,9 @@ type Execve = (file: string, args?: string[], env?: NodeJS.ProcessEnv) => never
 function onExecve(prepare: (launch: Launch) => void): Undo | undefined {
   return patch(process as unknown as { execve: Execve }, 'execve', (execve) => {
     return (file, args = [], env = process.env) => {
-      const launch = { file, args, envPairs: Object.entries(env).map(([name, value]) => `${name}=${value}`) }
+      const launch = { file, args, envPairs: toPairs(env) }
       prepare(launch)
-      return execve(file, launch.args, Object.fromEntries(launch.envPairs.map((pair) => pair.split(/=(.*)/s))))
+      return execve(file, launch.args, fromPairs(launch.envPairs))
     }
   })
 }
@@ -90,6 +93,7 @@ export function installHooks(load: () => Watchers, onRemoval?: () => void): stri
     'Module.prototype._compile': onCommonJsLoad((module, path) => {
       const library = active && QUEUE_LIBRARY.exec(path)?.[1]
       if (library) watchers().queueLibrary(library, module)
+      if (active && TERMINAL_LIBRARY.test(path)) watchers().terminalLibrary(module)
     }),
   }
   const undos = [

@@ -4,6 +4,7 @@ import type { ClientHttp2Session } from 'node:http2'
 import type { Server } from 'node:net'
 import { pathnameOf } from '../wire/request.js'
 import type { Capture } from './capture.js'
+import { meterTerminals, type TerminalLibrary } from './children/terminals.js'
 import { startMeteredThread } from './children/threads.js'
 import { capturedFetch } from './fetch.js'
 import type { Watchers } from './hooks.js'
@@ -27,6 +28,7 @@ export function watchersOf(capture: Capture): Watchers {
       undici.notice(event, message)
     },
     queueLibrary: (name, module) => keepScopesIn(name, module, scopes),
+    terminalLibrary: (module) => meterTerminals(module.exports as TerminalLibrary, capture.children),
     emitter(kind, emitter) {
       if (kind === 'http request') http1.watch(emitter as ClientRequest)
       else if (kind === 'server') capture.servers.watch(emitter as Server)

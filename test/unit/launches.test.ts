@@ -32,6 +32,9 @@ test.for([
   ['. ./python.sh', 'python3'],
   ['./entry.sh python3 agent.py', 'python3'],
   ['make -s', 'make'],
+  ['cat commands | bash', 'bash'],
+  ['sh -s first < commands', 'sh'],
+  ['FLAG=--permission; node "$FLAG" agent.js', 'node'],
   ['./computed.sh', 'a computed command'],
   ['case x in\n a|b) python3 agent.py;;\nesac', 'python3'],
   ['cat <<END\nhello\nEND\ngoose run', 'goose'],
@@ -42,6 +45,7 @@ test.for([
 test.for([
   'command -v claude',
   'claude --version',
+  'bash --version',
   'cat > notes <<END\nclaude is named here\nEND',
   'case x in\n codex|claude) echo 1;;\nesac',
   'goose postgres up',

@@ -1,6 +1,6 @@
 import type { ChildProcess } from 'node:child_process'
 import type { EventEmitter } from 'node:events'
-import { type Launch, onSpawn } from '../../basics/node-internals.js'
+import { inputOf, type Launch, onSpawn } from '../../basics/node-internals.js'
 import { override } from '../../basics/patch.js'
 import type { Entry } from '../../meter/entry.js'
 import type { Session } from '../../meter/session.js'
@@ -10,6 +10,7 @@ import { gatewaysIn, usersNote } from '../gateway/address.js'
 import { ticketFor } from '../tickets.js'
 import type { Inheritance } from './inheritance.js'
 import { prepareLaunch } from './launch.js'
+import { watchShellInput } from './shell-input.js'
 
 /** A child process that is alive. */
 export interface Child {
@@ -36,9 +37,12 @@ export class Children {
       const result = spawn()
       if (!prepared || child.pid === undefined) return result
 
-      const { session, suspect, inheritance, name } = prepared
+      const { session, inheritance, name, suspectInInput } = prepared
+      const shellInput = suspectInInput && child.stdin
+      const suspect = shellInput ? undefined : prepared.suspect
       const doubt = suspect === undefined ? undefined : bookUnmetered(session, suspect)
       const entry = { process: child, name, doubt, isMetered: inheritance !== undefined && !doubt }
+      if (shellInput) watchShellInput(shellInput, (commands) => this.doubt(suspectInInput(commands)))
       this.alive.add(entry)
       child.once('exit', () => this.alive.delete(entry))
       if (inheritance) this.follow(child, session, inheritance, [child.stdin, 'write'], [child, 'send'])
@@ -49,8 +53,20 @@ export class Children {
   spawnSync(launch: Launch, spawn: () => unknown): unknown {
     const prepared = this.prepare(launch, true)
     const result = spawn() as { pid?: number }
-    if (result.pid && prepared?.suspect) bookUnmetered(prepared.session, prepared.suspect)
+    if (!prepared || !result.pid) return result
+    const input = prepared.suspectInInput && inputOf(launch)
+    const suspect = input === undefined ? prepared.suspect : prepared.suspectInInput?.(input)
+    if (suspect) bookUnmetered(prepared.session, suspect)
     return result
+  }
+
+  /** Starts a program in a pseudo-terminal. */
+  startTerminal(launch: Launch, start: () => EventEmitter): EventEmitter {
+    const prepared = this.prepare(launch, false)
+    const terminal = start()
+    if (prepared?.suspect) bookUnmetered(prepared.session, prepared.suspect)
+    if (prepared?.inheritance) this.follow(terminal, prepared.session, prepared.inheritance, [terminal, 'write'])
+    return terminal
   }
 
   /** Called before `process.execve`, after which nothing of this process is left. */
@@ -111,6 +127,11 @@ export class Children {
         return send(args)
       })
     }
+  }
+
+  /** Puts in doubt the session that writes a command to a shell, which may not be the one that started it. */
+  private doubt(suspect: string | undefined): void {
+    if (suspect) bookUnmetered(this.starter(), suspect)
   }
 
   private prepare(launch: Launch, blocks: boolean) {

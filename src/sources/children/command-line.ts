@@ -11,6 +11,8 @@ export interface Program {
   args: string[]
   /** Variables that the command line sets for it, or `null` if it clears the environment. */
   assignments: string[] | null
+  /** It is a shell that takes its commands from its input. */
+  readsInput?: boolean
 }
 
 /** Stands for a program whose name the shell only works out as it runs. */
@@ -55,9 +57,12 @@ function programsIn(words: string[], context: Context): Program[] {
   const name = nameOf(written).includes('$') && context.depth > 0 ? UNKNOWN_PROGRAM : nameOf(written)
   const script = isShell(name) ? undefined : scriptAt(written, context, true)
   const [runtime = name, ...flags] = interpreterOf(script?.text ?? '')
-  const own = { name, runtime, args: [...flags, ...given], assignments }
+  // Node's flags decide whether it can load us, and a script may hold them in a variable.
+  const args = isNode(runtime) && context.depth > 0 ? given.map((arg) => expand(arg, context.env)) : given
+  const own = { name, runtime, args: [...flags, ...args], assignments }
   if (!isShell(runtime)) return [own]
   const run = script ? { script, args: given } : shellsWork(given, context)
+  if (!run) return [{ ...own, readsInput: true }]
   const env = { ...context.env, ...positional(run.args) }
   return [own, ...programsInScript(run.script, { ...context, env, assignments })]
 }
@@ -81,8 +86,8 @@ function assignmentsAfter(preamble: string[], before: string[] | null): string[]
   return [...before, ...unsets, ...preamble.filter(isAssignment)]
 }
 
-/** What a shell was told to run: the text after `-c`, or a script. */
-function shellsWork(args: string[], place: Place): { script: Script | undefined; args: string[] } {
+/** What a shell was told to run: the text after `-c`, or a script. With neither, it reads its input. */
+function shellsWork(args: string[], place: Place): { script: Script | undefined; args: string[] } | undefined {
   const flagAt = args.findIndex((arg) => /^(-[a-z]*c|\/c)$/i.test(arg))
   if (flagAt >= 0) {
     const given = args[flagAt + 1] ?? ''
@@ -90,7 +95,8 @@ function shellsWork(args: string[], place: Place): { script: Script | undefined;
     return { script: { text, isOwn: true }, args: args.slice(flagAt + 3) }
   }
   const fileAt = args.findIndex((arg, at) => !/^[-+]/.test(arg) && !SHELL_FLAG_WITH_VALUE.test(args[at - 1] ?? ''))
-  return { script: fileAt < 0 ? undefined : scriptAt(args[fileAt] as string, place), args: args.slice(fileAt + 1) }
+  if (fileAt < 0 || args.slice(0, fileAt).some((arg) => /^-[a-z]*s[a-z]*$/.test(arg))) return undefined
+  return { script: scriptAt(args[fileAt] as string, place), args: args.slice(fileAt + 1) }
 }
 
 const positional = (args: string[]) => ({ 1: args[0], '@': args.join(' '), '*': args.join(' ') })

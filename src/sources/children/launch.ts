@@ -1,4 +1,5 @@
 import { basename } from 'node:path'
+import { fromPairs, toPairs } from '../../basics/environment.js'
 import type { Launch } from '../../basics/node-internals.js'
 import type { Settings } from '../../model/options.js'
 import { isNode, isShell, type Program, programsOf } from './command-line.js'
@@ -6,7 +7,7 @@ import type { Inheritance } from './inheritance.js'
 import { addPreload, keepingPreload } from './node-options.js'
 import { type Place, scriptAt } from './scripts.js'
 import { canCallModels, isIgnored, restrictsNode, suspectAmong } from './suspects.js'
-import { type Environment, replaceKeys } from './vendor-variables.js'
+import { replaceKeys } from './vendor-variables.js'
 
 export interface PreparedLaunch {
   /** Its program or, if that is Node, its script. */
@@ -15,6 +16,8 @@ export interface PreparedLaunch {
   inheritance: Inheritance | undefined
   /** The first of its programs that may call a model unseen. */
   suspect: string | undefined
+  /** For a shell that takes its commands from its input: the same among those, for a starter that can see them. */
+  suspectInInput?(commands: string): string | undefined
 }
 
 /** Changes a launch so that the Node programs in it load us, and says what stays unmetered. */
@@ -23,7 +26,7 @@ export function prepareLaunch(
   settings: Settings,
   inherit: () => Inheritance | undefined,
 ): PreparedLaunch {
-  const env = environmentOf(launch)
+  const env = fromPairs(launch.envPairs)
   if (settings.mode === 'replay' || settings.mode === 'plan') replaceKeys(env)
 
   const args = keepingPreload(launch.args)
@@ -38,8 +41,14 @@ export function prepareLaunch(
     addPreload(place, programs, inheritance)
     launch.args = args
   }
-  launch.envPairs = Object.entries(env).map(([name, value]) => `${name}=${value}`)
-  return { name: displayName(programs, place), inheritance, suspect }
+  launch.envPairs = toPairs(env)
+  const name = displayName(programs, place)
+  if (!watched[0]?.readsInput) return { name, inheritance, suspect }
+  const suspectInInput = (commands: string) => {
+    const given = programsOf([launch.file, '-c', commands], place)
+    return suspectAmong(withoutIgnored(given, settings.ignoreProcesses), env, canPreload)?.name
+  }
+  return { name, inheritance, suspect, suspectInInput }
 }
 
 function displayName(programs: Program[], place: Place): string {
@@ -48,16 +57,6 @@ function displayName(programs: Program[], place: Place): string {
   // An argument that only looks like a script could be a prompt.
   const script = main.args.find((arg) => /\.[cm]?js$/.test(arg) && scriptAt(arg, place))
   return script ? basename(script) : main.name
-}
-
-function environmentOf({ envPairs }: Launch): Environment {
-  const env: Environment = Object.create(null)
-  for (const pair of envPairs) {
-    // On Windows a name can begin with "=".
-    const at = pair.indexOf('=', 1)
-    env[pair.slice(0, at)] = pair.slice(at + 1)
-  }
-  return env
 }
 
 /** A shell counts as ignored if the user named it, or all that it runs. */

@@ -1,7 +1,7 @@
 import { closeSync, openSync, readSync, statSync } from 'node:fs'
 import { basename, delimiter, relative, resolve } from 'node:path'
+import type { Environment } from '../../basics/environment.js'
 import { onRealDisk } from '../../basics/node-internals.js'
-import type { Environment } from './vendor-variables.js'
 
 /** Where a command runs. */
 export interface Place {

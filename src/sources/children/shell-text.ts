@@ -1,4 +1,4 @@
-import type { Environment } from './vendor-variables.js'
+import type { Environment } from '../../basics/environment.js'
 
 // Enough of a shell's grammar to tell which programs a text starts. It is a reading, and runs nothing.
 

@@ -1,14 +1,9 @@
 import { basename } from 'node:path'
+import type { Environment } from '../../basics/environment.js'
 import { isGatewayUrl } from '../gateway/address.js'
 import { isNode, type Program, UNKNOWN_PROGRAM } from './command-line.js'
 import { dropsPreload } from './node-options.js'
-import {
-  type Environment,
-  goesThroughGateway,
-  URL_VARIABLES,
-  VENDORS,
-  variablesPastGateway,
-} from './vendor-variables.js'
+import { goesThroughGateway, URL_VARIABLES, VENDORS, variablesPastGateway } from './vendor-variables.js'
 
 /** Programs that call a model by their nature, with a saved login if there is no key. */
 const AGENTS =
@@ -66,8 +61,12 @@ export const canCallModels = (program: Program): boolean =>
 const isAgent = ({ name, args }: Program): boolean =>
   AGENTS.test(name) && (name !== 'goose' || GOOSE_AGENT_COMMANDS.test(args[0] ?? ''))
 
-const runsAnything = ({ name, runtime }: Program): boolean =>
-  INTERPRETERS.test(name) || INTERPRETERS.test(runtime) || CONTAINER_TOOLS.test(name) || name === UNKNOWN_PROGRAM
+const runsAnything = ({ name, runtime, readsInput }: Program): boolean =>
+  readsInput === true ||
+  INTERPRETERS.test(name) ||
+  INTERPRETERS.test(runtime) ||
+  CONTAINER_TOOLS.test(name) ||
+  name === UNKNOWN_PROGRAM
 
 /** A variable of the user's own holds a gateway's address, so they have seen to this program themselves. */
 const hasGatewayOfItsOwn = (env: Environment): boolean =>

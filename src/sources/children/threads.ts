@@ -1,10 +1,11 @@
 import { basename } from 'node:path'
 import type { Worker, WorkerOptions } from 'node:worker_threads'
 import { bundlePath } from '../../basics/bundles.js'
+import type { Environment } from '../../basics/environment.js'
 import { codeOf, messageOf } from '../../basics/error.js'
 import type { Capture } from '../capture.js'
 import { INHERITANCE } from './inheritance.js'
-import { type Environment, replaceKeys } from './vendor-variables.js'
+import { replaceKeys } from './vendor-variables.js'
 
 export type StartThread = (file: string | URL, options?: WorkerOptions) => Worker
 

@@ -1,6 +1,5 @@
+import type { Environment } from '../../basics/environment.js'
 import { isGatewayUrl } from '../gateway/address.js'
-
-export type Environment = Record<string, string | undefined>
 
 /** The environment variables that a model vendor's own SDKs and programs read. */
 interface Vendor {

@@ -1,11 +1,12 @@
 import type { Worker } from 'node:worker_threads'
 import { bundlePath } from '../../basics/bundles.js'
+import type { Environment } from '../../basics/environment.js'
 import { rules } from '../../basics/fields.js'
 import { onRealDisk } from '../../basics/node-internals.js'
 import type { Execution } from '../../meter/execution.js'
 import type { Session } from '../../meter/session.js'
 import type { Capture } from '../capture.js'
-import { ALL_VENDORS, type Environment } from '../children/vendor-variables.js'
+import { ALL_VENDORS } from '../children/vendor-variables.js'
 import { type Ticket, ticketFor } from '../tickets.js'
 import { isGatewayUrl, pathFor } from './address.js'
 

@@ -1,8 +1,8 @@
+import type { Environment } from '../../basics/environment.js'
 import { checkFields, rules } from '../../basics/fields.js'
 import { type RecordedUsage, recordUsage } from '../../meter/explicit-record.js'
 import type { Session } from '../../meter/session.js'
 import type { Totals, UsageRecord } from '../../model/schema.js'
-import type { Environment } from '../../sources/children/vendor-variables.js'
 import { bindTo } from '../../sources/host.js'
 import type { Runtime } from './runtime.js'
 

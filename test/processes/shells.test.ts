@@ -1,0 +1,43 @@
+import { expect, test } from 'vitest'
+import { projectOf, recordsOf, shared, succeeded, suiteFolder } from '../support/project.js'
+import { expectBilledLive, expectFreeReplay, expectStoppedAt } from '../support/three-ways.js'
+import { vendor } from '../support/vendor.js'
+
+async function shellProject(name, env = {}) {
+  const server = await vendor()
+  return { server, app: projectOf(`shells/${name}`, { ...server.env, ...env }, suiteFolder('children')) }
+}
+
+test('a Node child in a pseudo-terminal is metered, replayed and stopped', async () => {
+  const { app, server } = await shellProject('terminal.js')
+  const patient = ['--testTimeout=60000']
+  const live = await expectBilledLive(app, server, patient)
+  expect(recordsOf(live.tests[0]).map(({ process }) => process)).toEqual(['agent.js', 'agent.js'])
+  await expectFreeReplay(app, server, live, patient)
+  await expectStoppedAt(3, app, server, patient)
+})
+
+test('a program in a pseudo-terminal gets the environment that it would get without us', async () => {
+  const { app } = await shellProject('terminal-environment.js')
+  succeeded(await app.vitest())
+  succeeded(await app.run())
+})
+
+const writtenCommands = shared(async () => {
+  const { app } = await shellProject('written-commands.js', { OPENAI_API_KEY: 'dummy' })
+  return succeeded(await app.run(['--testTimeout=60000'])).evidence
+})
+
+test.for([
+  ['whole lines', ['perl unmetered']],
+  ['a line in pieces', ['perl unmetered']],
+  ['a synchronous input', ['perl unmetered']],
+  ['a file as input', ['sh unmetered']],
+  ['a terminal', ['perl unmetered']],
+  ['harmless commands', []],
+  ['a harmless synchronous input', []],
+  ['Node', ['agent.js counted', 'agent.js counted']],
+])('commands that reach a shell as %s give the records %j', async ([name, expected]) => {
+  const found = (await writtenCommands()).tests.filter((each) => each.name === name)
+  expect(found.flatMap(recordsOf).map((each) => `${each.process} ${each.usage_gap ?? 'counted'}`)).toEqual(expected)
+})
