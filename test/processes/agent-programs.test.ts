@@ -1,26 +1,28 @@
-import { expect, test } from 'vitest'
+import { describe, expect, test } from 'vitest'
 import { agentProject, agentVendor } from '../support/agent-programs.js'
 import { HAS_NAMESPACES } from '../support/namespace.js'
-import { expectBilledLive, expectFreeReplay, expectStoppedAt } from '../support/three-ways.js'
+import { shared } from '../support/project.js'
+import { expectBilled, expectFreeReplay, expectStoppedAt, recordAndReplay } from '../support/three-ways.js'
 
 const PROGRAMS = ['claude', 'codex', 'codex-sdk', 'gemini']
 
-test.skipIf(!HAS_NAMESPACES).for(PROGRAMS)(
-  'the real %s is metered, and replays with no call',
-  { timeout: 240_000 },
-  async (name) => {
+describe.skipIf(!HAS_NAMESPACES).for(PROGRAMS)('the real %s', { timeout: 240_000 }, (name) => {
+  const runs = shared(async () => {
     const server = await agentVendor()
-    const app = await agentProject(server, name)
-    const live = await expectBilledLive(app, server)
-    expect([live.totals.calls, live.totals.cost_status, live.warnings]).toEqual([2, 'complete', []])
-    await expectFreeReplay(app, server, live)
-  },
-)
+    return recordAndReplay(await agentProject(server, name), server)
+  })
 
-test.skipIf(!HAS_NAMESPACES).for(PROGRAMS)(
-  'the real %s, on an endless loop, stops at exactly max_turns',
-  async (name) => {
+  test('is metered as billed', async () => expectBilled(await runs()))
+
+  test('leaves no doubt about its cost', async () => {
+    const { totals, warnings } = (await runs()).live
+    expect([totals.calls, totals.cost_status, warnings]).toEqual([2, 'complete', []])
+  })
+
+  test('replays with no call', async () => expectFreeReplay(await runs()))
+
+  test('on an endless loop, stops at exactly max_turns', async () => {
     const server = await agentVendor()
     await expectStoppedAt(4, await agentProject(server, name), server)
-  },
-)
+  })
+})

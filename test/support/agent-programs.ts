@@ -1,5 +1,5 @@
 import { isolatedProject } from './namespace.js'
-import { PRICES, suite, tests } from './project.js'
+import { PRICES, suite } from './project.js'
 import { vendor } from './vendor.js'
 
 const TOOLS = [
@@ -19,12 +19,10 @@ export const agentVendor = () => vendor(script)
 
 /** A project with one test, which runs a program of test/suites/agents in a network of its own. */
 export function agentProject(server, name) {
-  const source = `import { PROGRAMS } from './programs.js'
-    test('a', { timeout: 100000 }, async ({ usage }) => expect(await PROGRAMS['${name}'](usage, process.env.LOOP ? 'LOOP' : 'Look around')).toMatch(/answer \\d/))`
-  const prices = `${PRICES}"gemini-2.5-pro" = { input = 1.25, output = 10.0, cache_read = 0.125 }\n`
-  return isolatedProject(server, {
+  const files = {
     'programs.js': suite('agents/programs.js'),
-    'a.test.js': tests(source),
-    'pricing.toml': prices,
-  })
+    'a.test.js': suite('agent-programs/look-around.js'),
+    'pricing.toml': `${PRICES}"gemini-2.5-pro" = { input = 1.25, output = 10.0, cache_read = 0.125 }\n`,
+  }
+  return isolatedProject(server, files, { PROGRAM: name })
 }

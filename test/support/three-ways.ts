@@ -1,34 +1,32 @@
 import { expect } from 'vitest'
-import { allRecords, classes, succeeded, summed } from './project.js'
+import { allRecords, classes, config, succeeded, summed } from './project.js'
+import { RECORD, REPLAY } from './recordings.js'
 
-/** Runs live, and checks the evidence against the vendor's bill. It also records, for `expectFreeReplay`. */
-export async function expectBilledLive(app, server, args = []) {
-  const { evidence } = succeeded(await app.run(args, { QUICKSTARTED_MODE: 'record' }))
-  expect(server.bill.length).toBeGreaterThan(0)
-  expect(evidence.totals).toMatchObject({ calls: server.bill.length, calls_without_usage: 0 })
-  expect(summed([evidence.totals])).toEqual(summed(server.bill))
-  return evidence
+/** Runs a project live and then from its recordings, for `expectBilled` and `expectFreeReplay`. */
+export async function recordAndReplay(app, server, args = []) {
+  const { evidence: live } = succeeded(await app.run(args, RECORD))
+  const bill = [...server.bill]
+  const sent = server.requests.length
+  const replay = await app.run(args, REPLAY)
+  return { live, bill, replay, sentInReplay: server.requests.slice(sent) }
 }
 
-export async function expectFreeReplay(app, server, live, args = []) {
-  const sent = server.requests.length
-  const { evidence } = succeeded(await app.run(args, { QUICKSTARTED_MODE: 'replay' }))
-  expect(server.requests).toHaveLength(sent)
-  expect([evidence.totals.calls, evidence.totals.not_billed]).toEqual([0, live.totals])
-  return evidence
+export function expectBilled({ live, bill }) {
+  expect(bill.length).toBeGreaterThan(0)
+  expect(live.totals).toMatchObject({ calls: bill.length, calls_without_usage: 0 })
+  expect(summed([live.totals])).toEqual(summed(bill))
+}
+
+export function expectFreeReplay({ live, replay, sentInReplay }) {
+  const { totals } = succeeded(replay).evidence
+  expect(sentInReplay).toEqual([])
+  expect([totals.calls, totals.not_billed]).toEqual([0, live.totals])
 }
 
 /** With `LOOP` set, the project's one test has an agent that would never end. */
 export async function expectStoppedAt(turns, app, server, args = []) {
-  const before = server.bill.length
-  app.write({
-    'vitest.config.js': `import { quickstarted } from 'quickstarted/plugin'\nexport default { plugins: [quickstarted({ budgets: { max_turns: ${turns} } })] }`,
-  })
+  app.write({ 'vitest.config.js': config({}, { budgets: { max_turns: turns } }) })
   const { code, evidence, output } = await app.run(args, { LOOP: '1' })
-  expect([code, evidence.tests.flatMap(classes), server.bill.length - before], output).toEqual([
-    1,
-    ['budget_exhausted'],
-    turns,
-  ])
-  expect(summed(allRecords(evidence))).toEqual(summed(server.bill.slice(before)))
+  expect([code, evidence.tests.flatMap(classes), server.bill.length], output).toEqual([1, ['budget_exhausted'], turns])
+  expect(summed(allRecords(evidence))).toEqual(summed(server.bill))
 }

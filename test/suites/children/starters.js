@@ -29,3 +29,5 @@ export function workerThread(options) {
   }
   return { send, stop: () => thread.terminate() }
 }
+
+export const STARTERS = { mcpServer, webServer, workerThread }

@@ -1,8 +1,9 @@
 import { query } from '@anthropic-ai/claude-agent-sdk'
 import { approveAll, CopilotClient } from '@github/copilot-sdk'
 import { onTestFinished } from 'vitest'
+import { CLAUDE_ENVIRONMENT, CLEAN_ENVIRONMENT } from './programs.js'
 
-const { HOME, PATH, VENDOR } = process.env
+const { HOME, VENDOR } = process.env
 
 export const claude = (prompt, options) =>
   query({
@@ -12,14 +13,7 @@ export const claude = (prompt, options) =>
       model: 'claude-opus-5',
       allowedTools: ['Agent', 'Glob'],
       agents: { helper: { description: 'Helps.', prompt: 'Help.', model: 'claude-haiku-4-5', tools: ['Glob'] } },
-      env: {
-        PATH,
-        HOME,
-        CLAUDE_CODE_TMPDIR: HOME,
-        ANTHROPIC_BASE_URL: VENDOR,
-        ANTHROPIC_API_KEY: 'dummy',
-        CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
-      },
+      env: CLAUDE_ENVIRONMENT,
       ...options,
     },
   })
@@ -31,7 +25,12 @@ export async function last(messages) {
 }
 
 export async function copilot(baseUrl = `${VENDOR}/v1`) {
-  const env = { PATH, HOME, COPILOT_OFFLINE: 'true', COPILOT_PROVIDER_BASE_URL: baseUrl, COPILOT_MODEL: 'gpt-5' }
+  const env = {
+    ...CLEAN_ENVIRONMENT,
+    COPILOT_OFFLINE: 'true',
+    COPILOT_PROVIDER_BASE_URL: baseUrl,
+    COPILOT_MODEL: 'gpt-5',
+  }
   const client = new CopilotClient({ workingDirectory: HOME, useLoggedInUser: false, env })
   onTestFinished(() => client.stop())
   return client.createSession({
@@ -39,4 +38,10 @@ export async function copilot(baseUrl = `${VENDOR}/v1`) {
     provider: { type: 'openai', baseUrl, apiKey: 'dummy' },
     onPermissionRequest: approveAll,
   })
+}
+
+/** Each function gives a prompt to an SDK that `usage` tracks, and waits for its end. */
+export const TRACKED = {
+  claude: (usage, prompt) => last(usage.track(claude(prompt))),
+  copilot: async (usage, prompt) => usage.track(await copilot()).sendAndWait({ prompt }),
 }

@@ -1,0 +1,6 @@
+import { spawnSync } from 'node:child_process'
+import { test } from 'vitest'
+
+spawnSync('node', ['agent.js'])
+
+test('a', () => {})
