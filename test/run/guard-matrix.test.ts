@@ -36,7 +36,7 @@ test.for(cases)(
     const http2 = await listen(createServer(server.handle))
     const { 'calls.js': source, ...files } = suiteFolder('guards')
     const app = project(
-      { ...files, 'a.test.js': source, 'vitest.config.js': config(`{ globalSetup: 'places.js' }`) },
+      { ...files, 'a.test.js': source, 'vitest.config.js': config({ globalSetup: 'places.js' }) },
       { ...server.env, VENDOR_HTTP2: http2.url, CASE: JSON.stringify([transport, naming, place]) },
     )
     const [args, inTest, outside] = GUARDS[guard]

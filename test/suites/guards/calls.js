@@ -13,5 +13,5 @@ test('a', { timeout: 60_000 }, async () => {
   await at('test')
   const url = { app, 'global app': process.env.GLOBAL_APP }[CASE[2]]
   if (url) await (await fetch(url, { method: 'POST', body: '{"model":"gpt-5","messages":[]}' })).text()
-  if (CASE[2] === 'child') execFileSync('node', ['-e', "import('./places.js').then(({ at }) => at('child'))"])
+  if (CASE[2] === 'child') execFileSync('node', ['child.js'])
 })

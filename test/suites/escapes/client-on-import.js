@@ -1,0 +1,6 @@
+import { test } from 'vitest'
+import { call } from './call.js'
+
+await call()
+
+test('a', () => {})

@@ -1,0 +1,3 @@
+import { appendFileSync } from 'node:fs'
+
+export const log = (word) => appendFileSync(process.env.LOG, `${word} `)

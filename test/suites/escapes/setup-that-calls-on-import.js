@@ -1,0 +1,5 @@
+import { ask } from './client.js'
+
+await ask()
+
+export function setup() {}

@@ -1,0 +1,5 @@
+import { ask } from './client.js'
+
+export default async function setup() {
+  await ask()
+}

@@ -1,0 +1,3 @@
+import { at } from './places.js'
+
+await at('child')
