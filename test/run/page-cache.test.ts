@@ -2,39 +2,56 @@ import { readdirSync, readFileSync, truncateSync } from 'node:fs'
 import { createServer } from 'node:http'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { expect, test } from 'vitest'
+import { describe, expect, test } from 'vitest'
 import { PageCache } from '../../src/replay/page-cache.js'
-import { project, succeeded, tests } from '../support/project.js'
+import { project, projectOf, shared, succeeded } from '../support/project.js'
 import { listen } from '../support/vendor.js'
 
-test('five repetitions fetch a page once, and what must not be kept is not', async () => {
-  let fetched = {}
-  const site = await listen(
-    createServer(({ url }, response) => {
-      fetched[url] = (fetched[url] ?? 0) + 1
-      response.writeHead(
-        url === '/missing' ? 404 : 200,
-        url === '/fresh' ? { 'cache-control': 'no-store' } : { 'set-cookie': 'secret' },
-      )
-      response.end(`é ${url}`)
-    }),
-  )
-  const source = `test('reads', { meta: { quickstarted: { repeat: 5 } } }, async () => {
-    for (const [path, headers] of [['/page'], ['/missing'], ['/fresh'], ['/signed?token=secret'], ['/private', { authorization: 'secret' }]]) {
-      const response = await fetch(VENDOR + path, { headers })
-      expect([response.url, await response.text()]).toEqual([VENDOR + path, 'é ' + path])
+describe('five repetitions', () => {
+  const runs = shared(async () => {
+    let fetched = {}
+    const site = await listen(
+      createServer(({ url }, response) => {
+        fetched[url] = (fetched[url] ?? 0) + 1
+        response.writeHead(
+          url === '/missing' ? 404 : 200,
+          url === '/fresh' ? { 'cache-control': 'no-store' } : { 'set-cookie': 'secret' },
+        )
+        response.end(`é ${url}`)
+      }),
+    )
+    const app = projectOf('page-cache/five-reads.js', { VENDOR: site.url })
+    const run = async (env) => {
+      fetched = {}
+      const { stdout } = succeeded(await app.run([], env))
+      return { stdout, fetched }
     }
-  })`
-  const app = project({ 'a.test.js': tests(source) }, { VENDOR: site.url })
-  const run = async (env = { QUICKSTARTED_CACHE_DIR: 'pages' }) => {
-    fetched = {}
-    return succeeded(await app.run([], env)).stdout
-  }
-  expect(await run()).toContain('fetch cache: 4 hits')
-  expect(fetched).toEqual({ '/page': 1, '/missing': 5, '/fresh': 5, '/signed?token=secret': 5, '/private': 5 })
-  expect(await run()).toContain('fetch cache: 5 hits')
-  await run({})
-  expect(fetched['/page']).toBe(5)
+    const cache = { QUICKSTARTED_CACHE_DIR: 'pages' }
+    return { first: await run(cache), second: await run(cache), uncached: await run({}) }
+  })
+
+  test('fetch a page once', async () => {
+    const { fetched, stdout } = (await runs()).first
+    expect(fetched['/page']).toBe(1)
+    expect(stdout).toContain('fetch cache: 4 hits')
+  })
+
+  test.for([
+    ['an error', '/missing'],
+    ['a page marked no-store', '/fresh'],
+    ['an address with a token', '/signed?token=secret'],
+    ['a request with credentials', '/private'],
+  ])('never keep %s', async ([, path]) => {
+    expect((await runs()).first.fetched[path]).toBe(5)
+  })
+
+  test('find the page from the run before', async () => {
+    expect((await runs()).second.stdout).toContain('fetch cache: 5 hits')
+  })
+
+  test('fetch it each time if no cache is asked for', async () => {
+    expect((await runs()).uncached.fetched['/page']).toBe(5)
+  })
 })
 
 /** A site that answers with the count of its requests, and a cache that fetches from it. */
