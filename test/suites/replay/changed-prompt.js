@@ -1,0 +1,6 @@
+import { test } from 'vitest'
+import { ask } from './client.js'
+
+test("it's $(changed)", () => ask(process.env.PROMPT).catch(() => {}))
+
+test('same', () => ask())
