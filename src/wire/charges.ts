@@ -6,6 +6,9 @@ import { COST_FIELDS, costInUsage } from './reported-cost.js'
 /** The paths in a usage object that a format reads, or knows to be free or part of another count. A path covers all below it. */
 export type KnownFields = ReadonlySet<string>
 
+/** A vendor's object, of which a format reads only these fields. Vendors mistype them, so each is checked as it is read. */
+export type Declared<Name extends string> = { readonly [Field in Name]?: unknown }
+
 /** A gateway's own guess at the cost, which it adds to every format. */
 const ALWAYS_KNOWN = ['pydantic_ai_gateway']
 

@@ -1,7 +1,7 @@
 import { count, isObject, type Json, object, objects, positive, text } from '../../basics/json.js'
 import type { Tokens } from '../../model/schema.js'
 import { unknownTokens } from '../../model/tokens.js'
-import { charges, knownFields, under, unreadFields } from '../charges.js'
+import { charges, type Declared, knownFields, under, unreadFields } from '../charges.js'
 import { type Format, noteFinish, noteToolCall, splitPrompt, uncached } from '../format.js'
 import { vercelMetadata } from '../reported-cost.js'
 
@@ -11,7 +11,9 @@ const KNOWN = knownFields(
   // The vendor's own usage object. What it holds beyond tokens shows in the cost that the gateway reports.
   'raw',
 )
-const KNOWN_FLAT = knownFields('tokens', 'inputTokens', 'outputTokens', 'totalTokens')
+const FLAT_COUNTS = ['tokens', 'inputTokens', 'outputTokens', 'totalTokens'] as const
+type Usage = Declared<(typeof FLAT_COUNTS)[number]>
+const KNOWN_FLAT = knownFields(...FLAT_COUNTS)
 
 /** Vercel's AI Gateway, which the `ai` package calls when a model is given as a string. */
 export const aiGateway: Format = {
@@ -55,7 +57,7 @@ export const aiGateway: Format = {
   },
 }
 
-function gatewayTokens(usage: Json, payload: Json): Tokens {
+function gatewayTokens(usage: Usage, payload: Json): Tokens {
   const { inputTokens: prompt, outputTokens: output } = usage
   if (isObject(prompt)) {
     const { total, cacheWrite, cacheRead } = prompt

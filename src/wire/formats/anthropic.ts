@@ -1,9 +1,9 @@
 import { count, isObject, type Json, object, objects, positive, text } from '../../basics/json.js'
 import { addTokens } from '../../model/tokens.js'
-import { charges, knownFields, under, unreadFields } from '../charges.js'
+import { charges, type Declared, knownFields, under, unreadFields } from '../charges.js'
 import { type Format, type ModelUsage, noteFinish, noteToolCall } from '../format.js'
 
-const PROMPT_FIELDS = ['input_tokens', 'cache_creation_input_tokens', 'cache_read_input_tokens']
+const PROMPT_FIELDS = ['input_tokens', 'cache_creation_input_tokens', 'cache_read_input_tokens'] as const
 const PASS_FIELDS = [
   ...PROMPT_FIELDS,
   'output_tokens',
@@ -18,6 +18,21 @@ const KNOWN = knownFields(
   // Gateways repeat the counts under OpenAI's names.
   ...['total_tokens', 'prompt_tokens', 'completion_tokens', 'cached_tokens'],
 )
+
+type Usage = Declared<
+  | (typeof PROMPT_FIELDS)[number]
+  | 'output_tokens'
+  | 'output_tokens_details'
+  | 'cache_creation'
+  | 'iterations'
+  | 'server_tool_use'
+  | 'service_tier'
+  | 'speed'
+  | 'inference_geo'
+  | 'fallback_credit'
+>
+/** An entry of `iterations`, or the whole usage where there are none. */
+type Pass = Usage & Declared<'model'>
 
 const EARLY_REFUSAL = 'the model refused before any output'
 
@@ -56,19 +71,19 @@ export const anthropic: Format = {
   },
 }
 
-const promptOf = (usage: Json): number => PROMPT_FIELDS.reduce((sum, field) => sum + (count(usage[field]) ?? 0), 0)
+const promptOf = (usage: Usage): number => PROMPT_FIELDS.reduce((sum, field) => sum + (count(usage[field]) ?? 0), 0)
 
 /** Gateways fill what they do not repeat with zeros. A zero is true only where its tokens moved to another counter. */
 function update(usage: Record<string, unknown>, later: Json): void {
   const promptIsWhole = promptOf(later) >= promptOf(usage)
   for (const [field, value] of Object.entries(later)) {
-    const moved = promptIsWhole && PROMPT_FIELDS.includes(field)
+    const moved = promptIsWhole && PROMPT_FIELDS.some((each) => each === field)
     const isFiller = value === null || (value === 0 && Boolean(usage[field]) && !moved)
     if (!isFiller) usage[field] = value
   }
 }
 
-const counters = (usage: Json): ModelUsage => ({
+const counters = (usage: Usage): ModelUsage => ({
   tokens: {
     input: count(usage.input_tokens),
     output: count(usage.output_tokens),
@@ -79,7 +94,7 @@ const counters = (usage: Json): ModelUsage => ({
 })
 
 /** What changes the price of every token in the call. */
-function surcharges(usage: Json): Record<string, boolean> {
+function surcharges(usage: Usage): Record<string, boolean> {
   const speed = text(usage.speed) ?? 'standard'
   const region = text(usage.inference_geo) ?? 'global'
   return {
@@ -90,11 +105,12 @@ function surcharges(usage: Json): Record<string, boolean> {
 }
 
 /** One entry per model. The top level leaves out compaction and advisors, so `iterations` wins where it exists. */
-export function anthropicUsage(usage: Json, mainModel: string | undefined): ModelUsage[] {
+export function anthropicUsage(usage: Usage, mainModel: string | undefined): ModelUsage[] {
   const iterations = objects(usage.iterations)
   const fellBack = iterations.some(({ type }) => type === 'fallback_message')
   const byModel = new Map<string | undefined, ModelUsage>()
-  for (const pass of iterations.length > 0 ? iterations : [usage]) {
+  const passes: Pass[] = iterations.length > 0 ? iterations : [usage]
+  for (const pass of passes) {
     const model = text(pass.model) ?? mainModel
     const next = counters(pass)
     const earlier = byModel.get(model)

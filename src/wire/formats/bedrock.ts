@@ -2,15 +2,23 @@ import { count, isObject, type Json, object, objects, positive, text, tryParse }
 import { withoutAccount } from '../../model/arn.js'
 import type { Tokens } from '../../model/schema.js'
 import { lacksUsage, tokenSum } from '../../model/tokens.js'
-import { beyondTotal, charges, knownFields, unreadFields } from '../charges.js'
+import { beyondTotal, charges, type Declared, knownFields, unreadFields } from '../charges.js'
 import { type Answer, type Format, type ModelUsage, noteFinish, noteToolCall } from '../format.js'
 import { anthropic } from './anthropic.js'
 import { chat } from './chat.js'
 
-const KNOWN = knownFields(
-  ...['inputTokens', 'outputTokens', 'totalTokens', 'cacheDetails'],
-  ...['cacheReadInputTokens', 'cacheReadInputTokenCount', 'cacheWriteInputTokens', 'cacheWriteInputTokenCount'],
-)
+const COUNTS = [
+  'inputTokens',
+  'outputTokens',
+  'totalTokens',
+  'cacheDetails',
+  'cacheReadInputTokens',
+  'cacheReadInputTokenCount',
+  'cacheWriteInputTokens',
+  'cacheWriteInputTokenCount',
+] as const
+type Usage = Declared<(typeof COUNTS)[number]>
+const KNOWN = knownFields(...COUNTS)
 const FREE_GUARDRAIL_UNITS = knownFields('wordPolicyUnits', 'sensitiveInformationPolicyFreeUnits')
 const GUARDRAIL = 'guardrail units'
 
@@ -47,7 +55,7 @@ function usedGuardrail(trace: Json): boolean {
   })
 }
 
-function converseUsage(usage: Json, payload: Json, intervened = false): ModelUsage {
+function converseUsage(usage: Usage, payload: Json, intervened = false): ModelUsage {
   const tokens = {
     input: count(usage.inputTokens),
     output: count(usage.outputTokens),
@@ -70,6 +78,10 @@ function converseUsage(usage: Json, payload: Json, intervened = false): ModelUsa
   }
 }
 
+type Metrics = Declared<
+  'inputTokenCount' | 'outputTokenCount' | 'cacheWriteInputTokenCount' | 'cacheReadInputTokenCount'
+>
+
 /** InvokeModel passes on each model's own format. Bedrock adds its counts in headers, or in a stream's last event. */
 export const bedrockInvoke: Format = {
   name: 'bedrock-invoke',
@@ -78,6 +90,7 @@ export const bedrockInvoke: Format = {
     const readAnthropic = anthropic.reader(answer, header)
     const readChat = chat.reader(answer, header)
     const fromHeader = (name: string) => count(Number(header(`x-amzn-bedrock-${name}-token-count`)))
+    const optimised = header('x-amzn-bedrock-performanceconfig-latency') === 'optimized'
     let guarded = false
     return (event) => {
       const payload =
@@ -97,7 +110,6 @@ export const bedrockInvoke: Format = {
 
       guarded ||= 'amazon-bedrock-guardrailAction' in payload
       for (const part of answer.usage) {
-        const optimised = header('x-amzn-bedrock-performanceconfig-latency') === 'optimized'
         const billed = { [GUARDRAIL]: guarded, 'latency-optimised inference': optimised }
         part.other_charges = charges(billed, part.other_charges)
         part.service_tier = text(header('x-amzn-bedrock-service-tier')) ?? part.service_tier
@@ -115,7 +127,7 @@ function readOtherModel(answer: Answer, payload: Json): void {
 }
 
 function invocationTokens(payload: Json, fromHeader: (name: string) => number | null): Tokens {
-  const metrics = object(payload['amazon-bedrock-invocationMetrics'])
+  const metrics: Metrics = object(payload['amazon-bedrock-invocationMetrics'])
   const embedding = 'embedding' in payload || 'embeddings' in payload || 'embeddingsByType' in payload
   return {
     input:

@@ -1,7 +1,7 @@
 import { count, type Json, object, positive } from '../../basics/json.js'
 import type { Tokens } from '../../model/schema.js'
 import { tokenSum } from '../../model/tokens.js'
-import { charges, knownFields, under, unreadFields } from '../charges.js'
+import { charges, type Declared, knownFields, under, unreadFields } from '../charges.js'
 import { type ModelUsage, splitPrompt } from '../format.js'
 
 const LIFETIMES = ['ephemeral_5m_input_tokens', 'ephemeral_1h_input_tokens']
@@ -13,11 +13,34 @@ const PROMPT_DETAILS = [
   ...['text_tokens', 'image_tokens', 'video_tokens', 'multimodal_tokens', 'created_cache_tokens', 'messages'],
 ]
 const TOOL_COUNTS = ['web_search_requests', 'web_fetch_requests', 'tool_calls_requested', 'tool_calls_executed']
-const KNOWN = knownFields(
-  ...['prompt_tokens', 'completion_tokens', 'total_tokens', 'reasoning_tokens', 'num_search_queries'],
-  ...['cached_tokens', 'num_cached_tokens', 'prompt_cache_hit_tokens', 'prompt_cache_miss_tokens'],
+const COUNTS = [
+  'prompt_tokens',
+  'completion_tokens',
+  'total_tokens',
+  'reasoning_tokens',
+  'num_search_queries',
+  'cached_tokens',
+  'num_cached_tokens',
+  'prompt_cache_hit_tokens',
+  'prompt_cache_miss_tokens',
   // Gateways repeat the counts under Anthropic's names.
-  ...['input_tokens', 'output_tokens', 'cache_read_input_tokens', 'cache_creation_input_tokens'],
+  'input_tokens',
+  'output_tokens',
+  'cache_read_input_tokens',
+  'cache_creation_input_tokens',
+] as const
+type Usage = Declared<
+  | (typeof COUNTS)[number]
+  | 'prompt_tokens_details'
+  | 'prompt_token_details'
+  | 'completion_tokens_details'
+  | 'cache_creation'
+  | 'server_tool_use'
+  | 'server_tool_use_details'
+  | 'search_context_size'
+>
+const KNOWN = knownFields(
+  ...COUNTS,
   ...under('cache_creation', ...LIFETIMES),
   ...under('prompt_tokens_details', ...PROMPT_DETAILS),
   ...under('prompt_token_details', ...PROMPT_DETAILS),
@@ -33,10 +56,10 @@ function largest(...values: unknown[]): number | null {
   return known.length > 0 ? Math.max(...known) : null
 }
 
-const promptDetailsOf = (usage: Json): Json => object(usage.prompt_tokens_details ?? usage.prompt_token_details)
+const promptDetailsOf = (usage: Usage): Json => object(usage.prompt_tokens_details ?? usage.prompt_token_details)
 
 /** The usage object of OpenAI's Chat Completions, in all its dialects. `beside` holds charges seen elsewhere in the answer. */
-export function chatUsage(usage: Json, beside: Record<string, unknown> = {}): ModelUsage {
+export function chatUsage(usage: Usage, beside: Record<string, unknown> = {}): ModelUsage {
   const promptDetails = promptDetailsOf(usage)
   const outputDetails = object(usage.completion_tokens_details)
   const lifetimes = object(
@@ -64,7 +87,7 @@ export function chatUsage(usage: Json, beside: Record<string, unknown> = {}): Mo
   }
 }
 
-function chatTokens(usage: Json): Tokens {
+function chatTokens(usage: Usage): Tokens {
   const details = promptDetailsOf(usage)
   const prompt = count(usage.prompt_tokens)
   const write = largest(

@@ -1,8 +1,10 @@
 import { count, isObject, object, objects, text } from '../../basics/json.js'
-import { charges, knownFields, unreadFields } from '../charges.js'
-import { type Format, noteFinish, noteToolCall, uncached } from '../format.js'
+import { charges, type Declared, knownFields, unreadFields } from '../charges.js'
+import { type Format, type ModelUsage, noteFinish, noteToolCall, uncached } from '../format.js'
 
-const KNOWN = knownFields('input_tokens', 'output_tokens')
+const COUNTS = ['input_tokens', 'output_tokens'] as const
+type BilledUnits = Declared<(typeof COUNTS)[number]>
+const KNOWN = knownFields(...COUNTS)
 
 /** Cohere chat, generate and embed, versions 1 and 2. It processes more tokens than it bills; the billed ones count. */
 export const cohere: Format = {
@@ -20,7 +22,11 @@ export const cohere: Format = {
     const billed = object(holder.usage ?? holder.meta).billed_units
     if (!isObject(billed)) return
     answer.recognised = answer.final = true
-    const usage = uncached(count(billed.input_tokens), 'embeddings' in payload ? 0 : count(billed.output_tokens))
-    answer.usage = [{ ...usage, other_charges: charges({}, unreadFields(billed, KNOWN)) }]
+    answer.usage = [billedUsage(billed, 'embeddings' in payload)]
   },
+}
+
+function billedUsage(billed: BilledUnits, isEmbedding: boolean): ModelUsage {
+  const usage = uncached(count(billed.input_tokens), isEmbedding ? 0 : count(billed.output_tokens))
+  return { ...usage, other_charges: charges({}, unreadFields(billed, KNOWN)) }
 }

@@ -1,12 +1,15 @@
 import { count, object, objects, text } from '../../basics/json.js'
 import { addKnown } from '../../model/tokens.js'
-import { charges, knownFields, under, unreadFields } from '../charges.js'
+import { charges, type Declared, knownFields, under, unreadFields } from '../charges.js'
 import { type Format, uncached } from '../format.js'
 
+const OPENAI_COUNTS = ['prompt_tokens', 'total_tokens', 'text_tokens'] as const
+const GEMINI_COUNTS = ['promptTokenCount', 'totalTokenCount', 'promptTokenDetails', 'promptTokensDetails'] as const
+type Usage = Declared<(typeof OPENAI_COUNTS | typeof GEMINI_COUNTS)[number]>
 const KNOWN = knownFields(
-  ...['prompt_tokens', 'total_tokens', 'text_tokens'],
+  ...OPENAI_COUNTS,
+  ...GEMINI_COUNTS,
   ...under('prompt_tokens_details', 'text_tokens', 'cached_tokens'),
-  ...['promptTokenCount', 'totalTokenCount', 'promptTokenDetails', 'promptTokensDetails'],
 )
 
 /** Embeddings from OpenAI and its imitators, Gemini and Vertex. None of them has output tokens. */
@@ -14,7 +17,7 @@ export const embeddings: Format = {
   name: 'embeddings',
   marks: /okens?"|okenCount"/g,
   reader: (answer) => (payload) => {
-    const usage = object(payload.usage ?? payload.usageMetadata)
+    const usage: Usage = object(payload.usage ?? payload.usageMetadata)
     const vertexCounts = objects(payload.predictions).map((each) =>
       count(object(object(each.embeddings).statistics).token_count),
     )

@@ -1,13 +1,24 @@
 import { count, isObject, type Json, object, objects, text } from '../../basics/json.js'
-import { knownFields, unreadFields } from '../charges.js'
+import { type Declared, knownFields, unreadFields } from '../charges.js'
 import { type Format, type ModelUsage, noteFinish, noteToolCall } from '../format.js'
 import { billedSearches, geminiUsage } from './gemini.js'
 
-const KNOWN = knownFields(
-  ...['total_input_tokens', 'total_cached_tokens', 'total_tool_use_tokens', 'initial_input_tokens'],
-  ...['total_output_tokens', 'total_thought_tokens', 'total_tokens', 'grounding_tool_count'],
-  ...['input', 'cached', 'tool_use', 'output'].map((kind) => `${kind}_tokens_by_modality`),
-)
+const COUNTS = [
+  'total_input_tokens',
+  'total_cached_tokens',
+  'total_tool_use_tokens',
+  'initial_input_tokens',
+  'total_output_tokens',
+  'total_thought_tokens',
+  'total_tokens',
+  'grounding_tool_count',
+  'input_tokens_by_modality',
+  'cached_tokens_by_modality',
+  'tool_use_tokens_by_modality',
+  'output_tokens_by_modality',
+] as const
+type Usage = Declared<(typeof COUNTS)[number]>
+const KNOWN = knownFields(...COUNTS)
 
 /** Gemini's Interactions API, which names the same counts differently and can run in the background. */
 export const geminiInteractions: Format = {
@@ -42,7 +53,7 @@ const byModality = (list: unknown): Json[] =>
   objects(list).map(({ modality, tokens }) => ({ modality, tokenCount: tokens }))
 
 function interactionUsage(interaction: Json, model: string | undefined): ModelUsage | undefined {
-  const totals = object(interaction.usage)
+  const totals: Usage = object(interaction.usage)
   const otherCharges = unreadFields(totals, KNOWN)
   let searches = 0
   for (const tool of objects(totals.grounding_tool_count)) {

@@ -1,12 +1,22 @@
 import { count, isObject, type Json, object, objects, positive, text } from '../../basics/json.js'
-import { beyondTotal, charges, knownFields, unreadFields } from '../charges.js'
+import { beyondTotal, charges, type Declared, knownFields, unreadFields } from '../charges.js'
 import { type Format, type ModelUsage, noteFinish, noteToolCall, splitPrompt, uncached } from '../format.js'
 
-const KNOWN = knownFields(
-  ...['promptTokenCount', 'cachedContentTokenCount', 'toolUsePromptTokenCount', 'initialPromptTokenCount'],
-  ...['candidatesTokenCount', 'thoughtsTokenCount', 'totalTokenCount'],
-  ...['promptTokensDetails', 'cacheTokensDetails', 'toolUsePromptTokensDetails', 'candidatesTokensDetails'],
-)
+const COUNTS = [
+  'promptTokenCount',
+  'cachedContentTokenCount',
+  'toolUsePromptTokenCount',
+  'initialPromptTokenCount',
+  'candidatesTokenCount',
+  'thoughtsTokenCount',
+  'totalTokenCount',
+  'promptTokensDetails',
+  'cacheTokensDetails',
+  'toolUsePromptTokensDetails',
+  'candidatesTokensDetails',
+] as const
+type UsageMetadata = Declared<(typeof COUNTS)[number] | 'serviceTier' | 'trafficType'>
+const KNOWN = knownFields(...COUNTS)
 
 /** Gemini and Vertex `generateContent`. Each event has a snapshot of the usage, with zeros left out. */
 export const gemini: Format = {
@@ -58,7 +68,7 @@ function groundingCharges(metadata: Json): string[] {
 const modalities = (details: unknown): string[] =>
   objects(details).flatMap(({ modality, tokenCount }) => (tokenCount ? (text(modality)?.toLowerCase() ?? []) : []))
 
-export function geminiUsage(usage: Json, otherCharges: string[]): ModelUsage | undefined {
+export function geminiUsage(usage: UsageMetadata, otherCharges: string[]): ModelUsage | undefined {
   const prompt = count(usage.promptTokenCount)
   if (prompt === null) return undefined
   const input = prompt + (count(usage.toolUsePromptTokenCount) ?? 0)
@@ -69,13 +79,11 @@ export function geminiUsage(usage: Json, otherCharges: string[]): ModelUsage | u
   const made = modalities(usage.candidatesTokensDetails)
   const otherMedia = made.filter((kind) => !['text', 'audio', 'modality_unspecified'].includes(kind))
   const tier = text(usage.serviceTier ?? usage.trafficType)?.toLowerCase()
+  // A count that is left out is 0 only if the total shows it.
+  const knownOutput = candidates !== null || addsUp ? output : null
+  const cached = count(usage.cachedContentTokenCount) ?? (addsUp ? 0 : null)
   return {
-    tokens: splitPrompt(
-      input,
-      candidates !== null || addsUp ? output : null,
-      null,
-      count(usage.cachedContentTokenCount) ?? (addsUp ? 0 : null),
-    ),
+    tokens: splitPrompt(input, knownOutput, null, cached),
     counts_complete: true,
     reasoning_tokens: positive(usage.thoughtsTokenCount),
     service_tier: tier?.endsWith('unspecified') ? undefined : tier,

@@ -1,12 +1,15 @@
 import { count, object, text } from '../../basics/json.js'
 import { addTokens } from '../../model/tokens.js'
+import type { Declared } from '../charges.js'
 import { type Format, noteFinish, splitPrompt } from '../format.js'
+
+type Result = Declared<'model' | 'stop' | 'stop_type' | 'tokens_evaluated' | 'tokens_predicted' | 'timings'>
 
 /** llama-server's own routes. Each prompt of a request ends with its own counts. */
 export const llamaCpp: Format = {
   name: 'llama-cpp',
   marks: /"stop": ?true|"error"/g,
-  reader: (answer) => (payload) => {
+  reader: (answer) => (payload: Result) => {
     const prompt = count(payload.tokens_evaluated)
     if (prompt === null) return
     answer.recognised = true

@@ -1,11 +1,16 @@
 import { count, object, objects, text } from '../../basics/json.js'
+import type { Declared } from '../charges.js'
 import { type Format, noteFinish, noteToolCall, splitPrompt } from '../format.js'
+
+type Line = Declared<
+  'model' | 'message' | 'done_reason' | 'prompt_eval_count' | 'prompt_eval_cached_count' | 'eval_count'
+>
 
 /** Ollama's own API. The counts are on the last line. */
 export const ollama: Format = {
   name: 'ollama',
   marks: /eval_count"|"done_reason"|"tool_calls"|"error"/g,
-  reader: (answer) => (payload) => {
+  reader: (answer) => (payload: Line) => {
     answer.model = text(payload.model) ?? answer.model
     noteFinish(answer, payload.done_reason)
     for (const call of objects(object(payload.message).tool_calls)) noteToolCall(answer, object(call.function).name)

@@ -1,10 +1,14 @@
-import { count, isObject, type Json, object, text } from '../../basics/json.js'
+import { count, isObject, object, text } from '../../basics/json.js'
 import { tokenSum } from '../../model/tokens.js'
-import { beyondTotal, charges, knownFields, under, unreadFields } from '../charges.js'
+import { beyondTotal, charges, type Declared, knownFields, under, unreadFields } from '../charges.js'
 import { type Format, type ModelUsage, uncached } from '../format.js'
 
+const COUNTS = ['input_tokens', 'output_tokens', 'prompt_tokens', 'completion_tokens', 'total_tokens'] as const
+type Usage = Declared<
+  (typeof COUNTS)[number] | 'input_tokens_details' | 'input_token_details' | 'output_tokens_details'
+>
 const KNOWN = knownFields(
-  ...['input_tokens', 'output_tokens', 'prompt_tokens', 'completion_tokens', 'total_tokens'],
+  ...COUNTS,
   ...under('input_tokens_details', 'text_tokens', 'image_tokens'),
   ...under('input_token_details', 'text_tokens', 'audio_tokens'),
   ...under('output_tokens_details', 'text_tokens', 'image_tokens', 'reasoning_tokens'),
@@ -22,7 +26,7 @@ export const otherUnits: Format = {
   },
 }
 
-function tokensUsed(usage: Json): ModelUsage {
+function tokensUsed(usage: Usage): ModelUsage {
   const input = count(usage.input_tokens ?? usage.prompt_tokens)
   const output = count(usage.output_tokens ?? usage.completion_tokens)
   const total = count(usage.total_tokens)

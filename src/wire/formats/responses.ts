@@ -1,10 +1,12 @@
 import { count, isObject, type Json, object, objects, positive, text } from '../../basics/json.js'
 import { tokenSum } from '../../model/tokens.js'
-import { beyondTotal, charges, knownFields, under, unreadFields } from '../charges.js'
+import { beyondTotal, charges, type Declared, knownFields, under, unreadFields } from '../charges.js'
 import { type Format, type ModelUsage, noteFinish, noteToolCall, splitPrompt } from '../format.js'
 
+const COUNTS = ['input_tokens', 'output_tokens', 'total_tokens'] as const
+type Usage = Declared<(typeof COUNTS)[number] | 'input_tokens_details' | 'output_tokens_details' | 'tool_calls_details'>
 const KNOWN = knownFields(
-  ...['input_tokens', 'output_tokens', 'total_tokens'],
+  ...COUNTS,
   ...under('input_tokens_details', 'cached_tokens', 'cache_write_tokens', 'text_tokens', 'image_tokens'),
   ...under('input_tokens_details.cache_write_tokens_details', 'ttl_30m_tokens', 'ttl_12h_tokens'),
   ...under('output_tokens_details', 'reasoning_tokens', 'text_tokens'),
@@ -31,7 +33,9 @@ export const responses: Format = {
   reader: (answer) => (payload) => {
     const response = isObject(payload.response) ? payload.response : payload
     answer.recognised ||= text(response.object)?.startsWith('response')
-    answer.id ??= response === payload && payload.type ? undefined : text(response.id)
+    // An event that holds no response may have an id of its own.
+    const isOtherEvent = response === payload && Boolean(payload.type)
+    if (!isOtherEvent) answer.id ??= text(response.id)
     answer.model = text(response.model) ?? answer.model
     if (response.status) {
       const running = response.status === 'queued' || response.status === 'in_progress'
@@ -66,7 +70,7 @@ function feeOf(item: Json): string[] {
   return [FEE_NAMES.get(tool) ?? tool.replaceAll('_', ' ')]
 }
 
-function searchesOf(usage: Json, response: Json): unknown {
+function searchesOf(usage: Usage, response: Json): unknown {
   const perplexityTools = object(usage.tool_calls_details)
   return (
     object(object(response.tool_usage).web_search).num_requests ??
@@ -75,7 +79,7 @@ function searchesOf(usage: Json, response: Json): unknown {
   )
 }
 
-export function responsesUsage(usage: Json, response: Json): ModelUsage {
+export function responsesUsage(usage: Usage, response: Json): ModelUsage {
   const details = object(usage.input_tokens_details)
   const tokens = splitPrompt(
     count(usage.input_tokens),
