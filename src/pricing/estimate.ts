@@ -6,6 +6,8 @@ import { lacksUsage, promptSize } from '../model/tokens.js'
 
 export type Estimate = Omit<UsageRecord, keyof RawRecord>
 
+type TokenRates = Omit<Rates, 'web_search' | 'long_context'>
+
 const LIST_PRICE_TIERS = new Set(['default', 'standard', 'auto', 'on_demand'])
 const CHEAPER_TIER = /flex|batch/
 
@@ -52,10 +54,11 @@ export function appraise(record: RawRecord, entry: Rates): { usd: number; doubts
   const doubts: Doubt[] = []
   const doubt = (kind: Doubt['kind'], note: string) => doubts.push({ kind, note })
 
-  const longContext = entry.long_context && promptSize(record.tokens) > entry.long_context.threshold
-  if (longContext && record.combined)
-    doubt('charge', 'a sum of several prompts cannot show whether long_context applies')
-  const rates = (longContext && !record.combined && entry.long_context) || entry
+  let rates: TokenRates = entry
+  if (entry.long_context && promptSize(record.tokens) > entry.long_context.threshold) {
+    if (record.combined) doubt('charge', 'a sum of several prompts cannot show whether long_context applies')
+    else rates = entry.long_context
+  }
   const prefix = rates === entry ? '' : 'long_context.'
 
   const cacheCost = (counter: 'cache_write' | 'cache_read', tokens: number | null): number => {
@@ -69,11 +72,12 @@ export function appraise(record: RawRecord, entry: Rates): { usd: number; doubts
   // Without its own rate, a one-hour write costs at least what a plain write does.
   const hourPriced = rates.cache_write_1h === undefined ? 0 : hourTokens
   if (hourTokens > hourPriced) doubt('rate', `no ${prefix}cache_write_1h rate`)
+  const plainWrites = cache_write === null ? null : cache_write - hourPriced
 
   const microUsd =
     (input ?? 0) * rates.input +
     (output ?? 0) * rates.output +
-    cacheCost('cache_write', cache_write && cache_write - hourPriced) +
+    cacheCost('cache_write', plainWrites) +
     hourPriced * (rates.cache_write_1h ?? 0) +
     cacheCost('cache_read', cache_read) +
     (record.web_searches ?? 0) * (entry.web_search ?? 0) * 1000

@@ -1,14 +1,12 @@
-import { parse, TomlError } from 'smol-toml'
 import * as z from 'zod/mini'
 import { ourCommand } from '../basics/command.js'
 import { InputError } from '../basics/error.js'
 import { rules } from '../basics/fields.js'
-import { parseJson } from '../basics/files.js'
-import { LIMITS } from '../basics/limits.js'
 import { closedObject, fromRule, keyPath, validate } from '../basics/validate.js'
 import { rateFields } from '../model/schema/rates.js'
 import type { Rates } from '../model/schema.js'
 import { recogniseList } from './lists/recognise.js'
+import { parseBook, parseToml, rejectRepeatedKeys } from './syntax.js'
 import { MILLION, PER_TOKENS, rescale, suspectUnit } from './units.js'
 
 const rate = fromRule<number>({ ...rules.amount, expected: 'a number without quotes, 0 or more' })
@@ -72,22 +70,8 @@ export function parsePriceFile(text: string, path: string): PriceFile {
   return { perTokens, rates: Object.fromEntries(entries) }
 }
 
-// The parser limits the depth of values, but not of dotted keys.
-const TOO_MANY_DOTS = new RegExp(
-  String.raw`(?:\.[ \t]*(?:[\w-]+|"(?:[^"\\\n]|\\.){0,200}"|'[^'\n]{0,200}')[ \t]*){${LIMITS.priceFileDepth}}`,
-)
-
 function readToml(text: string, path: string): z.infer<typeof tomlSchema> {
-  if (TOO_MANY_DOTS.test(text))
-    throw new InputError(`${path}: a key is nested deeper than the limit of ${LIMITS.priceFileDepth}`)
-  try {
-    return validate(tomlSchema, lowerKeys(parse(text, { maxDepth: LIMITS.priceFileDepth }), path, [], 1), path)
-  } catch (error) {
-    if (!(error instanceof TomlError)) throw error
-    const line = text.split('\n', error.line)[error.line - 1]?.trim().slice(0, 200) ?? ''
-    const cause = decimalComma(line) ?? unseenCharacter(line) ?? error.message.split('\n', 1)[0]
-    throw new InputError(`${path}:${error.line}:${error.column}: ${cause}, in: ${line}`)
-  }
+  return validate(tomlSchema, lowerKeys(parseToml(text, path), path, [], 1), path)
 }
 
 function readJsonBook(text: string, path: string): Table {
@@ -100,42 +84,14 @@ function readJsonBook(text: string, path: string): Table {
     )
   }
   const book = validate(tableSchema, value, path)
-  // JSON.parse keeps the last of two equal keys without a word.
-  const open: Set<string>[] = []
-  for (const [token] of text.matchAll(/"[^"\\]*(?:\\.[^"\\]*)*"\s*:?|[{}]/g)) {
-    if (token === '{') open.push(new Set())
-    else if (token === '}') open.pop()
-    else if (token.endsWith(':')) {
-      const key = token.slice(0, -1).trim()
-      if (open.at(-1)?.has(key)) throw new InputError(`${path}: ${key} is given twice; keep one`)
-      open.at(-1)?.add(key)
-    }
-  }
+  rejectRepeatedKeys(text, path)
   return book
-}
-
-function parseBook(text: string, path: string): unknown {
-  try {
-    return parseJson(text, path)
-  } catch (error) {
-    const comma = decimalComma(text)
-    throw comma ? new InputError(`${path}: ${comma}`) : error
-  }
-}
-
-function decimalComma(line: string): string | undefined {
-  const number = /[=:]\s*([\d.]+,\d+)/.exec(line)?.[1]
-  return number && `${number} has a comma; write numbers with a decimal point and no thousands separator`
-}
-
-function unseenCharacter(line: string): string | undefined {
-  if (line.includes('\u00a0')) return 'there is a no-break space, as web pages have; type a plain one'
-  return line.includes('\r') ? 'lines end in a lone carriage return; save the file with LF or CRLF' : undefined
 }
 
 /** TOML reads `gpt-4.1 = {…}` as a table `1` inside a model `gpt-4`. */
 function rejectUnquotedDot(name: string, entry: unknown, path: string): void {
-  const nested = isTable(entry) && Object.keys(entry).find((key) => isTable(entry[key]) && !/^long/i.test(key))
+  if (!isTable(entry)) return
+  const nested = Object.keys(entry).find((key) => isTable(entry[key]) && !/^long/i.test(key))
   if (!nested || Object.hasOwn(entryFields, nested)) return
   let full = `${name}.${nested}`
   for (let inner = entry[nested]; isTable(inner) && isTable(Object.values(inner)[0]); inner = Object.values(inner)[0]) {

@@ -29,7 +29,7 @@ function typical(rates: number[]): number | undefined {
   const sorted = rates.filter((rate) => rate > 0).sort((a, b) => a - b)
   const low = sorted[Math.floor((sorted.length - 1) / 2)]
   const high = sorted[Math.floor(sorted.length / 2)]
-  return low && high && tidy(Math.sqrt(low * high))
+  return low === undefined || high === undefined ? undefined : tidy(Math.sqrt(low * high))
 }
 
 /** Why these rates are unlikely to be per million tokens, if they are. */

@@ -1,11 +1,13 @@
+import { groupBy } from '../basics/groups.js'
 import type { RawRecord } from '../model/raw.js'
 import type { UsageRecord } from '../model/schema.js'
 import { promptSize } from '../model/tokens.js'
 import { priceNames } from './model-names.js'
 import { UNKNOWN_MODEL } from './names.js'
 import type { PriceList } from './price-list.js'
+import { TOKEN_RATES } from './units.js'
 
-const RATE_ORDER = ['input', 'output', 'cache_write', 'cache_write_1h', 'cache_read', 'web_search'] as const
+const RATE_ORDER = [...TOKEN_RATES, 'web_search'] as const
 
 /** A model without an entry, and what its calls need of one. */
 export interface UnpricedModel {
@@ -19,14 +21,10 @@ export interface UnpricedModel {
 
 /** Groups records that have no price by the entry that they need, in the order of the names. */
 export function unpricedModels(records: readonly RawRecord[]): UnpricedModel[] {
-  const byPair = new Map<string, RawRecord[]>()
-  for (const record of records) {
-    const pair = `${record.model}\n${record.requested_model}`
-    if (!byPair.get(pair)?.push(record)) byPair.set(pair, [record])
-  }
+  const byPair = groupBy(records, (record) => `${record.model}\n${record.requested_model}`)
   const models = new Map<string, UnpricedModel>()
   for (const group of byPair.values()) {
-    const names = priceNames(group[0]?.model ?? null, group[0]?.requested_model ?? null)
+    const names = priceNames(group[0].model, group[0].requested_model)
     const name = names[0] ?? UNKNOWN_MODEL
     const model = models.get(name) ?? { name, names, rates: new Set(['input', 'output']), longestPrompt: 0 }
     model.names = model.names.filter((each) => names.includes(each))
