@@ -2,11 +2,13 @@ import type { PassCount } from '../model/pass-rate.js'
 import type { Interval } from '../model/schema.js'
 import { fisherExact, tooSmallToTell } from './fisher.js'
 import { type Estimate, intervalOf, pValueOf, rateDifferenceInterval, sum, welchDifference } from './intervals.js'
-import { type PairedDifference, pairedDifference, tooFewCases } from './paired.js'
+import { isSignificant, type PairedDifference, pairedDifference, tooFewCases } from './paired.js'
 import type { Sample } from './sample.js'
 
 /** One side's figure minus another's, by the method that fits the data. */
 export abstract class Contrast {
+  private step: number | undefined
+
   constructor(
     protected readonly baseline: Sample,
     protected readonly side: Sample,
@@ -48,8 +50,6 @@ export abstract class Contrast {
     return { low: mean - half, high: mean + half }
   }
 
-  private step: number | undefined
-
   /** How coarse the figure is: 1 for pass or fail, and next to nothing for a continuous score. */
   private smallestStep(): number {
     if (this.step !== undefined) return this.step
@@ -67,7 +67,7 @@ class PairedContrast extends Contrast {
   }
 
   override isSignificant(alpha: number): boolean {
-    return !tooFewCases(this.estimate.differing, alpha) && super.isSignificant(alpha)
+    return isSignificant(this.estimate, alpha)
   }
 }
 

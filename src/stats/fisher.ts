@@ -1,7 +1,5 @@
 import type { PassCount } from '../model/pass-rate.js'
 
-export type { PassCount }
-
 export const SIGNIFICANCE = 0.05
 
 const logFactorials = [0]

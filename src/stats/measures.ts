@@ -1,3 +1,4 @@
+import { groupBy } from '../basics/groups.js'
 import { isMeasured } from '../model/pass-rate.js'
 import type { Execution } from '../model/schema.js'
 import { mean } from './intervals.js'
@@ -27,7 +28,8 @@ export function score(name: string, trials: readonly Trial[]): Measure {
   return (trial) => {
     const applies = graded.has(trial.case) || (graded.size > 0 && !passed.has(trial.case))
     if (!applies || !isMeasured(trial)) return undefined
-    return givenScore(trial, name) ?? (trial.classification === 'passed' ? undefined : 0)
+    const given = givenScore(trial, name)
+    return trial.classification === 'passed' ? given : (given ?? 0)
   }
 }
 
@@ -45,22 +47,20 @@ export function caseMeans<T extends Pick<Trial, 'case'>>(
   trials: readonly T[],
   measure: Measure<T>,
 ): Map<string, number> {
-  const byCase = new Map<string, number[]>()
-  for (const trial of trials) {
-    const value = measure(trial)
-    if (value === undefined) continue
-    const values = byCase.get(trial.case ?? '')
-    if (values) values.push(value)
-    else byCase.set(trial.case ?? '', [value])
+  const means = new Map<string, number>()
+  for (const [name, repetitions] of groupBy(trials, (trial) => trial.case ?? '')) {
+    const values = valuesOf(repetitions, measure)
+    if (values.length > 0) means.set(name, mean(values))
   }
-  return new Map([...byCase].map(([name, values]) => [name, mean(values)]))
+  return means
 }
 
 /** The score that ranks sides: the named one, else the only one. `null` stands for success. */
 export function rankingScore(rankBy: string | null, trials: readonly Trial[]): string | null {
   const names = scoreNames(trials)
   if (rankBy === 'success' && !names.includes(rankBy)) return null
-  return rankBy ?? (names.length === 1 ? (names[0] ?? null) : null)
+  if (rankBy !== null) return rankBy
+  return names.length === 1 ? (names[0] as string) : null
 }
 
 export const measureOf = (name: string | null, trials: readonly Trial[]): Measure =>

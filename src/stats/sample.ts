@@ -24,16 +24,15 @@ export const meanOf = ({ units }: Sample): number | null => (units.length > 0 ? 
 /** Sorts sides from best to worst on the cases that they share, so that none gains by missing the hard ones. */
 export function bestFirst<Side>(sides: readonly Side[], sampleFor: (side: Side) => Sample): Side[] {
   const samples = sides.map(sampleFor)
-  const standings = samples.map((sample) => {
-    const leads = samples.flatMap((other) => leadOver(other, sample) ?? [])
-    return leads.length > 0 ? withoutRoundingError(mean(leads)) : Number.NEGATIVE_INFINITY
+  const standings = sides.map((side, at) => {
+    const leads = samples.flatMap((other) => leadOver(other, samples[at] as Sample) ?? [])
+    return { side, lead: leads.length > 0 ? withoutRoundingError(mean(leads)) : -Number.MAX_VALUE }
   })
-  const standingOf = (side: Side) => standings[sides.indexOf(side)] as number
-  return sides.toSorted((a, b) => standingOf(b) - standingOf(a) || 0)
+  return standings.sort((a, b) => b.lead - a.lead).map(({ side }) => side)
 }
 
 function leadOver(other: Sample, sample: Sample): number | undefined {
-  const paired = other.byCase && sample.byCase && pairedDifference(other.byCase, sample.byCase)
+  const paired = other.byCase && sample.byCase ? pairedDifference(other.byCase, sample.byCase) : null
   if (paired) return paired.mean
   return other.units.length > 0 && sample.units.length > 0 ? mean(sample.units) - mean(other.units) : undefined
 }

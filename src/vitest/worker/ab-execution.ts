@@ -2,7 +2,7 @@ import type { TestContext } from 'vitest'
 import { after } from '../../basics/clock.js'
 import type { Execution } from '../../meter/execution.js'
 import type { Verdict } from '../../meter/outcome.js'
-import type { Trial as Measured } from '../../stats/measures.js'
+import type { Trial } from '../../stats/measures.js'
 import type { Slot } from '../../stats/schedule.js'
 import type { AbContext } from './ab-options.js'
 import type { Definition } from './ab-run.js'
@@ -11,13 +11,14 @@ import { runtime } from './fixture.js'
 import type { TestRun } from './test-run.js'
 import { createUsage } from './usage.js'
 
-export type Result = Measured & { error?: unknown }
+export type Result = Trial & { error?: unknown }
 
 class Skip extends Error {}
 
 /** One execution of an `ab`, from set-up to teardown. */
-export class Trial {
-  readonly execution: Execution
+export class AbExecution {
+  /** What the meter holds of it. */
+  readonly metered: Execution
   /** What was thrown, and what `expect.soft` found. */
   readonly errors: unknown[] = []
   private readonly controller = new AbortController()
@@ -31,13 +32,13 @@ export class Trial {
     private readonly slot: Slot,
     private readonly timeout: number,
   ) {
-    this.execution = test.openSide(slot.side, slot.repetition, slot.case)
+    this.metered = test.openSide(slot.side, slot.repetition, slot.case)
     this.context = {
-      usage: createUsage(runtime, this.execution.root),
+      usage: createUsage(runtime, this.metered.root),
       side: slot.side,
       case: slot.case,
       input: slot.case === undefined ? undefined : definition.inputs?.get(slot.case),
-      repetition: this.execution.plan.position.repetition,
+      repetition: this.metered.plan.position.repetition,
       state: undefined,
       signal: this.controller.signal,
       skip(note) {
@@ -52,13 +53,13 @@ export class Trial {
 
   /** It never throws. */
   async run(): Promise<Result> {
-    const { context, execution, slot } = this
+    const { context, metered, slot } = this
     const { options, body } = this.definition
     const value = options.sides[slot.side]
     let prepared = false
     let gaveUpOnSetup = false
     await this.step(() =>
-      execution.run(async () => {
+      metered.run(async () => {
         if (options.setup) context.state = await options.setup(value, context as AbContext<undefined, unknown>)
         prepared = true
         if (!context.signal.aborted) await body(value, context)
@@ -70,9 +71,9 @@ export class Trial {
     if (prepared && options.teardown) await this.step(() => options.teardown?.(value, context))
 
     const error = this.errors.find((each) => !(each instanceof Skip))
-    const { classification, failure } = this.test.closeSide(execution, this.verdict(), error)
-    const scores = { ...execution.scores }
-    return { side: slot.side, case: slot.case, classification, failure, scores, error: execution.stop?.error ?? error }
+    const { classification, failure } = this.test.closeSide(metered, this.verdict(), error)
+    const scores = { ...metered.scores }
+    return { side: slot.side, case: slot.case, classification, failure, scores, error: metered.stop?.error ?? error }
   }
 
   cancel(reason: unknown): void {
@@ -94,7 +95,7 @@ export class Trial {
     try {
       await new Promise((resolve, reject) => {
         this.giveUpOnStep = reject
-        Promise.resolve(runtime.scopes.run({ session: this.execution.root }, action)).then(resolve, reject)
+        Promise.resolve(runtime.scopes.run({ session: this.metered.root }, action)).then(resolve, reject)
       })
     } catch (error) {
       this.errors.push(error === undefined ? new Error('The execution was rejected with no reason') : error)

@@ -8,9 +8,9 @@ import type { Experiment } from '../../model/schema.js'
 import { failedGates } from '../../stats/gates.js'
 import { bySide } from '../../stats/measures.js'
 import { type Design, Schedule, type Slot } from '../../stats/schedule.js'
+import { AbExecution, type Result } from './ab-execution.js'
 import type { AnyBody, AnyOptions } from './ab-options.js'
 import { catchSoftFailures } from './ab-soft.js'
-import { type Result, Trial } from './ab-trial.js'
 import type { TestRun } from './test-run.js'
 
 export interface Definition extends Omit<Design, 'repeat'> {
@@ -22,13 +22,14 @@ export interface Definition extends Omit<Design, 'repeat'> {
 }
 
 const DEFAULT_MARGIN = 0.05
+const NO_TIMEOUT = 0
 
 /** One attempt at an `ab` test: all its executions, and then its gates. */
 export class AbRun {
   private readonly timeout: number
   private readonly rules: Omit<Experiment, 'planned'>
   private readonly schedule: Schedule
-  private readonly open = new Set<Trial>()
+  private readonly open = new Set<AbExecution>()
   /** In the order of the schedule, whichever ended first. */
   private readonly results: Result[] = []
   private readonly scoreNames = new Set<string>()
@@ -58,7 +59,7 @@ export class AbRun {
     const { test, context } = this
     // One listener for all, since Node warns of a leak at eleven.
     const cancel = () => {
-      for (const trial of this.open) trial.cancel(context.signal.reason)
+      for (const execution of this.open) execution.cancel(context.signal.reason)
     }
     context.signal.addEventListener('abort', cancel)
     const releaseSoftFailures = catchSoftFailures(test.task, this.open)
@@ -91,12 +92,12 @@ export class AbRun {
       for (const [at, slot] of waiting) {
         this.checkRun()
         if (this.interruption) return
-        const trial = new Trial(test, context, definition, slot, this.timeout)
-        this.open.add(trial)
-        results[first + at] = await trial.run()
-        this.open.delete(trial)
-        this.checkStop(slot, trial.execution.stop)
-        this.checkScores(trial.execution.scores)
+        const execution = new AbExecution(test, context, definition, slot, this.timeout)
+        this.open.add(execution)
+        results[first + at] = await execution.run()
+        this.open.delete(execution)
+        this.checkStop(slot, execution.metered.stop)
+        this.checkScores(execution.metered.scores)
       }
     }
     await Promise.all(Array.from({ length: Math.min(definition.concurrency, slots.length) }, lane))
@@ -161,8 +162,8 @@ function checkSize(executions: number): void {
 
 function timeoutOf(own: number | undefined, inherited: number, maxSeconds: number | undefined): number {
   if (maxSeconds === undefined) return own ?? inherited
-  if (own === undefined) return inherited && Math.max(inherited, timeoutFor(maxSeconds))
-  if (own === 0 || own >= maxSeconds * 1000) return own
+  if (own === undefined) return inherited === NO_TIMEOUT ? NO_TIMEOUT : Math.max(inherited, timeoutFor(maxSeconds))
+  if (own === NO_TIMEOUT || own >= maxSeconds * 1000) return own
   throw new Error(
     `quickstarted: the timeout of ${own} ms is shorter than the budget max_seconds = ${maxSeconds}. Set { timeout: ${timeoutFor(maxSeconds)} } or leave it out`,
   )

@@ -1,5 +1,5 @@
 import type { RunnerTestCase } from 'vitest'
-import type { Trial } from './ab-trial.js'
+import type { AbExecution } from './ab-execution.js'
 import { runtime } from './fixture.js'
 
 /**
@@ -7,18 +7,18 @@ import { runtime } from './fixture.js'
  * Vitest marks the test as failed and pushes onto its errors, still in the caller's async context:
  * https://github.com/vitest-dev/vitest/blob/main/packages/expect/src/utils.ts
  */
-export function catchSoftFailures({ result }: RunnerTestCase, open: ReadonlySet<Trial>): () => void {
+export function catchSoftFailures({ result }: RunnerTestCase, open: ReadonlySet<AbExecution>): () => void {
   if (!result) return () => {}
   const errors = result.errors ?? []
   let { state } = result
 
   const push = (error: (typeof errors)[number]): number => {
     const execution = runtime.scopes.getStore()?.session?.execution
-    const trials = [...open]
+    const running = [...open]
     const inSide = execution !== undefined && execution.plan.position.side !== null
     // Code outside every execution's context, such as an event listener, can only be placed while one runs alone.
-    const trial = inSide ? trials.find((each) => each.execution === execution) : soleOf(trials)
-    if (trial) trial.errors.push(error)
+    const owner = inSide ? running.find((each) => each.metered === execution) : soleOf(running)
+    if (owner) owner.errors.push(error)
     else if (!inSide || execution.outcome?.classification === 'passed') {
       // No execution can take it, so it fails the test. One that has failed already needs no more.
       state = 'fail'
