@@ -1,5 +1,7 @@
 import { once } from 'node:events'
+import { readFileSync } from 'node:fs'
 import { createServer } from 'node:http'
+import { VENDOR } from './vendor.mjs'
 import { project, VITEST } from './workspace.mjs'
 
 const LATENCY_MS = 100
@@ -59,7 +61,18 @@ function scaling() {
   return { '1,000 cases': sized(1000), '2,000 cases': sized(2000), '4,000 cases': sized(4000) }
 }
 
+function graded(CASES) {
+  const cwd = project({ 'a.test.js': readFileSync(new URL('graded-cases.js', import.meta.url), 'utf8') })
+  return {
+    'plain Vitest, a bare loop': { cwd, args: [VITEST, 'run'], env: { VENDOR, CASES, PLAIN: '1' }, prints: 'passed' },
+    quickstarted: { cwd, args: [VITEST, 'run', '--reporter=quickstarted'], env: { VENDOR, CASES }, prints: 'A/B' },
+  }
+}
+
 export const EXPERIMENT_SCENARIOS = {
   'experiment: 600 calls of 100 ms, 16 at once': concurrent,
   'experiment: cases × 6 sides × 3': scaling,
+  'experiment: 5 graded cases': () => graded(5),
+  'experiment: 50 graded cases': () => graded(50),
+  'experiment: 500 graded cases': () => graded(500),
 }
