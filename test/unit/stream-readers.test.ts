@@ -5,7 +5,7 @@ import { AnswerReader } from '../../src/wire/answer-reader.js'
 import { modelNamedIn } from '../../src/wire/request-shape.js'
 import { matchRoute } from '../../src/wire/routes.js'
 import { FORMATS } from '../support/answers.js'
-import { counters, project, succeeded, tests } from '../support/project.js'
+import { counters, projectOf, succeeded } from '../support/project.js'
 import { listen } from '../support/vendor.js'
 import { readAnswer } from '../support/wire.js'
 
@@ -148,17 +148,9 @@ test('through real sockets the caller gets every damaged body byte for byte', as
       response.end()
     }),
   )
-  const source = `import { once } from 'node:events'
-    import { request } from 'node:http'
-    import { buffer } from 'node:stream/consumers'
-    import cases from './cases.json'
-    for (const [at, { path, chunks }] of cases.entries()) test('case ' + at, async () => {
-      const [url, options] = ['${server.url}' + path, { method: 'POST', headers: { case: at }, body: '{"model":"m"}' }]
-      const bodies = [(await fetch(url, options)).body, (await once(request(url, options).end(options.body), 'response'))[0]]
-      for (const body of bodies) expect((await buffer(body)).toString('hex')).toBe(chunks.join(''))
-    })`
+  const files = { 'cases.json': JSON.stringify(cases) }
   const { evidence } = succeeded(
-    await project({ 'a.test.js': tests(source), 'cases.json': JSON.stringify(cases) }).run(),
+    await projectOf('stream-readers/damaged-bodies.js', { VENDOR: server.url }, files).run(),
   )
   expect(evidence.totals.calls).toBe(400)
 })
