@@ -97,7 +97,7 @@ function isBehind(side: Side, other: Side, alpha: number): boolean {
 }
 
 /** A stray call that is booked to one side may be missing from another, so it casts doubt on all. */
-function mayBeMisattributed(execution: Execution & { attribution_doubt?: boolean }): boolean {
+function mayBeMisattributed(execution: Execution): boolean {
   return (
     execution.attribution_doubt === true || recordsOf(execution).some(({ attribution }) => attribution === 'uncertain')
   )
@@ -114,6 +114,12 @@ function whyWithheld(sides: Side[], trials: readonly Execution[], misattributed:
   if (mocked) return `"${mocked.name}" has mocked calls`
   const missed = trials.find(({ failure }) => failure?.kind === 'replay_miss')
   if (missed) return `"${missed.side}" made a call that has no recording`
+  // Such an execution counts as failed, although all that it lacked was a price.
+  const unchecked = trials.find(
+    (trial) =>
+      trial.exhausted_budget === 'max_usd' && recordsOf(trial).some(({ cost_status }) => cost_status === 'unpriced'),
+  )
+  if (unchecked) return `"${unchecked.side}" has a budget in dollars that could not be checked without a price`
   // These two classifications come from the calls that an execution holds.
   const classifiedByCalls = ({ classification }: Execution) =>
     classification === 'budget_exhausted' || classification === 'infra_error'
