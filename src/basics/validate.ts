@@ -36,3 +36,12 @@ export function validate<T>(schema: z.ZodMiniType<T>, value: unknown, source: st
   const issue = issues.find(({ code }) => code === 'unrecognized_keys') ?? issues[0]
   throw new InputError(`${source}: ${keyPath([...at, ...(issue?.path ?? [])]) || 'the top level'} ${issue?.message}`)
 }
+
+/** A check that is far quicker than `validate` on much data, but names no fault. It is compiled when first used. */
+export function quickCheck<T>(schema: z.ZodMiniType<T>): (value: unknown) => value is T {
+  let compiled: z.ZodMiniType<T> | undefined
+  return (value): value is T => {
+    compiled ??= z.compile(schema)
+    return z.validate(compiled, value)
+  }
+}

@@ -1,10 +1,10 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from 'commander'
-import { codeOf, messageOf } from '../basics/error.js'
+import { messageOf } from '../basics/error.js'
 import { addDiff } from './diff.js'
 import { addExplain } from './explain.js'
 import { addInit } from './init.js'
-import { EXIT, warn } from './output.js'
+import { EXIT, isClosedPipe, warn } from './output.js'
 import { addPlan } from './plan.js'
 import { addPrices } from './prices.js'
 import { addMerge, addReprice } from './rebuild.js'
@@ -18,7 +18,7 @@ const program = new Command('quickstarted')
   .description('What a suite of LLM agent tests uses and costs.')
   .version(VERSION)
   .exitOverride()
-for (const add of [
+const COMMANDS = [
   addRun,
   addPlan,
   addShow,
@@ -31,12 +31,12 @@ for (const add of [
   addReport,
   addRuns,
   addInit,
-])
-  add(program)
+]
+for (const add of COMMANDS) add(program)
 
 // A reader such as `head` may close the pipe early.
 process.stdout.on('error', (error) => {
-  if (codeOf(error) !== 'EPIPE') throw error
+  if (!isClosedPipe(error)) throw error
 })
 
 // Without a top-level await, chunks that are loaded later can import this one.

@@ -6,7 +6,7 @@ import { buildEvidence } from '../evidence/build.js'
 import { readEvidence } from '../evidence/read.js'
 import { keptRuns } from '../evidence/store.js'
 import { planBlocks } from '../views/plan.js'
-import { addCommand, EXIT, print, warn } from './output.js'
+import { addCommand, EXIT, exitWhenPrinted, print, warn } from './output.js'
 import { addSuiteFlags, applySuiteFlags } from './suite-flags.js'
 
 const RUNS_OF_HISTORY = 20
@@ -35,7 +35,6 @@ export function addPlan(program: Command): void {
 
     const plan = makePlan(suite, history)
     print(json, plan, () => planBlocks(plan))
-    // A global setup may have left a server or a timer running.
-    process.stdout.write('', () => process.exit(plan.errors.length > 0 ? EXIT.failed : EXIT.ok))
+    exitWhenPrinted(plan.errors.length > 0 ? EXIT.failed : EXIT.ok)
   })
 }

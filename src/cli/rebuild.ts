@@ -1,5 +1,8 @@
+import { statSync } from 'node:fs'
 import type { Command } from 'commander'
 import { InputError } from '../basics/error.js'
+import { groupBy } from '../basics/groups.js'
+import { inMebibytes, LIMITS } from '../basics/limits.js'
 import { buildEvidence } from '../evidence/build.js'
 import { mergePricing, mergeRuns } from '../evidence/merge.js'
 import { readEvidence } from '../evidence/read.js'
@@ -7,8 +10,9 @@ import { serialise } from '../evidence/serialise.js'
 import { LATEST_EVIDENCE, newRunId } from '../evidence/store.js'
 import type { Evidence } from '../model/schema.js'
 import { loadPrices } from '../pricing/load.js'
+import { sum } from '../stats/intervals.js'
 import { summary } from '../views/summary.js'
-import { addCommand, print, refuseToReplace, writeOutput } from './output.js'
+import { addCommand, canonical, print, refuseToReplace, writeOutput } from './output.js'
 
 // `reprice` and `merge` both build new evidence from saved evidence.
 
@@ -50,11 +54,23 @@ export function addMerge(program: Command): void {
     .option('-o, --output <file>', 'where to save the result')
     .option('--overwrite', 'allow --output to name one of the inputs')
     .action(async (inputs: string[], flags: Flags) => {
-      const runs = await Promise.all(inputs.map((input) => readEvidence(input)))
+      const runs = await readAll(inputs)
       const prices =
         flags.prices === undefined ? mergePricing(runs.map(({ pricing }) => pricing)) : loadPrices(flags.prices)
       deliver(buildEvidence(mergeRuns(runs, newRunId()), prices), inputs, flags)
     })
+}
+
+/** Refuses before it reads, since the merge of more could not be read again. */
+function readAll(inputs: string[]): Promise<Evidence[]> {
+  const paths = [...groupBy(inputs, canonical).values()].map(([path]) => path)
+  const bytes = sum(paths.map((path) => statSync(path, { throwIfNoEntry: false })?.size ?? 0))
+  if (paths.length > 1 && bytes > LIMITS.evidenceBytes) {
+    throw new InputError(
+      `together the files are larger than the limit of ${inMebibytes(LIMITS.evidenceBytes)}; merge fewer of them`,
+    )
+  }
+  return Promise.all(paths.map((path) => readEvidence(path)))
 }
 
 function deliver(evidence: Evidence, inputs: string[], { json, output, overwrite }: Flags): void {

@@ -2,7 +2,7 @@ import { join } from 'node:path'
 import type { Command } from 'commander'
 import { deleteRecording, listRecordings } from '../replay/inventory.js'
 import { recordingBlocks } from '../views/recordings.js'
-import { addCommand, EXIT, print } from './output.js'
+import { addCommand, EXIT, exitWhenPrinted, print } from './output.js'
 
 interface Flags {
   json?: boolean
@@ -33,7 +33,6 @@ export function addRecordings(program: Command): void {
       for (const path of pruned) deleteRecording(join(root, path))
       const listing = { recordings, pruned, errors }
       print(json, listing, () => recordingBlocks(listing))
-      // A global setup may have left a server or a timer running.
-      process.stdout.write('', () => process.exit(errors.length > 0 ? EXIT.failed : EXIT.ok))
+      exitWhenPrinted(errors.length > 0 ? EXIT.failed : EXIT.ok)
     })
 }

@@ -1,6 +1,6 @@
 import { basename, dirname, resolve } from 'node:path'
 import { messageOf } from '../basics/error.js'
-import { readEvidence } from '../evidence/read.js'
+import { readEvidence, readWithoutTests } from '../evidence/read.js'
 import { keptRuns, OUTPUT_FOLDER } from '../evidence/store.js'
 import type { Evidence } from '../model/schema.js'
 import { type TrendPoint, trendPoint } from '../views/html/trend.js'
@@ -12,32 +12,37 @@ const OTHER_RUNS = 10
 
 const idOf = (path: string): string => basename(path, '.json')
 
+const kindOf = ({ gaps }: TrendPoint) => (gaps.length === 0 ? 'whole' : 'other')
+
+/** Totals do not tell replayed calls from mocked ones, so only the tests can. */
+const mayHaveReplayed = ({ run, totals }: Evidence): boolean =>
+  totals.not_billed !== undefined && (run.mode === 'replay' || run.mode === 'auto' || run.merged_from.length > 0)
+
+const leaveOut = (error: unknown) => warn(`${messageOf(error)}; the trend leaves it out`)
+
 /** This run, after the earlier kept runs of its own project. */
 export async function trendUpTo(evidence: Evidence, input: string): Promise<TrendPoint[]> {
-  const { id, merged_from } = evidence.run
-  const folder = dirname(resolve(input))
-  const outputFolder = [folder, dirname(folder)].find((each) => basename(each) === OUTPUT_FOLDER)
-  const kept = keptRuns(outputFolder ? dirname(outputFolder) : '.')
-  // Evidence that lies elsewhere can be any project's, unless the working directory has kept that very run.
-  const keptHere = kept.some((path) => idOf(path) === id || merged_from.includes(idOf(path)))
-  const earlier = keptHere || outputFolder ? kept.filter((path) => idOf(path) < id) : []
-
+  const { earlier, keptHere } = keptRunsBefore(evidence, input)
   const current = trendPoint(evidence)
   const points = [current]
   const room = { whole: WHOLE_RUNS, other: OTHER_RUNS }
-  const kindOf = ({ gaps }: TrendPoint) => (gaps.length === 0 ? 'whole' : 'other')
   room[kindOf(current)]--
   const ownTests = new Set(evidence.tests.map((test) => test.id))
   let sameProject = keptHere
   // Shards are in their merged run already.
-  const merged = new Set(merged_from)
+  const merged = new Set(evidence.run.merged_from)
 
   for (const path of earlier.reverse()) {
     if (room.whole === 0) break
     if (merged.has(idOf(path))) continue
-    const run = await readEvidence(path).catch((error) => warn(`${messageOf(error)}; the trend leaves it out`))
+    const totalsOnly = await readWithoutTests(path).catch(leaveOut)
+    if (!totalsOnly) continue
+    for (const part of totalsOnly.run.merged_from) merged.add(part)
+    if (room.other === 0 && mayHaveReplayed(totalsOnly)) continue
+
+    const needsTests = !sameProject || mayHaveReplayed(totalsOnly)
+    const run = needsTests ? await readEvidence(path).catch(leaveOut) : totalsOnly
     if (!run) continue
-    for (const part of run.run.merged_from) merged.add(part)
     if (run.tests.some((test) => ownTests.has(test.id))) sameProject = true
     const point = trendPoint(run)
     if (room[kindOf(point)] === 0) continue
@@ -45,4 +50,14 @@ export async function trendUpTo(evidence: Evidence, input: string): Promise<Tren
     points.unshift(point)
   }
   return sameProject ? points : [current]
+}
+
+function keptRunsBefore({ run }: Evidence, input: string): { earlier: string[]; keptHere: boolean } {
+  const folder = dirname(resolve(input))
+  const outputFolder = [folder, dirname(folder)].find((each) => basename(each) === OUTPUT_FOLDER)
+  const kept = keptRuns(outputFolder ? dirname(outputFolder) : '.')
+  // Evidence that lies elsewhere can be any project's, unless the working directory has kept that very run.
+  const keptHere = kept.some((path) => idOf(path) === run.id || run.merged_from.includes(idOf(path)))
+  if (!keptHere && !outputFolder) return { earlier: [], keptHere }
+  return { earlier: kept.filter((path) => idOf(path) < run.id), keptHere }
 }

@@ -4,11 +4,13 @@ import { InputError } from '../basics/error.js'
 import { readEvidence } from '../evidence/read.js'
 import { LATEST_EVIDENCE, OUTPUT_FOLDER } from '../evidence/store.js'
 import { readTranscripts } from '../evidence/transcripts.js'
+import { recordsOfRun } from '../model/raw.js'
 import type { Evidence } from '../model/schema.js'
 import { csvReport } from '../views/csv.js'
 import { markdownReport } from '../views/markdown.js'
 import { otlpReport } from '../views/otlp.js'
-import { addCommand, print, refuseToReplace, writeOutput } from './output.js'
+import { batched } from '../views/pieces.js'
+import { addCommand, print, refuseToReplace, stream, writeOutput } from './output.js'
 import { FORMATS, type Format, formatFor } from './report-format.js'
 import { trendUpTo } from './report-trend.js'
 
@@ -42,23 +44,32 @@ async function report(input: string, flags: Flags): Promise<void> {
   if (named !== undefined) refuseToReplace(named, [input], 'name another file')
   const format = named === undefined ? (flags.format ?? 'html') : formatFor(named, flags.format)
   const output = flags.output ?? (format === 'html' ? join(OUTPUT_FOLDER, 'report.html') : STANDARD_OUTPUT)
-  if (flags.transcripts && format !== 'html')
+  if (flags.transcripts && format !== 'html') {
     throw new InputError('only the HTML report shows transcripts; leave out --transcripts')
-  const content = await render(format, await readEvidence(input), input, flags)
-  if (output === STANDARD_OUTPUT) {
-    process.stdout.write(flags.json ? `${JSON.stringify({ format, content })}\n` : content)
-    return
   }
-  // Without this mark, Excel does not read a file as UTF-8.
-  writeOutput(output, format === 'csv' && /[^\0-\x7f]/.test(content) ? `\uFEFF${content}` : content)
+  const pieces = await render(format, await readEvidence(input), input, flags)
+  if (output === STANDARD_OUTPUT) return stream(flags.json ? asJson(format, pieces) : pieces)
+  writeOutput(output, batched(format === 'csv' ? markedForExcel(pieces) : pieces))
   print(flags.json, { format, output: resolve(output) }, () => [{ heading: `Wrote ${output}` }])
 }
 
-async function render(format: Format, evidence: Evidence, input: string, flags: Flags): Promise<string> {
+async function render(format: Format, evidence: Evidence, input: string, flags: Flags): Promise<Iterable<string>> {
   if (format === 'csv') return csvReport(evidence)
-  if (format === 'markdown') return markdownReport(evidence)
-  if (format === 'otlp') return [...otlpReport(evidence)].join('')
+  if (format === 'markdown') return [markdownReport(evidence)]
+  if (format === 'otlp') return otlpReport(evidence)
   const { htmlReport } = await import('../views/html/html.js')
-  const transcripts = flags.transcripts ? readTranscripts(input, evidence) : undefined
+  const transcripts = flags.transcripts ? readTranscripts(input, evidence, recordsOfRun(evidence)) : undefined
   return htmlReport(evidence, { transcripts, trend: await trendUpTo(evidence, input) })
+}
+
+function* asJson(format: Format, pieces: Iterable<string>): Generator<string> {
+  yield `{"format":"${format}","content":"`
+  for (const piece of pieces) yield JSON.stringify(piece).slice(1, -1)
+  yield '"}\n'
+}
+
+/** Without a byte order mark, Excel does not read a file as UTF-8. */
+function markedForExcel(rows: Iterable<string>): string[] {
+  const pieces = [...batched(rows)]
+  return pieces.some((piece) => /[^\0-\x7f]/.test(piece)) ? ['\uFEFF', ...pieces] : pieces
 }

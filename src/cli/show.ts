@@ -1,6 +1,7 @@
 import type { Command } from 'commander'
 import { InputError } from '../basics/error.js'
 import { readTranscripts } from '../evidence/transcripts.js'
+import { recordsOfAll } from '../model/raw.js'
 import { transcriptsOfTest } from '../model/transcripts.js'
 import { comparisonBlocks } from '../views/experiment/blocks.js'
 import { failureBlocks } from '../views/failures.js'
@@ -21,7 +22,7 @@ export function addShow(program: Command): void {
       const { path, evidence, test } = await openTest(query, flags.evidence)
       if (!test && flags.transcripts) throw new InputError('--transcripts shows one test; name it')
       if (!test) return print(flags.json, evidence, () => summary(evidence))
-      const transcripts = flags.transcripts ? readTranscripts(path, evidence) : undefined
+      const transcripts = flags.transcripts ? readTranscripts(path, evidence, recordsOfAll(test.executions)) : undefined
       print(flags.json, transcripts ? { ...test, transcripts: transcriptsOfTest(transcripts, test) } : test, () => [
         { heading: test.id },
         { lines: testTree(test, transcripts) },

@@ -5,7 +5,8 @@ import type { EarlyStopping, Experiment, Pricing, Run } from '../model/schema.js
 import { addKnown } from '../model/tokens.js'
 import { sum } from '../stats/intervals.js'
 
-const sourcesOf = ({ id, merged_from }: Run): string[] => (merged_from.length > 0 ? merged_from : [id])
+/** The ids of the runs that were really made. */
+export const sourcesOf = ({ id, merged_from }: Run): string[] => (merged_from.length > 0 ? merged_from : [id])
 
 /** Joins runs, such as the shards of one suite or the cases of one experiment. A run that is given twice counts once. */
 export function mergeRuns(inputs: readonly RawRun[], id: string): RawRun {

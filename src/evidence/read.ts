@@ -1,9 +1,9 @@
-import * as z from 'zod/mini'
+import { createReadStream } from 'node:fs'
 import { InputError } from '../basics/error.js'
 import { parseJson, readText } from '../basics/files.js'
-import { object } from '../basics/json.js'
+import { object, tryParse } from '../basics/json.js'
 import { LIMITS } from '../basics/limits.js'
-import { validate } from '../basics/validate.js'
+import { quickCheck, validate } from '../basics/validate.js'
 import { type Evidence, evidenceSchema, evidenceWithoutChildren, oneLevelOfSessions } from '../model/schema/evidence.js'
 import { LATEST_EVIDENCE } from './store.js'
 
@@ -15,7 +15,27 @@ import { LATEST_EVIDENCE } from './store.js'
  * console.log(totals.estimated_cost_usd, totals.cost_status)
  */
 export async function readEvidence(path: string = LATEST_EVIDENCE): Promise<Evidence> {
-  const value = parseJson(readText(path, LIMITS.evidenceBytes), path)
+  return checked(parseJson(readText(path, LIMITS.evidenceBytes), path), path)
+}
+
+/** A run's totals, with `tests` left empty where that saves reading them. `serialise` puts all else on the first line. */
+export async function readWithoutTests(path: string): Promise<Evidence> {
+  const opening = await firstLine(path).catch(() => '')
+  const value = opening.endsWith('"tests":[') ? tryParse(`${opening}]}`) : undefined
+  return isEvidenceWithoutChildren(value) ? checked(value, path) : readEvidence(path)
+}
+
+async function firstLine(path: string): Promise<string> {
+  let line = ''
+  for await (const chunk of createReadStream(path, { encoding: 'utf8', end: LIMITS.evidenceBytes })) {
+    const end = chunk.indexOf('\n')
+    if (end >= 0) return line + chunk.slice(0, end)
+    line += chunk
+  }
+  return line
+}
+
+function checked(value: unknown, path: string): Evidence {
   const version = (value as Partial<Evidence> | null)?.schema_version
   if (typeof version === 'number' && version > 1) {
     throw new InputError(`${path}: evidence version ${version} is newer than this release reads; upgrade quickstarted`)
@@ -28,17 +48,8 @@ export async function readEvidence(path: string = LATEST_EVIDENCE): Promise<Evid
   return value as Evidence
 }
 
-/** A quick check, which is compiled when it is first used. */
-function checkFor(schema: z.ZodMiniType): (value: unknown) => boolean {
-  let compiled: z.ZodMiniType | undefined
-  return (value) => {
-    compiled ??= z.compile(schema)
-    return z.validate(compiled, value)
-  }
-}
-
-const isEvidenceWithoutChildren = checkFor(evidenceWithoutChildren)
-const areSessions = checkFor(oneLevelOfSessions)
+const isEvidenceWithoutChildren = quickCheck(evidenceWithoutChildren)
+const areSessions = quickCheck(oneLevelOfSessions)
 
 /** The child sessions of every depth. It runs before validation, which deep nesting would overflow. */
 function childSessions(evidence: unknown, path: string): unknown[] {

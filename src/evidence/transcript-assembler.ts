@@ -1,7 +1,8 @@
 import * as z from 'zod/mini'
 import { InputError } from '../basics/error.js'
+import { object } from '../basics/json.js'
 import { integer, plural } from '../basics/numbers.js'
-import { validate } from '../basics/validate.js'
+import { quickCheck, validate } from '../basics/validate.js'
 import { count, optional } from '../model/schema/parts.js'
 import type { Passage, TranscriptLine, Transcripts, Turn } from '../model/transcripts.js'
 
@@ -12,9 +13,14 @@ const passage = z.object({
   within: optional(z.object({ passage: count, start: count, end: count })),
 })
 const steps = z.array(z.union([count, z.tuple([count, count])]))
-const promptLine = z.object({ call: z.string(), session: count, added: z.array(passage), steps })
-const replyLine = z.object({ call: z.string(), reply: z.string() })
-const failureLine = z.object({ execution: z.string(), failure: z.string() })
+const promptLine = lineOf(z.object({ call: z.string(), session: count, added: z.array(passage), steps }))
+const replyLine = lineOf(z.object({ call: z.string(), reply: z.string() }))
+const failureLine = lineOf(z.object({ execution: z.string(), failure: z.string() }))
+
+function lineOf<Line>(schema: z.ZodMiniType<Line>): (line: unknown, place: string) => Line {
+  const isValid = quickCheck(schema)
+  return (line, place) => (isValid(line) ? line : validate(schema, line, place))
+}
 
 const LABELS: Record<Passage['kind'], string> = {
   system: 'system',
@@ -33,30 +39,34 @@ export class TranscriptAssembler {
   private readonly shownBySession = new Map<string, Set<Passage>>()
   private readonly places = { whole: new Map<Passage, number>(), abridged: new Map<Passage, number>() }
 
+  /** Only the calls with these keys get turns. */
+  constructor(private readonly wanted: ReadonlySet<string | undefined>) {}
+
   add(line: unknown, place: string): void {
     const { calls, failures } = this.transcripts
-    const has = (key: string) => typeof line === 'object' && line !== null && key in line
-    if (has('failure')) {
-      const { execution, failure } = validate(failureLine, line, place)
+    if ('failure' in object(line)) {
+      const { execution, failure } = failureLine(line, place)
       failures[execution] = failure
-    } else if (has('reply')) {
-      const { call, reply } = validate(replyLine, line, place)
+    } else if ('reply' in object(line)) {
+      const { call, reply } = replyLine(line, place)
       calls[call]?.push(this.addTurn({ label: 'reply', text: reply }))
-    } else this.addPrompt(validate(promptLine, line, place), place)
+    } else this.addPrompt(promptLine(line, place), place)
   }
 
   private addPrompt({ call, session, added, steps }: Extract<TranscriptLine, { steps: unknown }>, place: string): void {
     const [process = ''] = call.split('-')
     const passages = this.passagesByProcess.get(process) ?? []
     this.passagesByProcess.set(process, passages)
-    const shown = this.shownBySession.get(`${process} ${session}`) ?? new Set()
-    this.shownBySession.set(`${process} ${session}`, shown)
     const missing = () => new InputError(`${place}: it refers to a passage that no earlier line has`)
 
     for (const each of added) {
       if (each.within && each.within.passage >= passages.length) throw missing()
       passages.push(each)
     }
+    if (!this.wanted.has(call)) return
+
+    const shown = this.shownBySession.get(`${process} ${session}`) ?? new Set()
+    this.shownBySession.set(`${process} ${session}`, shown)
     this.transcripts.calls[call] = steps.map((step) => {
       if (typeof step !== 'number') return this.addTurn({ label: 'as before', text: plural(step[1], 'block') })
       const each = passages[step]

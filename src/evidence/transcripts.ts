@@ -3,8 +3,9 @@ import { dirname, join } from 'node:path'
 import { InputError } from '../basics/error.js'
 import { copyAtomically, parseJson, readText, writeAtomically } from '../basics/files.js'
 import { LIMITS } from '../basics/limits.js'
-import type { Evidence } from '../model/schema.js'
+import type { Evidence, UsageRecord } from '../model/schema.js'
 import { TRANSCRIPT_SUFFIX, type Transcripts } from '../model/transcripts.js'
+import { sourcesOf } from './merge.js'
 import { keptRunPath } from './store.js'
 import { TranscriptAssembler } from './transcript-assembler.js'
 
@@ -40,12 +41,15 @@ function* joined(run: string, files: readonly string[]): Generator<string> {
   }
 }
 
-/** The transcripts beside the evidence or, for repriced and merged evidence, beside the kept runs that it came from. */
-export function readTranscripts(evidencePath: string, { run }: Evidence): Transcripts {
-  const wanted = new Set(run.merged_from.length > 0 ? run.merged_from : [run.id])
+/**
+ * The transcripts of these records. They lie beside the evidence or, for repriced and merged evidence, beside the kept
+ * runs that it came from.
+ */
+export function readTranscripts(evidencePath: string, { run }: Evidence, records: readonly UsageRecord[]): Transcripts {
+  const wanted = new Set(sourcesOf(run))
   const roots = ['.', dirname(dirname(evidencePath))]
   const kept = roots.flatMap((root) => [...wanted].map((id) => keptRunPath(root, id)))
-  const assembler = new TranscriptAssembler()
+  const assembler = new TranscriptAssembler(new Set(records.map(({ transcript }) => transcript)))
   const runs = wanted.size
 
   for (const path of [evidencePath, ...kept].map(transcriptsBeside)) {

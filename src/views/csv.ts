@@ -24,57 +24,48 @@ function cell(text: string | null | undefined): string {
   return /[",;]/.test(inert) ? `"${inert.replaceAll('"', '""')}"` : inert
 }
 
+const cellsOfNames = new Map<string | null | undefined, string>()
+
+/** The cell of a text that many rows have. */
+function nameCell(text: string | null | undefined): string {
+  const known = cellsOfNames.get(text) ?? cell(text)
+  cellsOfNames.set(text, known)
+  return known
+}
+
+function usageCells(record: UsageRecord): string {
+  const { model, origin, priced_as, cost_status, tokens, estimated_cost_usd, premium_requests } = record
+  const usd = cost_status === 'unpriced' ? '' : decimal(estimated_cost_usd)
+  const spend = `${tokens.input ?? ''},${tokens.output ?? ''},${tokens.cache_write ?? ''},${tokens.cache_read ?? ''},${usd}`
+  const figures = origin === 'live' ? `${spend},${premium_requests ?? ''},${NO_SPEND}` : `${NO_SPEND},,${spend}`
+  return `${nameCell(model)},${origin},${nameCell(priced_as)},${cost_status},${figures}`
+}
+
+function callCells(record: UsageRecord): string {
+  const { started_at, duration_ms, finish_reason, cache_break, origin, reported_cost_usd } = record
+  const reported = origin === 'live' ? decimal(reported_cost_usd) : ''
+  return `${cell(started_at)},${duration_ms ?? ''},${nameCell(finish_reason)},${cache_break?.kind ?? ''},${reported}`
+}
+
+/** `leading` are the cells before the session's path, and `middle` those between a call's usage and its own facts. */
+function* rowsOf({ records, children }: Session, path: string, leading: string, middle: string): Generator<string> {
+  const place = `${leading},${cell(path)}`
+  for (const record of records) yield `${place},${usageCells(record)},${middle},${callCells(record)}\r\n`
+  for (const child of children) yield* rowsOf(child, path ? `${path} > ${child.name}` : child.name, leading, middle)
+}
+
 /** One row per call and no subtotals, so a column's sum counts nothing twice. Unknown is an empty cell. */
-export function csvReport({ run, tests, outside_tests }: Evidence): string {
-  const rows = [HEADER.join()]
-  const names = new Map<string | null, string>()
-  const name = (text: string | null) => names.get(text) ?? names.set(text, cell(text)).get(text)
-
-  const recordCells = ({
-    model,
-    origin,
-    priced_as,
-    cost_status,
-    tokens,
-    estimated_cost_usd,
-    premium_requests,
-  }: UsageRecord) => {
-    const usd = cost_status === 'unpriced' ? '' : decimal(estimated_cost_usd)
-    const spend = `${tokens.input ?? ''},${tokens.output ?? ''},${tokens.cache_write ?? ''},${tokens.cache_read ?? ''},${usd}`
-    const figures = origin === 'live' ? `${spend},${premium_requests ?? ''},${NO_SPEND}` : `${NO_SPEND},,${spend}`
-    return `${name(model)},${origin},${name(priced_as)},${cost_status},${figures}`
-  }
-  const callCells = ({
-    started_at,
-    duration_ms,
-    finish_reason,
-    cache_break,
-    origin,
-    reported_cost_usd,
-  }: UsageRecord) => {
-    const reported = origin === 'live' ? decimal(reported_cost_usd) : ''
-    return `${cell(started_at)},${duration_ms ?? ''},${name(finish_reason ?? null)},${cache_break?.kind ?? ''},${reported}`
-  }
+export function* csvReport({ run, tests, outside_tests }: Evidence): Generator<string> {
+  yield `${HEADER.join()}\r\n`
   const runCells = [run.id, run.started_at, run.commit, run.branch].map(cell).join()
-  const addSession = (
-    place: string,
-    inCase: string | undefined,
-    path: string,
-    { records, children }: Session,
-  ): void => {
-    const start = `${place},${cell(path)},`
-    const middle = `,${runCells},${cell(inCase)},`
-    for (const record of records) rows.push(start + recordCells(record) + middle + callCells(record))
-    for (const child of children) addSession(place, inCase, path ? `${path} > ${child.name}` : child.name, child)
-  }
-
   for (const test of tests) {
-    const where = `${name(test.project)},${name(test.file)},${cell(test.name)}`
+    const testCells = `${nameCell(test.project)},${nameCell(test.file)},${cell(test.name)}`
     for (const execution of test.executions) {
       const { side, repetition, attempt, classification } = execution
-      addSession(`${where},${name(side)},${repetition},${attempt},${classification}`, execution.case, '', execution)
+      const leading = `${testCells},${nameCell(side)},${repetition},${attempt},${classification}`
+      yield* rowsOf(execution, '', leading, `${runCells},${cell(execution.case)}`)
     }
   }
-  for (const session of outside_tests) addSession(`,${name(session.file)},,,,,`, undefined, session.name, session)
-  return `${rows.join('\r\n')}\r\n`
+  for (const session of outside_tests)
+    yield* rowsOf(session, session.name, `,${nameCell(session.file)},,,,,`, `${runCells},`)
 }

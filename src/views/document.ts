@@ -30,8 +30,10 @@ export function tableOfFirst<T>(
   return shown.length > 0 ? [{ table: [header, ...shown.map(cellsOf)] }, ...more] : []
 }
 
-export function toTerminal(blocks: readonly Block[]): string {
-  const lines = blocks.flatMap((block, at) => {
+export const toTerminal = (blocks: readonly Block[]): string => `${terminalLines(blocks).join('\n')}\n`
+
+export function terminalLines(blocks: readonly Block[]): string[] {
+  return blocks.flatMap((block, at) => {
     const previous = blocks[at - 1] ?? {}
     if ('heading' in block) return ['', `  ${kleur.bold(plain(block.heading))}`]
     if ('lines' in block) return block.lines.map((line) => line && `  ${plain(line)}`)
@@ -43,7 +45,6 @@ export function toTerminal(blocks: readonly Block[]): string {
       ...rest.map((line) => `      ${line}`),
     ]
   })
-  return `${lines.join('\n')}\n`
 }
 
 /** The first column is a name, and the others are figures. */

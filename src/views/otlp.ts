@@ -16,7 +16,8 @@ interface Period {
 interface Span extends Period {
   name: string
   kind?: number
-  attributes: Attributes
+  /** Made only as the span is written, since all of a large run's would not fit in memory. */
+  attributes(): Attributes
   error?: string
   rejected?: Session['rejected']
   children: Span[]
@@ -50,7 +51,11 @@ export function* otlpReport(evidence: Evidence): Generator<string> {
   yield* write({
     name: 'run',
     ...spanning([{ start, end: Date.parse(run.finished_at) || start }, ...children], start),
-    attributes: { 'quickstarted.span': 'run', 'quickstarted.run.id': run.id, 'quickstarted.run.mode': run.mode },
+    attributes: () => ({
+      'quickstarted.span': 'run',
+      'quickstarted.run.id': run.id,
+      'quickstarted.run.mode': run.mode,
+    }),
     error: run.stop_reason ?? (failed ? 'a test failed' : undefined),
     children,
   })
@@ -65,7 +70,7 @@ function fieldsOf({ name, kind = KIND.internal, start, end, attributes, error, r
     kind,
     startTimeUnixNano: nanoseconds(start),
     endTimeUnixNano: nanoseconds(end),
-    attributes: toKeyValues(attributes),
+    attributes: toKeyValues(attributes()),
     events: rejected?.map(({ status, started_at }) => ({
       name: 'quickstarted.rejected',
       timeUnixNano: nanoseconds(Date.parse(started_at) || start),
@@ -95,12 +100,12 @@ function testSpan(test: Test, runStart: number): Span {
   return {
     name: test.name,
     ...spanning(children, runStart),
-    attributes: {
+    attributes: () => ({
       'quickstarted.span': 'test',
       'test.case.name': test.id,
       'test.case.result.status': status,
       'test.suite.name': test.file,
-    },
+    }),
     error: test.outcome === 'failed' ? 'failed' : undefined,
     children,
   }
@@ -131,7 +136,7 @@ function sessionSpan(session: Session, parentStart: number, attributes: Attribut
   return {
     name: session.name,
     ...spanning(children, parentStart),
-    attributes: { 'quickstarted.span': 'child', 'quickstarted.role': session.role, ...attributes },
+    attributes: () => ({ 'quickstarted.span': 'child', 'quickstarted.role': session.role, ...attributes }),
     rejected: session.rejected,
     children,
   }
@@ -141,6 +146,6 @@ const callSpan = (record: UsageRecord, parentStart: number): Span => ({
   name: callName(record),
   kind: KIND.client,
   ...periodOf(record, parentStart),
-  attributes: callAttributes(record),
+  attributes: () => callAttributes(record),
   children: [],
 })

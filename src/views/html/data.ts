@@ -5,7 +5,7 @@ import type { TrendPoint } from './trend.js'
 
 /** What the page is given, as JSON inside it. */
 export interface ReportData {
-  /** Every comparison in it has all its fields. */
+  /** Every comparison in it has all its fields. Its findings are in `causes`. */
   evidence: Evidence
   causes: Cause[]
   /** Oldest first, ending with this run. */

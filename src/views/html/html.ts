@@ -1,16 +1,19 @@
 import { createHash } from 'node:crypto'
+import { InputError } from '../../basics/error.js'
+import { inMebibytes, LIMITS } from '../../basics/limits.js'
 import { comparisonOf } from '../../evidence/comparison.js'
 import type { Evidence } from '../../model/schema.js'
 import { causesOf } from '../findings.js'
+import { batched, jsonPieces } from '../pieces.js'
 import { DATA_ELEMENT, type ReportData } from './data.js'
 
 /** One file that needs nothing else. Users' text is only in the JSON, and the page sets it only as text. */
-export function htmlReport(evidence: Evidence, extras: Omit<ReportData, 'evidence' | 'causes'>): string {
+export function htmlReport(evidence: Evidence, extras: Omit<ReportData, 'evidence' | 'causes'>): string[] {
   const tests = evidence.tests.map((test) => (test.sides ? { ...test, comparison: comparisonOf(test) } : test))
-  const report: ReportData = { evidence: { ...evidence, tests }, causes: causesOf(evidence.findings ?? []), ...extras }
-  const data = JSON.stringify(report).replaceAll('<', '\\u003c')
+  const { findings = [], ...rest } = evidence
+  const report: ReportData = { evidence: { ...rest, tests }, causes: causesOf(findings), ...extras }
   const scriptHash = createHash('sha256').update(PAGE_SCRIPT).digest('base64')
-  return `<!doctype html>
+  const opening = `<!doctype html>
 <html lang="en">
 <head>
 <meta charset="utf-8">
@@ -22,9 +25,27 @@ export function htmlReport(evidence: Evidence, extras: Omit<ReportData, 'evidenc
 </head>
 <body>
 <noscript>This report needs JavaScript. For plain text, run quickstarted report --format markdown.</noscript>
-<script type="application/json" id="${DATA_ELEMENT}">${data}</script>
+<script type="application/json" id="${DATA_ELEMENT}">`
+  const closing = `</script>
 <script>${PAGE_SCRIPT}</script>
 </body>
 </html>
 `
+  return [opening, ...dataPieces(report), closing]
+}
+
+/** A browser must hold the data as one string, so a page with more would stay blank. */
+function dataPieces(report: ReportData): string[] {
+  const pieces: string[] = []
+  let bytes = 0
+  for (const piece of batched(jsonPieces(report))) {
+    const inert = piece.replaceAll('<', '\\u003c')
+    bytes += Buffer.byteLength(inert)
+    if (bytes > LIMITS.evidenceBytes) {
+      const remedy = report.transcripts ? 'leave out --transcripts' : 'use --format markdown or csv'
+      throw new InputError(`the page would be larger than the limit of ${inMebibytes(LIMITS.evidenceBytes)}; ${remedy}`)
+    }
+    pieces.push(inert)
+  }
+  return pieces
 }

@@ -77,7 +77,7 @@ function Reason({ test, execution }: { test: Test; execution: Execution }) {
 
 export function SessionDetails({ session }: { session: Session }) {
   const events = useMemo(() => eventsOf(session), [session])
-  const calls = events.filter((event) => 'record' in event)
+  const calls = useMemo(() => events.filter((event) => 'record' in event), [events])
   if (events.length === 0) return <p class="muted">It made no model call.</p>
   return (
     <>
@@ -92,7 +92,7 @@ export function SessionDetails({ session }: { session: Session }) {
   )
 }
 
-function Subtotals({ label, calls, nameOf }: { label: string; calls: Call[]; nameOf(call: Call): string }) {
+function subtotalRows(calls: Call[], nameOf: (call: Call) => string): string[][] {
   // Replayed and mocked calls get rows of their own, so that every call is in one.
   const groups = groupBy(calls, (call) => JSON.stringify([nameOf(call), call.record.origin]))
   const all = [...groups.values()].map((group) => ({
@@ -100,8 +100,17 @@ function Subtotals({ label, calls, nameOf }: { label: string; calls: Call[]; nam
     shown: shownOf(group.map(({ record }) => record)),
   }))
   const order = costOrder(all.map(({ shown }) => shown))
-  const rows = all
+  return all
     .sort((a, b) => order(b.shown) - order(a.shown))
     .map(({ name, shown }) => [name, integer(shown.totals.calls), tokenCount(shown.totals), costText(shown)])
-  return rows.length > 0 ? <Table rows={[[`by ${label}`, 'calls', 'tokens', 'cost'], ...rows]} /> : null
+}
+
+function Subtotals({ label, calls, nameOf }: { label: string; calls: Call[]; nameOf(call: Call): string }) {
+  const rows = useMemo(() => subtotalRows(calls, nameOf), [calls])
+  if (rows.length === 0) return null
+  return (
+    <Paged items={rows} size={20}>
+      {(shown) => <Table rows={[[`by ${label}`, 'calls', 'tokens', 'cost'], ...shown]} />}
+    </Paged>
+  )
 }

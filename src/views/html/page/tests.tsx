@@ -92,7 +92,13 @@ export function Tests({ rows, filter, onFilter }: TestsProps) {
 
 function Filters({ rows, filter, onFilter, matching }: TestsProps & { matching: number }) {
   const choices = useMemo(() => {
-    const all = (names: (row: Row) => string[]) => [...new Set(rows.flatMap(names))].sort()
+    // Made once, since Preact then skips them at each key, however many there are.
+    const all = (names: (row: Row) => string[]) =>
+      [...new Set(rows.flatMap(names))].sort().map((name) => (
+        <option key={name} value={name}>
+          {name}
+        </option>
+      ))
     const marks = markCounts(rows).map(([mark, count]): [Mark, string] => [mark, `${MARKS[mark]} ${integer(count)}`])
     return { marks, model: all((row) => row.models), child: all((row) => row.children) }
   }, [rows])
@@ -117,11 +123,7 @@ function Filters({ rows, filter, onFilter, matching }: TestsProps & { matching: 
               onChange={(event) => change({ [field]: event.currentTarget.value })}
             >
               <option value="">any {field}</option>
-              {choices[field].map((name) => (
-                <option key={name} value={name}>
-                  {name}
-                </option>
-              ))}
+              {choices[field]}
             </select>
           ))}
       </div>
@@ -145,8 +147,9 @@ function outcomeNotes(test: Test, marks: Mark[]): string[] {
   const trials = trialsOf(test)
   const passed = trials.filter(({ classification }) => classification === 'passed').length
   const notes = trials.length > 1 ? [`${integer(passed)} of ${plural(trials.length, 'execution')} passed`] : []
-  if (test.outcome === 'failed' && passed === trials.length)
+  if (test.outcome === 'failed' && passed === trials.length) {
     notes.push(test.sides ? 'a gate or a hook failed' : 'failed outside its body')
+  }
   return [...notes, ...marks.filter((mark) => mark !== test.outcome).map((mark) => MARKS[mark])]
 }
 
