@@ -1,21 +1,8 @@
 import { VENDOR } from './vendor.mjs'
-import { CLI, measure, project, VITEST } from './workspace.mjs'
+import { CLI, measure, project, suite, VITEST } from './workspace.mjs'
 
-const TURN = `'Can I return this? '.repeat(25)`
-
-/** Conversations of this many turns of 500 bytes, each turn sent with all before it. */
 const conversations = (tests, turns) =>
-  project({
-    'a.test.js': `import { test } from 'vitest'
-    for (let n = 0; n < ${tests}; n++) test('case ' + n, { timeout: 0 }, async () => {
-      const messages = [{ role: 'system', content: 'Be kind. '.repeat(1000) }]
-      for (let turn = 0; turn < ${turns}; turn++) {
-        messages.push({ role: 'user', content: n + ' ' + turn + ${TURN} })
-        const response = await fetch('${VENDOR}/v1/chat/completions', { method: 'POST', body: JSON.stringify({ model: 'gpt-5', messages }) })
-        messages.push((await response.json()).choices[0].message)
-      }
-    })`,
-  })
+  project({ 'a.test.js': suite('conversations.js'), 'size.json': JSON.stringify({ tests, turns, vendor: VENDOR }) })
 
 const ours = (cwd, env) => ({ cwd, args: [VITEST, 'run', '--reporter=quickstarted'], prints: 'model calls', env })
 
@@ -30,10 +17,12 @@ function profiling(tests, turns) {
 
 async function commands() {
   const cwd = conversations(1000, 10)
-  await measure(ours(cwd))
+  await measure(ours(cwd, { QUICKSTARTED_TRANSCRIPTS: '1' }))
   const command = (prints, ...args) => ({ cwd, args: [CLI, ...args], prints })
   return {
     show: command('model calls', 'show'),
+    'show with transcripts': command('Can I return', 'show', 'case 0', '--transcripts'),
+    'report with transcripts': command('Wrote', 'report', '--transcripts'),
     explain: command('system prompt', 'explain'),
     'report otlp': command('Wrote', 'report', '--format=otlp', '--output=out/traces.json'),
   }
