@@ -1,6 +1,7 @@
 import { VENDOR } from './vendor.mjs'
 import { modelCalls, project, suite, TURNS_IN_ALL, VITEST } from './workspace.mjs'
 
+const suites = (...names) => Object.fromEntries(names.map((name) => [name, suite(name)]))
 const plain = (files, env) => ({ cwd: project(files), args: [VITEST, 'run'], env, prints: 'passed', takesTurns: true })
 const ours = (files, env, prints) => ({
   ...plain(files, env),
@@ -9,21 +10,30 @@ const ours = (files, env, prints) => ({
 })
 
 function starts(script, prints) {
-  const files = { 'a.test.js': suite('children.js'), 'timing.js': suite('timing.js'), 'child.js': script }
+  const files = { 'a.test.js': suite('children.js'), ...suites('timing.js', 'ask.js'), 'child.js': script }
   return { 'plain Vitest': plain(files, { VENDOR }), quickstarted: ours(files, { VENDOR }, prints) }
 }
 
 /** The client is not metered itself, as a program in another language is not. */
 function gateway({ callsPerTurn, client = 'node:http', slow = false }) {
   const env = { SCENARIO: JSON.stringify({ upstream: slow ? `${VENDOR}/slow` : VENDOR, client, callsPerTurn }) }
-  const helpers = ['timing.js', 'bare-proxy.js', 'gateway-client.js'].map((name) => [name, suite(name)])
-  const files = { 'a.test.js': suite('gateway-calls.js'), ...Object.fromEntries(helpers) }
+  const files = { 'a.test.js': suite('gateway-calls.js'), ...suites('timing.js', 'bare-proxy.js', 'gateway-client.js') }
   const reporters = [['quickstarted', { ignoreProcesses: ['gateway-client.js'] }]]
   const configured = { ...files, 'vitest.config.js': `export default ${JSON.stringify({ test: { reporters } })}` }
   return {
     'a bare node:http proxy': plain(files, env),
     'the gateway': { ...plain(configured, env), prints: modelCalls(callsPerTurn * TURNS_IN_ALL) },
   }
+}
+
+/** The time of `count` tests, against that of a tenth of them. */
+function growth(way, count) {
+  const files = { 'a.test.js': suite('many-tests.js'), ...suites('ask.js', 'agent-server.js', 'one-call.js') }
+  const variantOf = (tests) => ({
+    ...ours(files, { VENDOR, SCENARIO: JSON.stringify({ way, count: tests }) }, modelCalls(tests)),
+    takesTurns: false,
+  })
+  return { [count / 10]: variantOf(count / 10), [count]: variantOf(count) }
 }
 
 export const PROCESS_SCENARIOS = {
@@ -34,4 +44,8 @@ export const PROCESS_SCENARIOS = {
   'gateway: 40,000 calls': () => gateway({ callsPerTurn: 1000 }),
   'gateway: 4,000 calls of the openai client': () => gateway({ callsPerTurn: 100, client: 'openai' }),
   'gateway: a slow vendor': () => gateway({ callsPerTurn: 2, slow: true }),
+  'scale: tests with a gateway address each': () => growth('gateway', 10_000),
+  'scale: tests that send a request to one child': () => growth('request', 10_000),
+  'scale: tests that send a message to one child': () => growth('message', 10_000),
+  'scale: tests with a child each': () => growth('child', 200),
 }

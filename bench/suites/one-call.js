@@ -1,2 +1,3 @@
-const answer = await fetch(`${process.env.VENDOR}/v1/chat/completions`, { method: 'POST', body: '{"model":"gpt-5"}' })
-await answer.json()
+import { ask } from './ask.js'
+
+await ask()
