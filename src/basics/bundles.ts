@@ -2,10 +2,10 @@ import { createRequire } from 'node:module'
 import { dirname, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { onRealDisk } from './node-internals.js'
+import { withSlashes } from './paths.js'
 
 /** The path of one of our own built files. All bundles and their chunks share a folder. */
-export const bundlePath = (name: string): string =>
-  join(dirname(fileURLToPath(import.meta.url)), name).replaceAll('\\', '/')
+export const bundlePath = (name: string): string => withSlashes(join(dirname(fileURLToPath(import.meta.url)), name))
 
 /** Loads a CommonJS bundle that most processes never need. A model call cannot wait for an `import`. */
 export const loadBundle = <Exports>(name: string): Exports =>

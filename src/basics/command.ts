@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs'
-import { dirname, join, relative, resolve } from 'node:path'
+import { dirname, join, resolve } from 'node:path'
+import { pathFrom } from './paths.js'
 import { shellWord } from './text.js'
 
 /**
@@ -14,7 +15,7 @@ export function ourCommand(words: readonly string[], from = process.cwd()): stri
 function installedProgram(from: string): string {
   for (let folder = from; ; folder = dirname(folder)) {
     const program = join(folder, 'node_modules/.bin/quickstarted')
-    if (existsSync(program)) return relative(from, program).replaceAll('\\', '/')
+    if (existsSync(program)) return pathFrom(from, program)
     // A global install, or one without node_modules, is on the PATH.
     if (dirname(folder) === folder) return 'quickstarted'
   }

@@ -33,10 +33,10 @@ export interface CallNotes {
   placeholder?: boolean
   /** It may be another execution's, so it counts in no budget. */
   uncertain?: boolean
-  /** The user has replaced its records, so capture must leave them alone. */
-  pinned?: boolean
+  /** Its records were replaced, as by `usage.record`, so capture must leave them alone. */
+  replaced?: boolean
   /** The request that a server of this run was handling when it made this call. */
-  hopOf?: Key
+  madeFor?: Key
   /** A server of this run made a call of its own while it handled this request. */
   forwarded?: boolean
 }

@@ -13,7 +13,7 @@ import { type CallFacts, factsOf, gapOf, recordsFor, wasModelCall } from './call
 import { cautiousEstimate } from './charge.js'
 import { Entry } from './entry.js'
 import type { Execution } from './execution.js'
-import { bookBesideHops } from './forwarding.js'
+import { bookBesideInnerCalls } from './forwarding.js'
 import { refusalOf, refuse } from './guards.js'
 import type { AnswerHead, Observer } from './observer.js'
 import type { CallWatch } from './profile/call-watch.js'
@@ -57,8 +57,8 @@ export class Call implements Observer {
     this.execution = attribution.session.execution
     this.facts = factsOf(request, shape, { origin, process, attribution: uncertain && 'uncertain' })
     this.facts.common.started_at = isoTime(this.sentAt)
-    this.entry = new Entry(attribution.session, { uncertain, hopOf: served?.key() })
-    served?.hops.push(this.entry)
+    this.entry = new Entry(attribution.session, { uncertain, madeFor: served?.key() })
+    served?.innerCalls.push(this.entry)
     this.watch = this.execution.meter.profiler?.watch(request, attribution.session)
   }
 
@@ -253,7 +253,7 @@ export class Call implements Observer {
     if (gap && answer.id) execution.meter.awaitingPoll.set(answer.id, this)
     this.stampDuration()
     if (entry.notes.forwarded) {
-      bookBesideHops(entry, recordsFor(facts, answer, this.body?.streamed, gap))
+      bookBesideInnerCalls(entry, recordsFor(facts, answer, this.body?.streamed, gap))
       return
     }
     this.book(answer, gap)
@@ -279,7 +279,7 @@ export class Call implements Observer {
 
   private book(answer: Answer, gap: RawRecord['usage_gap']): void {
     const { entry } = this
-    if (entry.notes.pinned) return
+    if (entry.notes.replaced) return
     const records = recordsFor(this.facts, answer, this.body?.streamed, gap)
     // Until there is an answer, or will be none, the request may not have left yet.
     if (records[0] && (this.head || this.ended)) this.watch?.annotate(records[0], answer)
@@ -290,7 +290,7 @@ export class Call implements Observer {
   }
 
   private takeBack(): void {
-    if (!this.entry.notes.pinned && this.entry.records.length > 0) this.entry.write([])
+    if (!this.entry.notes.replaced && this.entry.records.length > 0) this.entry.write([])
   }
 
   private estimateFor([first]: readonly RawRecord[]): CallNotes {

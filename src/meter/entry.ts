@@ -7,7 +7,7 @@ import type { Session } from './session.js'
 export class Entry {
   records: readonly RawRecord[] = []
   /** The calls that a server of this run made while it handled this request. */
-  readonly hops: Entry[] = []
+  readonly innerCalls: Entry[] = []
   private charge = NO_CHARGE
   private move: { session: Session; premiumRequests: number | undefined } | undefined
 

@@ -211,8 +211,9 @@ export class Execution {
     this.stopClock()
     this.outcome = outcomeOf(verdict, failure, this, this.durationMs ?? 0)
     this.meter.running.delete(this)
-    if (this.root.knownAs !== undefined) this.meter.journal.add(['end', this.root.knownAs, this.outcome])
-    if (this.root.knownAs !== undefined) this.meter.profiler?.noteFailure(this)
+    if (this.root.knownAs === undefined) return this.outcome
+    this.meter.journal.add(['end', this.root.knownAs, this.outcome])
+    this.meter.profiler?.noteFailure(this)
     if (this.isShared) this.meter.journal.flush()
     return this.outcome
   }

@@ -54,7 +54,7 @@ export function recordUsage(session: Session, call: RecordedUsage): void {
   if (call.premium_requests != null) record.premium_requests = call.premium_requests
   if (earlier?.attribution) record.attribution = earlier.attribution
 
-  if (replaced) replaced.write([record], { pinned: true, estimate: undefined })
+  if (replaced) replaced.write([record], { replaced: true, estimate: undefined })
   else {
     refusalOf({ session, rivals: [] }, { billed: record.origin === 'live' })
     new Entry(session).write([record])

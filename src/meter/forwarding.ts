@@ -3,12 +3,12 @@ import { addTokens, lacksUsage, promptSize } from '../model/tokens.js'
 import type { Entry } from './entry.js'
 
 /** Books the answer of a metered server that made calls of its own for it, so that no token counts twice. */
-export function bookBesideHops(entry: Entry, records: RawRecord[]): void {
-  const hops = entry.hops.filter((hop) => hop.records.length > 0)
-  const inner = hops.flatMap((hop) => hop.records)
+export function bookBesideInnerCalls(entry: Entry, records: RawRecord[]): void {
+  const innerCalls = entry.innerCalls.filter((call) => call.records.length > 0)
+  const inner = innerCalls.flatMap((call) => call.records)
   const kept = sameCall(records, inner)
   if (kept === 'inner') return
-  if (kept === 'outer') hops.at(-1)?.write([], { pinned: true })
+  if (kept === 'outer') innerCalls.at(-1)?.write([], { replaced: true })
   // What the server made of a replayed or mocked answer was not billed either.
   const origin = inner.at(-1)?.origin
   entry.write(records.map((record) => ({ ...record, origin: origin ?? record.origin })))

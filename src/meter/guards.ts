@@ -40,9 +40,9 @@ function ownCause({ session, rivals }: Attribution, { hasTurn }: Intent): StopCa
     const message = 'the budget max_usd needs prices, and there are none. Add a pricing.toml, or use max_tokens'
     return { classification: 'failed', message }
   }
-  const turns = hasTurn ? undefined : budget.turnsReached()
   const overdue = deadline?.isPast ? budget.exhausted('max_seconds') : undefined
-  return turns ?? budget.spendReached() ?? overdue ?? (hasTurn ? undefined : budget.exceeded())
+  if (hasTurn) return budget.spendReached() ?? overdue
+  return budget.turnsReached() ?? budget.spendReached() ?? overdue ?? budget.exceeded()
 }
 
 function runCause({ session }: Attribution, { billed }: Intent): StopCause | undefined {

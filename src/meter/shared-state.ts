@@ -127,8 +127,8 @@ export class SharedState {
     const session = this.sessions.get(sessionKey)
     if (!session) return
     const entry = this.entryFor(key, session)
-    const isNewHop = notes.hopOf !== undefined && entry.notes.hopOf === undefined
-    if (isNewHop) this.entries.get(notes.hopOf as Key)?.hops.push(entry)
+    const isNewInnerCall = notes.madeFor !== undefined && entry.notes.madeFor === undefined
+    if (isNewInnerCall) this.entries.get(notes.madeFor as Key)?.innerCalls.push(entry)
     entry.adopt(records, notes, session)
   }
 }

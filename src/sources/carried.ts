@@ -13,3 +13,7 @@ export interface Carried {
   /** It was refused after it had waited for a connection. */
   refusal?: Error
 }
+
+/** The call that a `fetch` further out is making in this scope, if it has not ended. */
+export const carriedIn = (scope: { carrying?: Carried } | undefined): Carried | undefined =>
+  scope?.carrying?.observer.ended === false ? scope.carrying : undefined

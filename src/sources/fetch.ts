@@ -1,4 +1,4 @@
-import { usesMockAgent } from '../basics/node-internals.js'
+import { usesMockAgent } from '../basics/undici-internals.js'
 import type { Observer } from '../meter/observer.js'
 import { endingOf } from '../wire/ending.js'
 import type { Header } from '../wire/format.js'
@@ -7,7 +7,7 @@ import type { ModelRequest } from '../wire/request.js'
 import type { Route } from '../wire/routes.js'
 import { onAbort } from './abort.js'
 import type { Capture } from './capture.js'
-import type { Carried } from './carried.js'
+import { type Carried, carriedIn } from './carried.js'
 import { type ReadBody, readFetchBody } from './fetch-body.js'
 import type { Fetch } from './hooks.js'
 import type { Scope } from './host.js'
@@ -38,8 +38,8 @@ export function capturedFetch(capture: Capture, use: FetchUse): Promise<Response
   }
 
   const scope = capture.host.scopes.getStore()
-  const outer = scope?.carrying
-  if (outer && !outer.observer.ended && !outer.dispatched) {
+  const outer = carriedIn(scope)
+  if (outer && !outer.dispatched) {
     // The outer wrapper has the call in hand. Beyond this point, nothing of a mock's answers it.
     outer.passedThrough = true
     return inner.apply(self, args)
@@ -64,9 +64,10 @@ async function exchange(
   const [input, given] = use.args
   const signal = given?.signal ?? request?.signal
   const header = lazyHeader(given?.headers ?? request?.headers)
+  const content = given?.body ?? request?.body ?? ''
   const { init, body, bodyStart }: ReadBody =
-    typeof given?.body === 'string' || !(given?.body ?? request?.body)
-      ? { init: given, body: (given?.body as string | undefined) ?? '' }
+    typeof content === 'string'
+      ? { init: given, body: content }
       : await readFetchBody(request, given, header, route.distinctive)
   if (signal?.aborted) return use.inner.call(use.self, input, init)
 

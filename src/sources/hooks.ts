@@ -8,12 +8,9 @@ import {
   onCommonJsLoad,
   onNewEmitter,
   onSpawnSync,
-  onUndiciEvent,
-  UNDICI_EVENTS,
-  type UndiciEvent,
-  type UndiciMessage,
 } from '../basics/node-internals.js'
 import { patch, type Undo } from '../basics/patch.js'
+import { onUndiciEvent, UNDICI_EVENTS, type UndiciEvent, type UndiciMessage } from '../basics/undici-internals.js'
 import type { StartThread } from './children/threads.js'
 
 export type Fetch = typeof fetch

@@ -3,6 +3,7 @@ import type { Socket } from 'node:net'
 import { onAgentRequest } from '../basics/node-internals.js'
 import { patch } from '../basics/patch.js'
 import type { Capture } from './capture.js'
+import { carriedIn } from './carried.js'
 import type { Scope } from './host.js'
 import { Http1Exchange, hostOf, withSocket } from './http1-exchange.js'
 import { watchForMock } from './mocks.js'
@@ -53,7 +54,7 @@ export class Http1Source {
     const scope = this.fresh.get(request)
     this.fresh.delete(request)
     const route = routeToMeter(request.method, request.path, hostOf(request))
-    const carried = route && scope?.carrying?.observer.ended === false ? scope.carrying : undefined
+    const carried = route && carriedIn(scope)
     if (route && !carried) {
       this.exchanges.set(request, new Http1Exchange(this.capture, request, route, scope))
       return true

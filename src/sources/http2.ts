@@ -1,12 +1,13 @@
 import type { ClientHttp2Session, ClientHttp2Stream, OutgoingHttpHeaders } from 'node:http2'
-import { belongsToUndici } from '../basics/node-internals.js'
 import { override } from '../basics/patch.js'
+import { belongsToUndici } from '../basics/undici-internals.js'
 import type { Observer } from '../meter/observer.js'
 import { endingOf } from '../wire/ending.js'
 import { refusalAnswer } from '../wire/refusal.js'
 import type { LocalAnswer, ModelRequest } from '../wire/request.js'
 import type { Route } from '../wire/routes.js'
 import type { Capture } from './capture.js'
+import { carriedIn } from './carried.js'
 import { Download, headerOf } from './download.js'
 import type { Scope } from './host.js'
 import { checkAgainWhenSent } from './http2-queue.js'
@@ -35,7 +36,7 @@ export function watchHttp2Session(capture: Capture, session: ClientHttp2Session)
     const header = headerOf(lowerCased(args[0]))
     const method = header(':method') ?? 'GET'
     const path = header(':path') ?? '/'
-    const carried = scope?.carrying?.observer.ended === false ? scope.carrying : undefined
+    const carried = carriedIn(scope)
     const describe = (route: Route, host: string): Http2Request => {
       const described = { route, method, path, host, header, body: undefined, unreplayable: UNREPLAYABLE }
       return { capture, session, scope, described, open }

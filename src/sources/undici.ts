@@ -5,7 +5,7 @@ import {
   type UndiciEvent,
   type UndiciMessage,
   type UndiciRequest,
-} from '../basics/node-internals.js'
+} from '../basics/undici-internals.js'
 import type { Observer } from '../meter/observer.js'
 import { bodyText } from '../wire/body-text.js'
 import { endingOf } from '../wire/ending.js'

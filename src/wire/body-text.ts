@@ -1,3 +1,4 @@
+import { groupBy } from '../basics/groups.js'
 import { decompress } from './decompress.js'
 import type { Header } from './format.js'
 
@@ -12,7 +13,7 @@ export function bodyText(bytes: Buffer, header: Header): string | undefined {
 }
 
 function formFields(bytes: Buffer, delimiter: string): Record<string, unknown> {
-  const fields = new Map<string, unknown[]>()
+  const parts: { name: string; value: unknown }[] = []
   for (let start = bytes.indexOf(delimiter); start >= 0; ) {
     const end = bytes.indexOf(`\r\n${delimiter}`, start + delimiter.length)
     if (end < 0) break
@@ -22,10 +23,14 @@ function formFields(bytes: Buffer, delimiter: string): Record<string, unknown> {
     const content = part.subarray(contentAt + END_OF_HEADERS.length)
     const name = /;\s*name="([^"]*)"/i.exec(headers)?.[1] ?? ''
     const value = /;\s*filename\*?=/i.test(headers) ? describeFile(content) : content.toString()
-    if (!fields.get(name)?.push(value)) fields.set(name, [value])
+    parts.push({ name, value })
     start = end + 2
   }
-  return Object.fromEntries([...fields].map(([name, values]) => [name, values.length === 1 ? values[0] : values]))
+  const fields = [...groupBy(parts, ({ name }) => name)].map(([name, same]) => {
+    const values = same.map(({ value }) => value)
+    return [name, values.length === 1 ? values[0] : values]
+  })
+  return Object.fromEntries(fields)
 }
 
 function describeFile(content: Buffer): { bytes: number; sha256: string } {

@@ -1,3 +1,4 @@
+import { groupBy } from '../../basics/groups.js'
 import { type RawRecord, type RawRun, type RawTest, recordsOf } from '../../model/raw.js'
 import type { CacheBreak } from '../../model/schema.js'
 import { lacksUsage } from '../../model/tokens.js'
@@ -92,14 +93,9 @@ function markRepeats(calls: readonly OutlinedCall[]): void {
 function addCacheBreaks(calls: readonly OutlinedCall[]): void {
   // A mock has no cache, and a recording's counts come from another time than a live call's.
   const cacheOf = ({ record, outline, model }: OutlinedCall) => `${record.origin} ${outline.host} ${model}`
-  const served = new Map<string, OutlinedCall[]>()
-  for (const call of calls) {
-    if (call.record.origin === 'mock' || call.record.combined) continue
-    const key = cacheOf(call)
-    if (!served.get(key)?.push(call)) served.set(key, [call])
-  }
-  for (const own of served.values()) {
-    const cache = new PromptCache(own[0]?.model ?? '', own)
+  const cached = calls.filter(({ record }) => record.origin !== 'mock' && !record.combined)
+  for (const own of groupBy(cached, cacheOf).values()) {
+    const cache = new PromptCache(own[0].model, own)
     for (const call of own) {
       const found = cache.breakOf(call)
       if (found) call.record.cache_break = found

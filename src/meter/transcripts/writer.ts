@@ -1,5 +1,5 @@
-import { relative } from 'node:path'
 import { tryParse } from '../../basics/json.js'
+import { pathFrom } from '../../basics/paths.js'
 import type { PathOrPattern } from '../../model/options.js'
 import { testId } from '../../model/raw.js'
 import { executionKey, type Passage, TRANSCRIPT_SUFFIX, type TranscriptLine } from '../../model/transcripts.js'
@@ -41,7 +41,7 @@ export class TranscriptWriter {
     // The message may quote the key of the execution's last call.
     const redactor = this.redactors.get(execution) ?? new Redactor(this.redact)
     redactor.expectError()
-    const id = testId(project, relative(root, file).replaceAll('\\', '/'), test.name, test.occurrence)
+    const id = testId(project, pathFrom(root, file), test.name, test.occurrence)
     const line: TranscriptLine = { execution: executionKey({ id }, position), failure: redactor.value(message) }
     this.file.append([line])
   }

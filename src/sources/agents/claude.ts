@@ -77,12 +77,7 @@ export class ClaudeTracker extends Tracker {
   }
 
   private async pull(next: () => Promise<IteratorResult<unknown>>): Promise<IteratorResult<unknown>> {
-    const step = this.closing
-      ? undefined
-      : await next().catch((error) => {
-          this.giveUp()
-          if (!this.closing) throw error
-        })
+    const step = await this.nextStep(next)
     if (step && !step.done) {
       const message = object(step.value)
       if (message.type === 'result') this.baseline ??= await this.startingTotals()
@@ -96,6 +91,18 @@ export class ClaudeTracker extends Tracker {
     return this.refuse()
   }
 
+  /** Nothing once the query is being closed, whose own error is of no interest. */
+  private async nextStep(next: () => Promise<IteratorResult<unknown>>): Promise<IteratorResult<unknown> | undefined> {
+    if (this.closing) return undefined
+    try {
+      return await next()
+    } catch (error) {
+      this.giveUp()
+      if (this.closing) return undefined
+      throw error
+    }
+  }
+
   private read(message: Json): void {
     const conversation = text(message.session_id) ?? this.conversation
     // `/clear` starts a new conversation, with totals of its own.
@@ -107,16 +114,16 @@ export class ClaudeTracker extends Tracker {
     else if (message.type === 'stream_event') this.readStreamEvent(object(message.event), owner())
     else if (message.type === 'user' && !message.isReplay) this.readToolResult(message, owner())
     else if (message.subtype === 'init') this.model = text(message.model) ?? null
-    else if (message.type === 'result') {
-      const status = count(message.api_error_status) ?? 0
-      this.execution.noteVendorFault(
-        message.is_error === true && isVendorFault(status) ? String(status) : null,
-        this.session,
-      )
-      this.working = false
-      this.stopExpecting()
-      this.settle(object(message.modelUsage))
-    }
+    else if (message.type === 'result') this.readResult(message)
+  }
+
+  private readResult(result: Json): void {
+    const status = count(result.api_error_status) ?? 0
+    const vendorFailed = result.is_error === true && isVendorFault(status)
+    this.execution.noteVendorFault(vendorFailed ? String(status) : null, this.session)
+    this.working = false
+    this.stopExpecting()
+    this.settle(object(result.modelUsage))
   }
 
   private readAssistant(message: Json, session: Session): void {
@@ -142,13 +149,8 @@ export class ClaudeTracker extends Tracker {
       const latest = this.latest.get(last.session)?.facts
       const [usage] = anthropicUsage(last.usage, undefined)
       const seen = latest && usage && promptSize(latest.tokens) === promptSize(usage.tokens)
-      this.note(
-        last.session,
-        seen ? latest.id : last.toolUse,
-        last.model ?? latest?.model ?? undefined,
-        last.usage,
-        true,
-      )
+      const model = last.model ?? latest?.model ?? undefined
+      this.note(last.session, seen ? latest.id : last.toolUse, model, last.usage, true)
     }
     if (!toolUseAnsweredBy(message) || this.admitNextCall()) return
     this.expect(session, this.latest.get(session)?.facts.model ?? this.model)
@@ -190,17 +192,17 @@ export class ClaudeTracker extends Tracker {
     const calls = this.unsettled.splice(0).map((call) => ({ ...call, total: totalsContaining(call.facts, totals) }))
     for (const total of totals) {
       const own = calls.filter((call) => call.total === total)
-      const rest = remainder(
-        total,
-        own.map(({ facts }) => facts),
-      )
+      const ownFacts = own.map(({ facts }) => facts)
+      const rest = remainder(total, ownFacts)
       if (rest) this.distribute(rest, own)
     }
     for (const { entry, facts } of calls)
       this.book(entry, facts.usage_gap ? { ...facts, usage_gap: 'abandoned' } : facts)
     if (totals.length === 0) return
     this.baseline = modelUsage
-    lastTotals.set(this.execution, (lastTotals.get(this.execution) ?? new Map()).set(this.conversation, modelUsage))
+    const byConversation = lastTotals.get(this.execution) ?? new Map()
+    byConversation.set(this.conversation, modelUsage)
+    lastTotals.set(this.execution, byConversation)
   }
 
   private distribute(rest: CallFacts, calls: SeenCall[]): void {

@@ -76,7 +76,7 @@ export abstract class Tracker {
 
   protected book(entry: Entry, record: Omit<RawRecord, 'origin' | 'api'>): void {
     this.stopExpecting(entry.session)
-    if (!entry.notes.pinned) entry.write([{ ...record, origin: 'live', api: this.api }])
+    if (!entry.notes.replaced) entry.write([{ ...record, origin: 'live', api: this.api }])
     if (!this.execution.stop) return
     this.execution.windDown()
     this.abort()

@@ -1,6 +1,6 @@
-import { relative } from 'node:path'
 import type { TestModule } from 'vitest/node'
 import { plural } from '../../basics/numbers.js'
+import { pathFrom } from '../../basics/paths.js'
 import { testId } from '../../model/raw.js'
 import type { Evidence, Test } from '../../model/schema.js'
 import { cost, tokenCount } from '../../views/figures.js'
@@ -14,7 +14,7 @@ export function annotate(modules: readonly TestModule[], { tests }: Evidence, ro
   const byId = new Map(tests.map((test) => [test.id, test]))
   const files = new Set(tests.map(({ file }) => file))
   for (const module of modules) {
-    const file = relative(root, module.moduleId).replaceAll('\\', '/')
+    const file = pathFrom(root, module.moduleId)
     if (!files.has(file)) continue
     for (const testCase of module.children.allTests()) {
       const task = testTaskOf(testCase)

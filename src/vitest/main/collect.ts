@@ -1,7 +1,8 @@
-import { relative, resolve } from 'node:path'
+import { resolve } from 'node:path'
 import { createVitest, parseCLI, type TestModule } from 'vitest/node'
 import type { Collected, PlannedTest } from '../../analysis/plan.js'
 import { InputError, messageOf } from '../../basics/error.js'
+import { pathFrom } from '../../basics/paths.js'
 import { mergeBudgets } from '../../model/budgets.js'
 import { testId } from '../../model/raw.js'
 import type { DeclaredTest } from '../../replay/inventory.js'
@@ -22,7 +23,7 @@ interface Collection {
   errors: string[]
 }
 
-const fileOf = ({ moduleId }: TestModule, root: string): string => relative(root, moduleId).replaceAll('\\', '/')
+const fileOf = ({ moduleId }: TestModule, root: string): string => pathFrom(root, moduleId)
 
 /** Imports the test files and gives `read` what they declare. No test runs, and every model call is refused. */
 async function collect<T>(args: string[], read: (collection: Collection) => T): Promise<T> {
@@ -101,13 +102,15 @@ function plannedTests(module: TestModule, file: string, configuration: Configura
   return running.map(testTaskOf).map((task) => {
     const { budgets, repeat = settings.repeat, sides = null, cases, concurrency, stopEarly } = declaredOptions(task)
     const rounds = (task.repeats ?? 0) + 1
+    // On a plain test, Vitest's own `repeats` takes the place of ours.
+    const ownRepeat = !sides && task.repeats ? 1 : repeat
     return {
       id: testId(module.project.name, file, task.fullTestName, occurrenceOf(task)),
       sides,
       cases,
       concurrency,
       stopEarly,
-      repetitions: sides ? repeat * rounds : task.repeats ? rounds : repeat,
+      repetitions: ownRepeat * rounds,
       attempts: 1 + ((typeof task.retry === 'object' ? task.retry.count : task.retry) ?? 0),
       budgets: mergeBudgets(settings.budgets, budgets),
     }

@@ -40,9 +40,8 @@ class EnclosingRun {
   end(evidence: Evidence): void {
     const { starter } = this
     if (!starter) return
-    for (const { priced_as, estimated_cost_usd, cost_status, cost_notes, attribution, ...record } of recordsOfRun(
-      evidence,
-    )) {
+    for (const priced of recordsOfRun(evidence)) {
+      const { priced_as, estimated_cost_usd, cost_status, cost_notes, attribution, ...record } = priced
       if (record.origin !== 'live') continue
       const entry = new Entry(starter, { placeholder: record.usage_gap === 'unmetered' })
       entry.write([{ ...record, process: record.process ?? NAME }])

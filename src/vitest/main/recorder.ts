@@ -12,7 +12,6 @@ import { saveTranscripts } from '../../evidence/transcripts.js'
 import { RunCap } from '../../meter/run-cap.js'
 import type { Evidence, Run, Warning } from '../../model/schema.js'
 import { hasLiveWindow, reportersOf, setReporters, workerState } from '../internals.js'
-import { Aftermath } from './aftermath.js'
 import { annotate } from './annotate.js'
 import { Configuration, pluginsOf } from './configuration.js'
 import { enclosingRun } from './enclosing-run.js'
@@ -24,6 +23,7 @@ import { decorateReporters } from './progress.js'
 import { publish, reportFailure } from './publish.js'
 import { filtersOf } from './selection.js'
 import { addToBlob, type Priced, readFromBlobs } from './shards.js'
+import { TeardownCalls } from './teardown-calls.js'
 import { unmatchedSelection } from './unmatched.js'
 
 const ATTACHED = Symbol.for('quickstarted.recorder')
@@ -68,7 +68,7 @@ export class Recorder implements Reporter {
   private readonly runs: (LiveRun | undefined)[] = []
   private finished: Finished | undefined
   private isExiting = false
-  private aftermath: Aftermath | undefined
+  private teardown: TeardownCalls | undefined
   /** Has the calls of this process go to a run's journal. Only a suite with a global setup needs it. */
   private captureFor: ((run: LiveRun) => void) | undefined
 
@@ -87,7 +87,7 @@ export class Recorder implements Reporter {
       lastingFolder: lastingFolderOf(vitest),
     })
     decorateReporters(vitest, () => this.runs[0], this.cap)
-    vitest.onClose(this.settleAftermath)
+    vitest.onClose(this.settleTeardown)
   }
 
   async onTestRunStart(specifications?: readonly TestSpecification[]): Promise<void> {
@@ -95,7 +95,7 @@ export class Recorder implements Reporter {
     const { vitest, configuration } = this
     const { root, outputFile } = configuration
     try {
-      this.settleAftermath()
+      this.settleTeardown()
       const prices = configuration.prices()
       prepareOutput(root, outputFile)
       const warnings = [...recoverDeadRuns(root), ...this.standingWarnings]
@@ -166,8 +166,8 @@ export class Recorder implements Reporter {
     if (saved && this.captureFor && this.runs.length === 0 && !this.isExiting) {
       const late = new LiveRun(this.configuration.root, this.describeRun([]), finished.prices, [], false)
       this.captureFor(late)
-      this.aftermath = new Aftermath(late, finished)
-      process.on('exit', this.settleAftermath)
+      this.teardown = new TeardownCalls(late, finished)
+      process.on('exit', this.settleTeardown)
     } else this.handOver(finished.evidence)
   }
 
@@ -187,11 +187,11 @@ export class Recorder implements Reporter {
     handedOver().onEvidence?.(evidence)
   }
 
-  private readonly settleAftermath = (): void => {
-    const { aftermath } = this
-    this.aftermath = undefined
-    process.off('exit', this.settleAftermath)
-    if (aftermath) this.handOver(aftermath.settle(this.vitest, this.configuration, this.cap))
+  private readonly settleTeardown = (): void => {
+    const { teardown } = this
+    this.teardown = undefined
+    process.off('exit', this.settleTeardown)
+    if (teardown) this.handOver(teardown.settle(this.vitest, this.configuration, this.cap))
   }
 
   private finishOldest(modules: readonly TestModule[] | undefined, stopReason: string | undefined): void {

@@ -25,13 +25,8 @@ export function addToBlob(vitest: Vitest, modules: readonly TestModule[], shard:
 export function readFromBlobs(modules: readonly TestModule[], fallback: RawRun, prices: Pricing | null): Priced {
   const marks = modules.map((module) => takeMeta(module, SHARD_FACTS))
   const shards = marks.flatMap((mark): Priced[] => (mark ? [JSON.parse(mark)] : []))
-  const raw =
-    shards.length > 0
-      ? mergeRuns(
-          shards.map((shard) => shard.raw),
-          newRunId(),
-        )
-      : fallback
+  const runs = shards.map((shard) => shard.raw)
+  const raw = runs.length > 0 ? mergeRuns(runs, newRunId()) : fallback
   const uncaptured = marks.filter((mark) => mark === undefined).length
   if (uncaptured > 0) {
     const reason = `${plural(uncaptured, 'test file')} ran without quickstarted`

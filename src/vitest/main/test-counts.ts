@@ -1,6 +1,6 @@
-import { relative } from 'node:path'
 import type { RunnerTask } from 'vitest'
 import type { TestModule } from 'vitest/node'
+import { pathFrom } from '../../basics/paths.js'
 import type { Run } from '../../model/schema.js'
 import { fileTaskOf } from '../internals.js'
 
@@ -14,7 +14,7 @@ export function countTests(
   const failedFiles = new Set<string>()
   const visit = (task: RunnerTask): void => {
     if (task.type === 'suite') {
-      if (keptTestsFromRunning(task)) failedFiles.add(relative(root, task.file.filepath).replaceAll('\\', '/'))
+      if (keptTestsFromRunning(task)) failedFiles.add(pathFrom(root, task.file.filepath))
       task.tasks.forEach(visit)
     } else if (task.result && task.result.state !== 'skip') {
       counts.tests_run++

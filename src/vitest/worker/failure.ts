@@ -1,3 +1,4 @@
+import { withSlashes } from '../../basics/paths.js'
 import type { Failure } from '../../model/schema.js'
 
 /** An error as it was thrown, or as Vitest has serialised it. */
@@ -55,10 +56,10 @@ function kindOf(thrown: Thrown, name: string, message: string): Failure['kind'] 
 
 /** The first frame in the project's own code, as `file:line`. */
 function locationIn(stack: string, root: string): string | null {
-  const prefix = `${root.replaceAll('\\', '/').replace(/\/$/, '')}/`
+  const prefix = `${withSlashes(root).replace(/\/$/, '')}/`
   for (const line of stack.split('\n')) {
     if (!line.trimStart().startsWith('at ')) continue
-    const frame = line.replaceAll('\\', '/')
+    const frame = withSlashes(line)
     const start = frame.indexOf(prefix)
     const place = start < 0 ? undefined : /^(.+:\d+):\d+\)?$/.exec(frame.slice(start + prefix.length))?.[1]
     if (place && !place.includes('node_modules/')) return place

@@ -1,6 +1,6 @@
-import { relative } from 'node:path'
 import type { RunnerTask, RunnerTestFile } from 'vitest'
 import { now, sleep } from '../../basics/clock.js'
+import { pathFrom } from '../../basics/paths.js'
 import { UNSAVED_LINES } from '../../journal/facts.js'
 import { JournalWriter } from '../../journal/writer.js'
 import { equip } from '../../meter/equip.js'
@@ -18,7 +18,7 @@ const isOrphaned = (): boolean => process.connected === false
 export function openFile(runtime: Runtime, task: RunnerTestFile, settings: Settings, projectRoot: string): void {
   const { root, runFolder } = settings
   const project = task.projectName ?? ''
-  const shown = relative(root, task.filepath).replaceAll('\\', '/')
+  const shown = pathFrom(root, task.filepath)
   const journal = runFolder
     ? new JournalWriter(runFolder, task.id, { role: 'owner', file: shown, project, isOrphaned })
     : undefined

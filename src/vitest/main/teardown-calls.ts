@@ -8,7 +8,7 @@ import { amend } from './publish.js'
 import type { Priced } from './shards.js'
 
 /** Vitest runs global teardowns after its reporters. Their calls go to a journal of their own, and then join the run's evidence. */
-export class Aftermath {
+export class TeardownCalls {
   constructor(
     private readonly late: LiveRun,
     private readonly ended: Priced & { evidence: Evidence },
