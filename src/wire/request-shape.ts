@@ -61,7 +61,9 @@ function likelihoodOf(request: ModelRequest, model: string | null): RequestShape
   const promptFields = PROMPT_FIELDS[route.format.name] ?? OTHER_PROMPT_FIELDS
   if (body === undefined) return likelihoodUnread(request, promptFields)
   const fields = tryParse(body)
-  if (!isObject(fields)) return 'unlikely'
+  // A compressed body that this Node cannot undo is unread, and not known to be something else.
+  if (!isObject(fields))
+    return request.header('content-encoding') ? likelihoodUnread(request, promptFields) : 'unlikely'
   const hasPrompt = promptFields.some((name) => fields[name] != null)
   if (model) return hasPrompt || hasOnlySettings(fields) ? 'certain' : 'unlikely'
   if (route.customary) return hasPrompt ? 'certain' : 'unlikely'

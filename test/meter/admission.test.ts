@@ -82,3 +82,12 @@ test('a metered server’s error on its own path is no vendor’s fault', () => 
   answer(request(root, { path: '/api/chat', body: { model: 'm', messages }, toMeteredServer: true }), {}, 500)
   expect([root.calls(), root.execution.vendorFault]).toEqual([[], null])
 })
+
+test('a compressed request that cannot be undone is refused, as one that cannot be read is', () => {
+  const compressed = {
+    path: '/openai/responses',
+    body: 'not an object',
+    header: (name) => ({ 'content-encoding': 'zstd' })[name],
+  }
+  expect(request(inMode('replay').root, compressed).action).toBe('refuse')
+})
