@@ -12,3 +12,9 @@ export const shorten = (text: string, width: number): string =>
 /** One argument of a POSIX shell command. */
 export const shellWord = (word: string): string =>
   /^[\w./@:=-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`
+
+/** Orders texts by their code units, which is the same on every machine. */
+export function compareText(a: string, b: string): number {
+  if (a === b) return 0
+  return a < b ? -1 : 1
+}

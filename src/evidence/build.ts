@@ -1,13 +1,13 @@
+import { groupBy } from '../basics/groups.js'
+import { compareText } from '../basics/text.js'
 import { type RawRun, type RawTest, recordsOfRun } from '../model/raw.js'
-import type { Evidence, Pricing, Test, UsageRecord } from '../model/schema.js'
+import type { Evidence, Pricing, Test } from '../model/schema.js'
 import { totalsOf } from '../model/tally.js'
 import { UNKNOWN_MODEL } from '../pricing/names.js'
 import { PriceList } from '../pricing/price-list.js'
 import { buildSession, buildTest } from './build-test.js'
 import { findingsFor } from './findings.js'
 import { warningsFor } from './warnings.js'
-
-const compareText = (a: string, b: string): number => (a < b ? -1 : a > b ? 1 : 0)
 
 /**
  * Turns facts and rates into evidence. A live run, crash recovery, `merge` and `reprice` all end here.
@@ -24,17 +24,11 @@ export function buildEvidence(raw: RawRun, prices: Pricing | null, builtAhead?: 
     .map((session) => ({ file: session.file, ...buildSession(session, priceList) }))
 
   const records = recordsOfRun({ tests, outside_tests })
-  const byModel = new Map<string, UsageRecord[]>()
-  const usedEntries = new Set<string | null>()
-  const unpriced = new Set<string>()
-  for (const record of records) {
-    // Such a record stands for a process, not a model.
-    if (record.usage_gap === 'unmetered') continue
-    const model = record.model ?? UNKNOWN_MODEL
-    if (!byModel.get(model)?.push(record)) byModel.set(model, [record])
-    if (record.priced_as === null) unpriced.add(model)
-    usedEntries.add(record.priced_as)
-  }
+  // An unmetered record stands for a process, not a model.
+  const modelCalls = records.filter(({ usage_gap }) => usage_gap !== 'unmetered')
+  const byModel = [...groupBy(modelCalls, ({ model }) => model ?? UNKNOWN_MODEL)].sort(([a], [b]) => compareText(a, b))
+  const unpriced = byModel.filter(([, own]) => own.some(({ priced_as }) => priced_as === null))
+  const usedEntries = new Set(modelCalls.map(({ priced_as }) => priced_as))
 
   const evidence: Evidence = {
     schema_version: 1,
@@ -43,13 +37,11 @@ export function buildEvidence(raw: RawRun, prices: Pricing | null, builtAhead?: 
       ...prices,
       rates: Object.fromEntries(Object.entries(prices.rates).filter(([name]) => usedEntries.has(name))),
     },
-    models_without_pricing: [...unpriced].sort(),
+    models_without_pricing: unpriced.map(([model]) => model),
     warnings: raw.warnings,
     findings: findingsFor({ run: raw.run, tests, outside_tests }, records, priceList),
     totals: totalsOf(records),
-    models: Object.fromEntries(
-      [...byModel].sort(([a], [b]) => compareText(a, b)).map(([model, own]) => [model, totalsOf(own)]),
-    ),
+    models: Object.fromEntries(byModel.map(([model, own]) => [model, totalsOf(own)])),
     tests,
     outside_tests,
   }

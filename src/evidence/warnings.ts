@@ -1,4 +1,5 @@
 import { dollars, integer, plural } from '../basics/numbers.js'
+import { compareText } from '../basics/text.js'
 import { gapAdvice } from '../model/gaps.js'
 import { recordsOf } from '../model/raw.js'
 import type { Evidence, Test, UsageRecord, Warning } from '../model/schema.js'
@@ -80,7 +81,7 @@ function recordWarnings(records: readonly UsageRecord[], { pricing }: Evidence):
     }
   }
   return [...groups]
-    .sort(([a], [b]) => (a < b ? -1 : 1))
+    .sort(([a], [b]) => compareText(a, b))
     .map(([text, group]) => {
       const sums = text.includes(NOT_AS_REPORTED) ? ` ${bothCosts(group.records)}` : ''
       return { code: group.code, message: `${plural(group.records.length, 'call')} ${text}${sums}` }

@@ -3,6 +3,7 @@ import { createVitest, parseCLI, type TestModule } from 'vitest/node'
 import type { Collected, PlannedTest } from '../../analysis/plan.js'
 import { InputError, messageOf } from '../../basics/error.js'
 import { pathFrom } from '../../basics/paths.js'
+import { compareText } from '../../basics/text.js'
 import { mergeBudgets } from '../../model/budgets.js'
 import { testId } from '../../model/raw.js'
 import type { DeclaredTest } from '../../replay/inventory.js'
@@ -62,7 +63,7 @@ export function collectSuite(args: string[]): Promise<Collected & Pick<Configura
     if (unmatched) throw new InputError(unmatched)
     const tests = modules
       .flatMap((module) => plannedTests(module, fileOf(module, root), configuration))
-      .sort((a, b) => (a.id < b.id ? -1 : 1))
+      .sort((a, b) => compareText(a.id, b.id))
     const files = [...new Set(modules.map((module) => fileOf(module, root)))]
     return {
       root,

@@ -6,20 +6,26 @@ const repeatsByFile = new WeakMap<RunnerTestFile, Map<RunnerTask, number>>()
 export function occurrenceOf(task: RunnerTestCase): number {
   let repeats = repeatsByFile.get(task.file)
   if (!repeats) {
-    repeats = findRepeats(task.file.tasks, new Map(), new Map())
+    repeats = findRepeats(task.file)
     repeatsByFile.set(task.file, repeats)
   }
   return repeats.get(task) ?? 1
 }
 
-function findRepeats(tasks: RunnerTask[], seen: Map<string, number>, repeats: Map<RunnerTask, number>) {
-  for (const task of tasks) {
-    if (task.type === 'suite') findRepeats(task.tasks, seen, repeats)
-    else {
-      const occurrence = (seen.get(task.fullTestName) ?? 0) + 1
-      seen.set(task.fullTestName, occurrence)
-      if (occurrence > 1) repeats.set(task, occurrence)
-    }
+function findRepeats(file: RunnerTestFile): Map<RunnerTask, number> {
+  const seen = new Map<string, number>()
+  const repeats = new Map<RunnerTask, number>()
+  for (const task of testsIn(file)) {
+    const occurrence = (seen.get(task.fullTestName) ?? 0) + 1
+    seen.set(task.fullTestName, occurrence)
+    if (occurrence > 1) repeats.set(task, occurrence)
   }
   return repeats
+}
+
+/** The tests at any depth, in the order that they were declared. */
+export function testsIn(task: RunnerTask, into: RunnerTestCase[] = []): RunnerTestCase[] {
+  if (task.type === 'suite') for (const inner of task.tasks) testsIn(inner, into)
+  else into.push(task)
+  return into
 }
