@@ -2,6 +2,7 @@ import { after, soon } from '../../basics/clock.js'
 import { LIMITS } from '../../basics/limits.js'
 import { readPrompt } from '../../wire/prompt/read.js'
 import type { ModelRequest } from '../../wire/request.js'
+import { BodyParser } from './body-parser.js'
 import { checksum } from './checksum.js'
 import { OutlineWriter } from './outline-writer.js'
 import { nameResults } from './tool-names.js'
@@ -20,6 +21,7 @@ interface Waiting {
 /** Prompts that wait to be outlined. Where answers come at once, as in replay, doing several together is much quicker. */
 export class OutlineQueue {
   private readonly writer: OutlineWriter
+  private readonly parser = new BodyParser()
   private waiting: Waiting[] = []
   private characters = 0
   private cancelTimer: (() => void) | undefined
@@ -57,12 +59,14 @@ export class OutlineQueue {
   private lineFor({ number, request, body, session }: Waiting): object | undefined {
     try {
       const { route, host } = request
-      const prompt = readPrompt(route.format.name, JSON.parse(body))
+      const { value, checksums } = this.parser.parse(body)
+      const prompt = readPrompt(route.format.name, value)
       if (!prompt) return undefined
       nameResults(prompt)
       // Some vendors take the model in the path or in a header.
       const model = route.model ?? (route.modelHeader && request.header(route.modelHeader))
-      return this.writer.lineFor(prompt, { number, session, host, request: checksum(body, model) })
+      const whole = checksum(`${checksums.at(-1)} ${body.length}`, model)
+      return this.writer.lineFor(prompt, { number, session, host, request: whole })
     } catch {
       // The call loses its breakdown, and nothing else.
       return undefined
