@@ -3,6 +3,7 @@ import { cpus } from 'node:os'
 import { version } from 'vitest/node'
 import { EXPERIMENT_SCENARIOS } from './experiments.mjs'
 import { EXPLAIN_SCENARIOS } from './explain.mjs'
+import { OUTPUT_SCENARIOS } from './outputs.mjs'
 import { PRICE_SCENARIOS } from './prices.mjs'
 import { PROCESS_SCENARIOS } from './processes.mjs'
 import { REPLAY_SCENARIOS } from './replay.mjs'
@@ -18,6 +19,7 @@ const SCENARIOS = {
   ...EXPERIMENT_SCENARIOS,
   ...REPLAY_SCENARIOS,
   ...EXPLAIN_SCENARIOS,
+  ...OUTPUT_SCENARIOS,
   ...PRICE_SCENARIOS,
 }
 const QUICK = ['^usage: .* in one file|^client|^children: .* no model|^gateway: 4,000', '3']

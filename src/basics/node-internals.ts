@@ -1,6 +1,6 @@
 import { EventEmitter } from 'node:events'
 import type { Agent, ClientRequest } from 'node:http'
-import Module from 'node:module'
+import { Module } from 'node:module'
 import type { Socket } from 'node:net'
 import type { Readable } from 'node:stream'
 import { liftFsSpies } from './fs-spies.js'

@@ -10,6 +10,9 @@ const SCRIPTS = {
   'entry.sh': '#!/bin/sh\nexec "$@"',
   'computed.sh': '#!/bin/sh\n$(cat name) agent',
   'node_modules/wrapper': '#!/bin/sh\nexec $FOLDER/$NAME',
+  'long.sh': `${'# a comment\n'.repeat(6000)}python3 agent.py`,
+  'outer.sh': 'sh inner.sh',
+  'inner.sh': 'sh python.sh',
   'agent.js': '',
 }
 
@@ -32,6 +35,9 @@ test.for([
   ['. ./python.sh', 'python3'],
   ['./entry.sh python3 agent.py', 'python3'],
   ['make -s', 'make'],
+  ['sh inner.sh', 'python3'],
+  ['sh outer.sh', 'a script past the limits'],
+  ['sh long.sh', 'a script past the limits'],
   ['cat commands | bash', 'bash'],
   ['sh -s first < commands', 'sh'],
   ['FLAG=--permission; node "$FLAG" agent.js', 'node'],

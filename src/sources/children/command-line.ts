@@ -17,6 +17,8 @@ export interface Program {
 
 /** Stands for a program whose name the shell only works out as it runs. */
 export const UNKNOWN_PROGRAM = 'a computed command'
+/** Stands for the programs in a script that is too long or too deep to read. */
+export const UNREAD_SCRIPT = 'a script past the limits'
 
 interface Context extends Place {
   /** What the commands before this one have set. */
@@ -102,7 +104,9 @@ function shellsWork(args: string[], place: Place): { script: Script | undefined;
 const positional = (args: string[]) => ({ 1: args[0], '@': args.join(' '), '*': args.join(' ') })
 
 function programsInScript(script: Script | undefined, outer: Context): Program[] {
-  if (!script || outer.depth === DEEPEST_SCRIPT) return []
+  if (!script) return []
+  const unread = script.isOwn ? [{ name: UNREAD_SCRIPT, runtime: UNREAD_SCRIPT, args: [], assignments: [] }] : []
+  if (outer.depth === DEEPEST_SCRIPT) return unread
   const context = { ...outer, depth: outer.depth + 1 }
   const programs = commandsIn(script.text).flatMap((command) => {
     const words = command.map(({ text }) => text)
@@ -113,6 +117,7 @@ function programsInScript(script: Script | undefined, outer: Context): Program[]
     else return programsIn(words, context)
     return []
   })
+  if (script.isCut) programs.push(...unread)
   // The system's wrappers compute the names of their own programs.
   return script.isOwn ? programs : programs.filter(({ name }) => name !== UNKNOWN_PROGRAM)
 }

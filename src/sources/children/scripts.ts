@@ -14,6 +14,8 @@ export interface Script {
   text: string
   /** It is the project's own, and not the system's or a dependency's. */
   isOwn: boolean
+  /** It is longer than what is read. */
+  isCut?: boolean
 }
 
 const SCRIPT_BYTES = 64 * 1024
@@ -25,7 +27,8 @@ export function scriptAt(file: string, { cwd, env }: Place, executable = false):
     return onRealDisk(() => {
       const found = folders.map((folder) => resolve(cwd, folder, file)).find(isFile)
       if (!found || (executable && startOf(found, 2) !== '#!')) return undefined
-      return { text: startOf(found, SCRIPT_BYTES), isOwn: !/^\.\.|node_modules/.test(relative(cwd, found)) }
+      const isOwn = !/^\.\.|node_modules/.test(relative(cwd, found))
+      return { text: startOf(found, SCRIPT_BYTES), isOwn, isCut: statSync(found).size > SCRIPT_BYTES }
     })
   } catch {
     return undefined

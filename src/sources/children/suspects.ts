@@ -1,7 +1,7 @@
 import { basename } from 'node:path'
 import type { Environment } from '../../basics/environment.js'
 import { isGatewayUrl } from '../gateway/address.js'
-import { isNode, type Program, UNKNOWN_PROGRAM } from './command-line.js'
+import { isNode, type Program, UNKNOWN_PROGRAM, UNREAD_SCRIPT } from './command-line.js'
 import { dropsPreload } from './node-options.js'
 import { goesThroughGateway, URL_VARIABLES, VENDORS, variablesPastGateway } from './vendor-variables.js'
 
@@ -61,12 +61,10 @@ export const canCallModels = (program: Program): boolean =>
 const isAgent = ({ name, args }: Program): boolean =>
   AGENTS.test(name) && (name !== 'goose' || GOOSE_AGENT_COMMANDS.test(args[0] ?? ''))
 
-const runsAnything = ({ name, runtime, readsInput }: Program): boolean =>
-  readsInput === true ||
-  INTERPRETERS.test(name) ||
-  INTERPRETERS.test(runtime) ||
-  CONTAINER_TOOLS.test(name) ||
-  name === UNKNOWN_PROGRAM
+function runsAnything({ name, runtime, readsInput }: Program): boolean {
+  if (readsInput || name === UNKNOWN_PROGRAM || name === UNREAD_SCRIPT) return true
+  return INTERPRETERS.test(name) || INTERPRETERS.test(runtime) || CONTAINER_TOOLS.test(name)
+}
 
 /** A variable of the user's own holds a gateway's address, so they have seen to this program themselves. */
 const hasGatewayOfItsOwn = (env: Environment): boolean =>
