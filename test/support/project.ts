@@ -29,23 +29,12 @@ export function lineOf(name, text) {
   return found[0]
 }
 
-/** A test file with the usual imports, and `ask`, which makes one model call. */
-export const tests = (
-  source,
-) => `import { afterAll, afterEach, aroundEach, beforeAll, beforeEach, describe, expect, test, vi } from 'vitest'
-import { ask, post, sleep, VENDOR } from './client.js'
-${source.includes('ab(') ? "import { ab } from 'quickstarted/test'" : ''}
-${source}`
-
-const serialised = (value) => (typeof value === 'string' ? value : JSON.stringify(value))
-
 /** A Vitest config with these `test` options and, if it is given options, our plugin. Both are plain data. */
-export const config = (test, plugin?) => `import { defineConfig } from 'vitest/config'
-${plugin === undefined ? '' : "import { quickstarted } from 'quickstarted/plugin'"}
-export default defineConfig({ plugins: [${plugin === undefined ? '' : `quickstarted(${serialised(plugin)})`}], test: ${serialised(test)} })`
-
-/** The source of a test's options, with these budgets. */
-export const limits = (budgets, more = {}) => JSON.stringify({ ...more, meta: { quickstarted: { budgets } } })
+export function config(test, plugin?) {
+  if (plugin === undefined) return `export default ${JSON.stringify({ test })}`
+  return `import { quickstarted } from 'quickstarted/plugin'
+export default { plugins: [quickstarted(${JSON.stringify(plugin)})], test: ${JSON.stringify(test)} }`
+}
 
 /** Starts a program with a clean environment and a home folder of its own. */
 export function launch(command, args, cwd, env = {}) {
