@@ -10,9 +10,9 @@ import type { DeclaredTest } from '../../replay/inventory.js'
 import { setReporters, testTaskOf } from '../internals.js'
 import { occurrenceOf } from '../worker/test-names.js'
 import { declaredOptions } from '../worker/test-options.js'
-import { Configuration } from './configuration.js'
+import { Configuration, hasGlobalSetup } from './configuration.js'
 import { injectRunner, provideSettings } from './inject.js'
-import { refuseCallsInMainProcess } from './main-process.js'
+import { GLOBAL_SETUP, refuseCallsInMainProcess } from './main-process.js'
 import { unmatchedSelection } from './unmatched.js'
 
 interface Collection {
@@ -20,6 +20,7 @@ interface Collection {
   modules: TestModule[]
   /** The roots of the projects, which need not lie under the workspace's. */
   projectRoots: string[]
+  usesGlobalSetup: boolean
   /** What could not be collected. */
   errors: string[]
 }
@@ -49,7 +50,8 @@ async function collect<T>(args: string[], read: (collection: Collection) => T): 
           .map(({ message }) => `${fileOf(module, configuration.root)}: ${message.split('\n', 1)[0]}`),
       ),
     ]
-    return read({ configuration, modules, projectRoots: vitest.projects.map(({ config }) => config.root), errors })
+    const projectRoots = vitest.projects.map(({ config }) => config.root)
+    return read({ configuration, modules, projectRoots, usesGlobalSetup: hasGlobalSetup(vitest), errors })
   } finally {
     await vitest.close()
   }
@@ -57,7 +59,7 @@ async function collect<T>(args: string[], read: (collection: Collection) => T): 
 
 /** The tests that a run would execute. */
 export function collectSuite(args: string[]): Promise<Collected & Pick<Configuration, 'root' | 'outputFile'>> {
-  return collect(args, ({ configuration, modules, errors }) => {
+  return collect(args, ({ configuration, modules, usesGlobalSetup, errors }) => {
     const { root, outputFile, options } = configuration
     const unmatched = unmatchedSelection(modules, options)
     if (unmatched) throw new InputError(unmatched)
@@ -65,6 +67,7 @@ export function collectSuite(args: string[]): Promise<Collected & Pick<Configura
       .flatMap((module) => plannedTests(module, fileOf(module, root), configuration))
       .sort((a, b) => compareText(a.id, b.id))
     const files = [...new Set(modules.map((module) => fileOf(module, root)))]
+    if (usesGlobalSetup) files.push(GLOBAL_SETUP)
     return {
       root,
       outputFile,

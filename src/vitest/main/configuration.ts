@@ -1,12 +1,13 @@
 import { join } from 'node:path'
 import { inspect, isDeepStrictEqual } from 'node:util'
 import type { TestProject, Vitest } from 'vitest/node'
+import { bundlePath } from '../../basics/bundles.js'
 import { InputError } from '../../basics/error.js'
 import { LATEST_EVIDENCE } from '../../evidence/store.js'
 import { DEFAULT_SETTINGS, type Options, type Settings } from '../../model/options.js'
 import type { Pricing } from '../../model/schema.js'
 import { loadPrices } from '../../pricing/load.js'
-import { reportersOf } from '../internals.js'
+import { reportersOf, workerState } from '../internals.js'
 import { handedOver } from './handover.js'
 import { OPTION_NAMES, OPTIONS } from './option-table.js'
 import { environmentOptions, mergeOptions, onlyOptions, optionIn, parseOptions } from './options.js'
@@ -99,4 +100,15 @@ function rejectConflicts(projects: Options[]): void {
       )
     }
   }
+}
+
+/** A Vitest that runs inside another's test leaves that worker's capture alone. */
+export function hasGlobalSetup(vitest: Vitest): boolean {
+  if (workerState()) return false
+  const ours = bundlePath('late-attach.js')
+  return [vitest, ...vitest.projects].some(
+    ({ config, vite }) =>
+      [config.globalSetup].flat().some((file) => file !== ours) ||
+      pluginsOf(vite).some((api) => api.globalSetup.length > 0),
+  )
 }

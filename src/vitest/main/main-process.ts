@@ -6,10 +6,11 @@ import { DEFAULT_SETTINGS, type Settings } from '../../model/options.js'
 import { isWorkerEntry } from '../internals.js'
 import { startRuntime } from '../worker/start.js'
 
-const NAME = '(global setup)'
+/** The file and the process that evidence names for the main process's own calls. */
+export const GLOBAL_SETUP = '(global setup)'
 const NOT_REPLAYABLE = "a global setup's own model call cannot be replayed. Move it to beforeAll"
 
-const startMainRuntime = () => startRuntime({ processName: NAME, isInfrastructure: isWorkerEntry })
+const startMainRuntime = () => startRuntime({ processName: GLOBAL_SETUP, isInfrastructure: isWorkerEntry })
 
 /** Under `plan`, config files and global setups run in this process, and must not spend. */
 export function refuseCallsInMainProcess(): void {
@@ -22,7 +23,7 @@ export function refuseCallsInMainProcess(): void {
 export function captureMainProcess(settings: Settings & { runFolder: string }): () => void {
   const runtime = startMainRuntime()
   const outsideRefusal = settings.mode === 'replay' ? NOT_REPLAYABLE : undefined
-  const journal = new JournalWriter(settings.runFolder, 'main', { role: 'owner', file: NAME, project: '' })
+  const journal = new JournalWriter(settings.runFolder, 'main', { role: 'owner', file: GLOBAL_SETUP, project: '' })
   const meter = new Meter(settings, { journal, cap: RunCap.of(settings), outsideRefusal })
   attachProfiler(meter)
   runtime.meter = meter

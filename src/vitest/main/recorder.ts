@@ -2,7 +2,6 @@ import { mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import type { Reporter, TestModule, TestSpecification, Vitest } from 'vitest/node'
-import { bundlePath } from '../../basics/bundles.js'
 import { InputError, messageOf } from '../../basics/error.js'
 import { buildEvidence } from '../../evidence/build.js'
 import { recoverDeadRuns } from '../../evidence/recover.js'
@@ -11,9 +10,9 @@ import { newRunId, prepareOutput } from '../../evidence/store.js'
 import { saveTranscripts } from '../../evidence/transcripts.js'
 import { RunCap } from '../../meter/run-cap.js'
 import type { Evidence, Run, Warning } from '../../model/schema.js'
-import { hasLiveWindow, reportersOf, setReporters, workerState } from '../internals.js'
+import { hasLiveWindow, reportersOf, setReporters } from '../internals.js'
 import { annotate } from './annotate.js'
-import { Configuration, pluginsOf } from './configuration.js'
+import { Configuration, hasGlobalSetup } from './configuration.js'
 import { enclosingRun } from './enclosing-run.js'
 import { environmentWarnings } from './environments.js'
 import { handedOver } from './handover.js'
@@ -239,15 +238,4 @@ function lastingFolderOf(vitest: Vitest & { [LASTING_FOLDER]?: string }): string
   process.once('exit', () => rmSync(folder, { recursive: true, force: true }))
   vitest[LASTING_FOLDER] = folder
   return folder
-}
-
-/** A Vitest that runs inside another's test leaves that worker's capture alone. */
-function hasGlobalSetup(vitest: Vitest): boolean {
-  if (workerState()) return false
-  const ours = bundlePath('late-attach.js')
-  return [vitest, ...vitest.projects].some(
-    ({ config, vite }) =>
-      [config.globalSetup].flat().some((file) => file !== ours) ||
-      pluginsOf(vite).some((api) => api.globalSetup.length > 0),
-  )
 }
