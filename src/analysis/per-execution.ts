@@ -25,14 +25,15 @@ export function averageOf(sessions: readonly Session[], executions = sessions.le
       if (record.cost_status !== 'complete') {
         reportedBeyond += Math.max(0, (record.reported_cost_usd ?? 0) - (record.estimated_cost_usd ?? 0))
       }
-      replayed ||= record.origin === 'replay'
+      if (record.origin === 'replay') replayed = true
     }
   }
   const { calls, calls_without_usage, tokens, estimated_cost_usd, cost_status } = tally.totals()
   const usd = reportedBeyond > 0 ? (estimated_cost_usd ?? 0) + reportedBeyond : estimated_cost_usd
+  const usdPerExecution = usd === null ? null : usd / executions
   return {
     tokens: tokenSum(tokens) / executions,
-    cost_usd: calls === 0 ? 0 : usd && usd / executions,
+    cost_usd: calls === 0 ? 0 : usdPerExecution,
     tokens_incomplete: calls_without_usage > 0,
     cost_incomplete: calls > 0 && cost_status !== 'complete',
     replayed,

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs'
 import type { Command } from 'commander'
-import { History, makePlan } from '../analysis/plan.js'
+import { History } from '../analysis/history.js'
+import { makePlan } from '../analysis/plan.js'
 import { messageOf } from '../basics/error.js'
 import { buildEvidence } from '../evidence/build.js'
 import { readEvidence } from '../evidence/read.js'
