@@ -1,3 +1,4 @@
+import { groupBy } from '../basics/groups.js'
 import type { Evidence, Execution, Finding, Session, Test, Totals, UsageRecord } from '../model/schema.js'
 import { totalsOf } from '../model/tally.js'
 import { UNKNOWN_MODEL } from '../pricing/names.js'
@@ -102,10 +103,5 @@ function toolCosts(parts: readonly PartCost[], records: readonly UsageRecord[]):
 }
 
 function totalsBy(calls: readonly PlacedCall[], nameOf: (call: PlacedCall) => string): Explanation['models'] {
-  const groups = new Map<string, UsageRecord[]>()
-  for (const call of calls) {
-    const name = nameOf(call)
-    if (!groups.get(name)?.push(call.record)) groups.set(name, [call.record])
-  }
-  return [...groups].map(([name, records]) => ({ name, totals: totalsOf(records) }))
+  return [...groupBy(calls, nameOf)].map(([name, own]) => ({ name, totals: totalsOf(own.map(({ record }) => record)) }))
 }

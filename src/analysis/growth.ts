@@ -1,5 +1,5 @@
 import { integer } from '../basics/numbers.js'
-import { recordsOf } from '../model/raw.js'
+import { recordsOfAll } from '../model/raw.js'
 import type { CacheBreak, Session, UsageRecord } from '../model/schema.js'
 import { PriceList } from '../pricing/price-list.js'
 import { costByPart, mainParts, partLabel } from './cost-by-part.js'
@@ -28,8 +28,7 @@ const MOST_MENTIONS = 3
 
 /** What grew between two runs' executions of one test, the largest growth first. Mocked calls are left out. */
 export function whyItGrew(before: readonly Session[], after: readonly Session[]): Growth[] {
-  const recordsIn = (sessions: readonly Session[]) =>
-    sessions.flatMap((session) => recordsOf(session)).filter(({ origin }) => origin !== 'mock')
+  const recordsIn = (sessions: readonly Session[]) => recordsOfAll(sessions).filter(({ origin }) => origin !== 'mock')
   const runs = { before: recordsIn(before), after: recordsIn(after) }
   const executions = { before: before.length, after: after.length }
   // Against a run that has no breakdown, every part would seem to be new.
@@ -58,7 +57,7 @@ const growthOf = ({ before, after }: Growth): number => after - before
 
 /** For example `results of search +24,051 tokens, output +3,000`. Empty if nothing grew. */
 export function describeGrowth(rows: readonly Growth[]): string {
-  const least = Math.max(0, ...rows.map(growthOf)) * WORTH_A_MENTION
+  const least = rows.reduce((most, row) => Math.max(most, growthOf(row)), 0) * WORTH_A_MENTION
   const shown = rows.filter((row) => growthOf(row) >= least).slice(0, MOST_MENTIONS)
   return shown.map((row, at) => `${row.label} +${integer(growthOf(row))}${at === 0 ? ' tokens' : ''}`).join(', ')
 }

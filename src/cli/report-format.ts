@@ -1,4 +1,4 @@
-import { readFileSync, statSync } from 'node:fs'
+import { closeSync, openSync, readSync, statSync } from 'node:fs'
 import { extname } from 'node:path'
 import { InputError } from '../basics/error.js'
 
@@ -36,7 +36,19 @@ export function formatFor(path: string, given: Format | undefined): Format {
 }
 
 function mayReplace(path: string, extension: string, format: Format): boolean {
-  if (extension === '.json') return format === 'otlp' && readFileSync(path, 'utf8').startsWith('{"resourceSpans"')
+  if (extension === '.json') return format === 'otlp' && startsWith(path, '{"resourceSpans"')
   // A job summary has no extension.
   return format === 'markdown' && (extension === '.txt' || path === process.env.GITHUB_STEP_SUMMARY)
+}
+
+/** Traces can be too large to read as one string. */
+function startsWith(path: string, opening: string): boolean {
+  const descriptor = openSync(path, 'r')
+  try {
+    const bytes = Buffer.alloc(opening.length)
+    readSync(descriptor, bytes)
+    return bytes.toString() === opening
+  } finally {
+    closeSync(descriptor)
+  }
 }

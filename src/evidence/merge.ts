@@ -22,20 +22,6 @@ export function mergeRuns(inputs: readonly RawRun[], id: string): RawRun {
     tests.set(test.id, twin ? joinTests(twin, test) : test)
   }
 
-  const filtered_by: Run['filtered_by'] = []
-  if (lacksShards(runs)) filtered_by.push('shard')
-  if (runs.some((run) => run.filtered_by.includes('selection'))) filtered_by.push('selection')
-  const times = runs.flatMap((run) => [run.started_at, run.finished_at]).sort()
-  const stopped = runs.find(({ status }) => status === 'interrupted')
-  const testsRun = runs.map((run) => run.tests_run).reduce(addKnown)
-  const testsFailed = joinedFailures(runs)
-  // An experiment that was spread over several runs is one test.
-  const counted = parts.filter(({ run }) => run.tests_run !== null).flatMap((part) => part.tests)
-  const countedTwice = (isCounted: (test: RawTest) => boolean) => {
-    const ids = counted.filter(isCounted).map((test) => test.id)
-    return ids.length - new Set(ids).size
-  }
-  const failedFiles = [...new Set(runs.flatMap(({ failed_files = [] }) => failed_files))].sort()
   const warnings = parts.flatMap((part) => part.warnings)
   if (runs.some(({ agent, mode }) => agent !== first.run.agent || mode !== first.run.mode)) {
     warnings.push({
@@ -45,26 +31,48 @@ export function mergeRuns(inputs: readonly RawRun[], id: string): RawRun {
   }
 
   return {
-    run: {
-      ...first.run,
-      id,
-      started_at: times[0] ?? first.run.started_at,
-      finished_at: times.at(-1) ?? first.run.finished_at,
-      status: stopped?.status ?? 'finished',
-      stop_reason: stopped?.stop_reason ?? null,
-      filtered: filtered_by.length > 0,
-      filtered_by,
-      shard: null,
-      merged_from: runs.flatMap(sourcesOf).sort(),
-      tests_run: testsRun && testsRun - countedTwice(({ outcome }) => outcome !== 'skipped'),
-      tests_failed: testsFailed && testsFailed - countedTwice(({ outcome }) => outcome === 'failed'),
-      failed_files: failedFiles.length > 0 ? failedFiles : undefined,
-      repeat: runs.find(({ repeat }) => repeat !== undefined)?.repeat,
-      fetch_cache_hits: runs.reduce((hits, run) => hits + run.fetch_cache_hits, 0),
-    },
+    run: { ...first.run, id, ...joinedFacts(runs), ...joinedTestCounts(parts) },
     warnings,
     tests: [...tests.values()],
     outside_tests: parts.flatMap((part) => part.outside_tests),
+  }
+}
+
+function joinedFacts(runs: Run[]) {
+  const filtered_by: Run['filtered_by'] = []
+  if (lacksShards(runs)) filtered_by.push('shard')
+  if (runs.some((run) => run.filtered_by.includes('selection'))) filtered_by.push('selection')
+  const times = runs.flatMap((run) => [run.started_at, run.finished_at]).sort()
+  const stopped = runs.find(({ status }) => status === 'interrupted')
+  const failedFiles = [...new Set(runs.flatMap(({ failed_files = [] }) => failed_files))].sort()
+  return {
+    started_at: times[0] ?? '',
+    finished_at: times.at(-1) ?? '',
+    status: stopped?.status ?? 'finished',
+    stop_reason: stopped?.stop_reason ?? null,
+    filtered: filtered_by.length > 0,
+    filtered_by,
+    shard: null,
+    merged_from: runs.flatMap(sourcesOf).sort(),
+    failed_files: failedFiles.length > 0 ? failedFiles : undefined,
+    repeat: runs.find(({ repeat }) => repeat !== undefined)?.repeat,
+    fetch_cache_hits: sum(runs.map((run) => run.fetch_cache_hits)),
+  } satisfies Partial<Run>
+}
+
+/** An experiment that was spread over several runs is one test. */
+function joinedTestCounts(parts: RawRun[]): Pick<Run, 'tests_run' | 'tests_failed'> {
+  const runs = parts.map(({ run }) => run)
+  const counted = parts.filter(({ run }) => run.tests_run !== null).flatMap((part) => part.tests)
+  const countedTwice = (isCounted: (test: RawTest) => boolean) => {
+    const ids = counted.filter(isCounted).map((test) => test.id)
+    return ids.length - new Set(ids).size
+  }
+  const ran = runs.map((run) => run.tests_run).reduce(addKnown)
+  const failed = joinedFailures(runs)
+  return {
+    tests_run: ran ? ran - countedTwice(({ outcome }) => outcome !== 'skipped') : ran,
+    tests_failed: failed ? failed - countedTwice(({ outcome }) => outcome === 'failed') : failed,
   }
 }
 
@@ -149,7 +157,7 @@ export function mergePricing(all: readonly (Pricing | null)[]): Pricing | null {
   const saved = all.filter((pricing) => pricing !== null)
   const rates = new Map<string, Pricing['rates'][string]>()
   for (const [model, entry] of saved.flatMap((pricing) => Object.entries(pricing.rates))) {
-    if (rates.has(model) && JSON.stringify(rates.get(model)) !== JSON.stringify(entry)) {
+    if (rates.has(model) && !isDeepStrictEqual(rates.get(model), entry)) {
       throw new InputError(`the runs have different rates for ${model}; name one price file to use for all of them`)
     }
     rates.set(model, entry)

@@ -4,10 +4,11 @@ import { object } from '../basics/json.js'
 import { integer, plural } from '../basics/numbers.js'
 import { quickCheck, validate } from '../basics/validate.js'
 import { count, optional } from '../model/schema/parts.js'
+import { partKind } from '../model/schema/profile.js'
 import type { Passage, TranscriptLine, Transcripts, Turn } from '../model/transcripts.js'
 
 const passage = z.object({
-  kind: z.enum(['system', 'tools', 'user', 'assistant', 'tool_result', 'media', 'stored']),
+  kind: partKind,
   name: optional(z.string()),
   text: z.string(),
   within: optional(z.object({ passage: count, start: count, end: count })),

@@ -1,4 +1,4 @@
-import { integer } from '../basics/numbers.js'
+import { dollars, integer } from '../basics/numbers.js'
 import { wasCutOff } from '../evidence/findings/calls.js'
 import type { CacheBreak, UsageRecord } from '../model/schema.js'
 
@@ -20,10 +20,16 @@ function causeOf({ kind, name, change }: CacheBreak): string {
   }
 }
 
-/** What a call did, and what it wasted. */
-export function profileNotes(record: UsageRecord): string[] {
+/** What sets a call apart: its origin if not live, why its figures fall short, what it did and what it wasted. */
+export function recordNotes(record: UsageRecord): string[] {
+  const { origin, usage_gap, premium_requests, reported_cost_usd, cost_notes = [] } = record
   const { tool_calls, cache_break, repeated } = record
   const notes: string[] = []
+  if (origin !== 'live') notes.push(origin)
+  if (usage_gap) notes.push(usage_gap)
+  if (premium_requests) notes.push(`premium requests: ${premium_requests}`)
+  if (reported_cost_usd !== undefined) notes.push(`reported cost: ${dollars(reported_cost_usd)}`)
+  notes.push(...cost_notes)
   if (tool_calls?.length) notes.push(`called ${tool_calls.join(', ')}`)
   if (cache_break) notes.push(`cache missed about ${integer(cache_break.tokens)}: ${causeOf(cache_break)}`)
   if (repeated) notes.push('repeats an earlier request')

@@ -4,11 +4,11 @@ import { duration, integer, orUnknown, percent, plural } from '../basics/numbers
 import type { Evidence } from '../model/schema.js'
 import { promptSize } from '../model/tokens.js'
 import { sum } from '../stats/intervals.js'
+import { recordNotes } from './call-notes.js'
 import { type Block, firstOf, tableOfFirst } from './document.js'
 import { cost } from './figures.js'
 import { findingBlocks } from './findings.js'
 import { shortfalls, title, totalLines } from './headline.js'
-import { recordNotes } from './test-tree.js'
 import { byExpense, USAGE_COLUMNS, usageCells } from './usage-rows.js'
 
 const MOST_ROWS = 20

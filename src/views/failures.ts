@@ -1,6 +1,7 @@
+import { groupBy } from '../basics/groups.js'
 import { integer, plural } from '../basics/numbers.js'
 import type { RawExecution, RawTest } from '../model/raw.js'
-import type { Failure, Test } from '../model/schema.js'
+import type { Failure } from '../model/schema.js'
 import { sum } from '../stats/intervals.js'
 import { type Block, firstOf } from './document.js'
 import { failureText, LIKELY_BUG } from './failure-text.js'
@@ -11,12 +12,10 @@ const MOST_SIDES = 6
 const MOST_REASONS = 3
 const MESSAGE_WIDTH = 140
 
-type Failed = RawExecution & { failure_message?: string }
-
 interface Reason {
   failure: Failure
   text: string
-  executions: Failed[]
+  executions: RawExecution[]
 }
 
 /**
@@ -33,12 +32,13 @@ export function failureBlocks(tests: readonly RawTest[]): Block[] {
 }
 
 /** The hooks around an `ab` fail with the test itself, which Vitest reports. */
-const isFailedTrial = ({ failure, side }: Failed, sides: string[] | undefined): boolean =>
+const isFailedTrial = ({ failure, side }: RawExecution, sides: string[] | undefined): boolean =>
   failure !== undefined && (!sides || side !== null)
 
 function blocksOf(test: RawTest): Block[] {
+  const bySide = groupBy(test.executions, ({ side }) => side)
   const sides = (test.sides ?? [null])
-    .map((side) => ({ side, reasons: reasonsOf(test.executions.filter((each) => each.side === side)) }))
+    .map((side) => ({ side, reasons: reasonsOf(bySide.get(side) ?? []) }))
     .filter(({ reasons }) => reasons.length > 0)
   const [shown, more] = firstOf(sides, MOST_SIDES, 'side')
   const lines = shown.flatMap(({ side, reasons }) => {
@@ -49,11 +49,11 @@ function blocksOf(test: RawTest): Block[] {
     const executions = sum(rest.map((reason) => reason.executions.length))
     return [...listed, `${prefix}${integer(executions)} more, for ${plural(rest.length, 'other reason')}`]
   })
-  return [{ heading: `Failed executions: ${testLabel(test as Test)}` }, { lines }, ...more]
+  return [{ heading: `Failed executions: ${testLabel(test)}` }, { lines }, ...more]
 }
 
 /** Likely bugs first, then the most frequent. */
-function reasonsOf(executions: readonly Failed[]): Reason[] {
+function reasonsOf(executions: readonly RawExecution[]): Reason[] {
   const reasons = new Map<string, Reason>()
   for (const execution of executions) {
     const { failure } = execution
@@ -79,8 +79,8 @@ function textOf(failure: Failure, message: string | undefined): string {
 function reasonLines(prefix: string, { failure, text, executions }: Reason): string[] {
   const cases = [...new Set(executions.flatMap((execution) => execution.case ?? []))]
   const where = failure.location === null ? [] : [failure.location]
-  if (cases.length > 0)
-    where.push(cases.length === 1 ? `case "${cases[0]}"` : `${cases.length} cases, such as "${cases[0]}"`)
+  if (cases.length === 1) where.push(`case "${cases[0]}"`)
+  if (cases.length > 1) where.push(`${integer(cases.length)} cases, such as "${cases[0]}"`)
   const line = `${prefix}${integer(executions.length)} × ${text}${where.length > 0 ? ` (${where.join(', ')})` : ''}`
   return failure.kind === 'error' ? [line, `  ${LIKELY_BUG}`] : [line]
 }

@@ -8,7 +8,8 @@ export const tokenLine = ({ input, output, cache_write, cache_read }: Tokens): s
 /** The sum of all four counters, marked if some call's are unknown. */
 export function tokenCount({ tokens, calls_without_usage }: Pick<Totals, 'tokens' | 'calls_without_usage'>): string {
   const known = tokenSum(tokens)
-  return calls_without_usage === 0 ? integer(known) : known ? `${integer(known)}+?` : '?'
+  if (calls_without_usage === 0) return integer(known)
+  return known > 0 ? `${integer(known)}+?` : '?'
 }
 
 /** An amount with its standing, so that an incomplete one never looks whole. */

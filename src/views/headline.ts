@@ -1,7 +1,8 @@
 import { dollars, exclusions, integer, plural } from '../basics/numbers.js'
 import { countExclusions, trialsOf } from '../model/pass-rate.js'
-import { recordsOfRun } from '../model/raw.js'
+import { recordsOfAll, recordsOfRun } from '../model/raw.js'
 import type { Evidence, Totals } from '../model/schema.js'
+import { totalsOf } from '../model/tally.js'
 import { tokenSum } from '../model/tokens.js'
 import { cost, tokenLine } from './figures.js'
 
@@ -16,18 +17,18 @@ export function shortfalls(evidence: Evidence): string[] {
   const withoutUsage = totals.calls_without_usage - unmetered
   const unpriced = models_without_pricing.filter((model) => models[model]?.calls).length
   const failedFiles = run.failed_files ?? []
-  const reasons = [
-    run.status === 'interrupted' && `the run was interrupted: ${run.stop_reason}`,
-    failedFiles.length > 0 &&
-      `${plural(failedFiles.length, 'file')} failed before all tests in them ran, such as ${failedFiles[0]}`,
-    unpriced > 0 && `${plural(unpriced, 'model')} without a price`,
-    withoutUsage > 0 && `${plural(withoutUsage, 'call')} without usage`,
-    unmetered > 0 && 'not every process was metered',
-    totals.cost_status === 'partial' &&
-      unpriced + totals.calls_without_usage === 0 &&
-      'some calls are priced only in part',
-  ]
-  return reasons.filter((reason) => reason !== false)
+  const reasons: string[] = []
+  if (run.status === 'interrupted') reasons.push(`the run was interrupted: ${run.stop_reason}`)
+  if (failedFiles.length > 0) {
+    reasons.push(`${plural(failedFiles.length, 'file')} failed before all tests in them ran, such as ${failedFiles[0]}`)
+  }
+  if (unpriced > 0) reasons.push(`${plural(unpriced, 'model')} without a price`)
+  if (withoutUsage > 0) reasons.push(`${plural(withoutUsage, 'call')} without usage`)
+  if (unmetered > 0) reasons.push('not every process was metered')
+  if (totals.cost_status === 'partial' && unpriced + totals.calls_without_usage === 0) {
+    reasons.push('some calls are priced only in part')
+  }
+  return reasons
 }
 
 export function title(evidence: Evidence): string {
@@ -43,11 +44,10 @@ export function title(evidence: Evidence): string {
   return `quickstarted: ${plural(calls, 'model call')} in ${among}${filtered}${repeated}`
 }
 
-function reportedCostLine({ calls, reported_cost_usd, calls_with_reported_cost = 0 }: Totals): string | undefined {
-  if (reported_cost_usd === undefined) return undefined
+function reportedCostLine(usd: number, { calls, calls_with_reported_cost = 0 }: Totals): string {
   const share =
     calls_with_reported_cost < calls ? `, by ${integer(calls_with_reported_cost)} of ${plural(calls, 'call')}` : ''
-  return `reported cost: ${dollars(reported_cost_usd)}${share}`
+  return `reported cost: ${dollars(usd)}${share}`
 }
 
 function notBilledLine(totals: Totals): string {
@@ -57,34 +57,33 @@ function notBilledLine(totals: Totals): string {
 }
 
 export function totalLines(totals: Totals): string[] {
-  const { not_billed, estimated_cost_usd, premium_requests } = totals
-  const lines = [
-    totals.calls > 0 && `tokens: ${tokenLine(totals.tokens)}`,
-    estimated_cost_usd !== null && `estimated cost: ${cost(totals)}`,
-    reportedCostLine(totals),
-    premium_requests !== null && `premium requests: ${premium_requests}`,
-    not_billed && notBilledLine(not_billed),
-  ]
-  return lines.filter((line) => typeof line === 'string')
+  const { not_billed, estimated_cost_usd, reported_cost_usd, premium_requests } = totals
+  const lines: string[] = []
+  if (totals.calls > 0) lines.push(`tokens: ${tokenLine(totals.tokens)}`)
+  if (estimated_cost_usd !== null) lines.push(`estimated cost: ${cost(totals)}`)
+  if (reported_cost_usd !== undefined) lines.push(reportedCostLine(reported_cost_usd, totals))
+  if (premium_requests !== null) lines.push(`premium requests: ${premium_requests}`)
+  if (not_billed) lines.push(notBilledLine(not_billed))
+  return lines
 }
 
 /** What else a reader needs to know to read the totals. */
 export function remarks(evidence: Evidence): string[] {
   const { tests, outside_tests, run, totals } = evidence
   const loopback = recordsOfRun(evidence).filter((record) => record.loopback && record.origin === 'live').length
-  const outsideCalls = outside_tests.reduce((calls, session) => calls + session.totals.calls, 0)
-  const outsideUsd = outside_tests.reduce((usd, session) => usd + (session.totals.estimated_cost_usd ?? 0), 0)
+  const outside = totalsOf(recordsOfAll(outside_tests))
   const left = exclusions(countExclusions(tests.flatMap((test) => trialsOf(test))))
-  const lines = [
-    loopback > 0 && `${plural(loopback, 'call')} to loopback counted as live; list a fake server in mockHosts`,
-    outsideCalls > 0 &&
-      `outside tests: ${plural(outsideCalls, 'call')}${outsideUsd > 0 ? `, ${dollars(outsideUsd)}` : ''}, included above`,
-    left !== '' && `left out of pass rates: ${left}`,
-    run.fetch_cache_hits > 0 && `fetch cache: ${plural(run.fetch_cache_hits, 'hit')}`,
-    totals.calls === 0 &&
-      !totals.not_billed &&
-      tests.length === 0 &&
-      'a program that is not Node needs usage.env(), and a stubbed fetch or SDK is not seen',
-  ]
-  return lines.filter((line) => line !== false)
+  const lines: string[] = []
+  if (loopback > 0)
+    lines.push(`${plural(loopback, 'call')} to loopback counted as live; list a fake server in mockHosts`)
+  if (outside.calls > 0) {
+    const spent = outside.estimated_cost_usd ? `, ${cost(outside)}` : ''
+    lines.push(`outside tests: ${plural(outside.calls, 'call')}${spent}, included above`)
+  }
+  if (left !== '') lines.push(`left out of pass rates: ${left}`)
+  if (run.fetch_cache_hits > 0) lines.push(`fetch cache: ${plural(run.fetch_cache_hits, 'hit')}`)
+  if (totals.calls === 0 && !totals.not_billed && tests.length === 0) {
+    lines.push('a program that is not Node needs usage.env(), and a stubbed fetch or SDK is not seen')
+  }
+  return lines
 }

@@ -1,3 +1,4 @@
+import { ourCommand } from '../basics/command.js'
 import type { Rates } from '../model/schema.js'
 import type { Listing } from '../pricing/lists/listing.js'
 import type { Block } from './document.js'
@@ -34,7 +35,7 @@ export function importView({ file, source, added, kept, not_added }: ImportResul
     ...added.map(({ model, provider, rates }) => `added ${model} (${provider}): ${describe(rates)}`),
     ...kept.map((model) => `kept ${model}, which already has a price`),
   ]
-  if (added.length > 0) lines.push('next: quickstarted reprice applies them to the latest run')
+  if (added.length > 0) lines.push(`next: ${ourCommand(['reprice', '--overwrite'])} applies them to the latest run`)
   if (lines.length + not_added.length === 0) lines.push('every model of the latest run has a price')
   const incomplete = added.filter(({ lacks }) => lacks.length > 0)
   return [

@@ -1,37 +1,21 @@
-import { dollars, duration, percent, plural } from '../basics/numbers.js'
-import type { Execution, Session, Test, Totals, UsageRecord } from '../model/schema.js'
+import { duration, percent, plural } from '../basics/numbers.js'
+import type { Execution, Session, Test, Totals } from '../model/schema.js'
 import { totalsOf } from '../model/tally.js'
 import { failureMessageOf, type Transcripts, turnsOf } from '../model/transcripts.js'
-import { profileNotes } from './call-notes.js'
+import { recordNotes } from './call-notes.js'
 import { cost, tokenLine } from './figures.js'
 import { totalLines } from './headline.js'
 import { turnLines } from './transcript.js'
+import { executionName } from './usage-rows.js'
 
 function executionLabel(execution: Execution, test: Test): string {
-  const { name, side, repetition, attempt, classification, exhausted_budget, duration_ms } = execution
-  const isHooks = test.sides && side === null
-  const which = isHooks ? [name] : [side, execution.case, `repetition ${repetition}`]
-  if (attempt > 1) which.push(`attempt ${attempt}`)
+  const { classification, exhausted_budget, duration_ms } = execution
   const budget = exhausted_budget ? ` (${exhausted_budget})` : ''
   const time = duration_ms === null ? '' : `, ${duration(duration_ms)}`
-  return `${which.filter(Boolean).join(', ')}: ${classification}${budget}${time}`
+  return `${executionName(execution, test)}: ${classification}${budget}${time}`
 }
 
-/** What sets a call apart: its origin if not live, why its figures fall short, and what it did. */
-export function recordNotes(record: UsageRecord): string[] {
-  const { origin, usage_gap, cost_notes, premium_requests, reported_cost_usd } = record
-  const notes = [
-    origin !== 'live' && origin,
-    usage_gap,
-    premium_requests && `premium requests: ${premium_requests}`,
-    reported_cost_usd !== undefined && `reported cost: ${dollars(reported_cost_usd)}`,
-    ...(cost_notes ?? []),
-    ...profileNotes(record),
-  ]
-  return notes.filter((note) => typeof note === 'string')
-}
-
-export function figures(totals: Totals): string {
+function figures(totals: Totals): string {
   const { calls, tokens, not_billed } = totals
   const live = calls === 0 ? 'no live call' : `${plural(calls, 'call')}, ${tokenLine(tokens)}, ${cost(totals)}`
   return not_billed ? `${live}; not billed: ${figures(not_billed)}` : live
@@ -52,8 +36,9 @@ function addSession(lines: string[], session: Session, label: string, indent: st
     for (const turn of turns) for (const line of turnLines(turn, `${indent}      `)) lines.push(line)
   }
   for (const { status } of session.rejected ?? []) lines.push(`${indent}  - rejected with status ${status}`)
-  for (const child of session.children)
+  for (const child of session.children) {
     addSession(lines, child, `${child.role ?? 'child'}: ${child.name}`, `${indent}  `, transcripts)
+  }
 }
 
 /** One test's executions, children and calls. */
@@ -66,7 +51,7 @@ export function testTree(test: Test, transcripts?: Transcripts): string[] {
     lines.push('')
     addSession(lines, execution, executionLabel(execution, test), '', transcripts)
     const failure = transcripts && failureMessageOf(transcripts, test, execution)
-    if (failure) lines.push(...turnLines({ label: 'failure', text: failure }, '  '))
+    if (failure) for (const line of turnLines({ label: 'failure', text: failure }, '  ')) lines.push(line)
   }
   return lines
 }

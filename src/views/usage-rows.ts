@@ -1,6 +1,6 @@
 import { integer, orUnknown } from '../basics/numbers.js'
 import { recordsOfRun } from '../model/raw.js'
-import type { Evidence, Test, Totals } from '../model/schema.js'
+import type { Evidence, Execution, Test, Totals } from '../model/schema.js'
 import { COUNTERS, tokenSum } from '../model/tokens.js'
 import { cost } from './figures.js'
 
@@ -19,7 +19,16 @@ export function usageCells(totals: Totals): string[] {
 export const byExpense = (a: Totals, b: Totals): number =>
   (b.estimated_cost_usd ?? 0) - (a.estimated_cost_usd ?? 0) || tokenSum(b.tokens) - tokenSum(a.tokens)
 
-export const testLabel = ({ project, name }: Test): string => (project ? `[${project}] ${name}` : name)
+export const testLabel = ({ project, name }: Pick<Test, 'project' | 'name'>): string =>
+  project ? `[${project}] ${name}` : name
+
+export function executionName(execution: Execution, test: Test): string {
+  const { name, side, repetition, attempt } = execution
+  const isHooks = test.sides && side === null
+  const parts = isHooks ? [name] : [side, execution.case, `repetition ${repetition}`]
+  if (attempt > 1) parts.push(`attempt ${attempt}`)
+  return parts.filter(Boolean).join(', ')
+}
 
 /** The dearest first, with replayed and mocked usage in rows of its own. Mocks alone need no table. */
 export function modelRows(evidence: Evidence): [label: string, totals: Totals][] {

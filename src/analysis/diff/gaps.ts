@@ -1,3 +1,4 @@
+import { groupBy } from '../../basics/groups.js'
 import { plural } from '../../basics/numbers.js'
 import type { Evidence } from '../../model/schema.js'
 import type { Change } from './change.js'
@@ -32,18 +33,11 @@ const some = (tests: readonly { id: string }[]): string =>
 
 /** One line for each cause. Unknown tokens imply an unknown cost. */
 export function unknownFigures(tests: readonly Change[]): string[] {
-  const byCause = new Map<string, { figures: string; reason: string; tests: Change[] }>()
-  for (const test of tests) {
-    const reason = test.unknown[0]?.reason
-    if (!reason) continue
-    const figures = test.unknown[0]?.figure === 'tokens' ? 'tokens were' : 'cost was'
-    const cause = byCause.get(figures + reason) ?? { figures, reason, tests: [] }
-    byCause.set(figures + reason, cause)
-    cause.tests.push(test)
-  }
-  return [...byCause.values()].map(
-    ({ figures, reason, tests }) => `${figures} not compared in ${some(tests)}: ${reason}`,
-  )
+  const doubted = tests.flatMap(({ id, unknown: [first] }) => (first ? { id, ...first } : []))
+  return [...groupBy(doubted, ({ figure, reason }) => `${figure} ${reason}`).values()].map((alike) => {
+    const [{ figure, reason }] = alike
+    return `${figure === 'tokens' ? 'tokens were' : 'cost was'} not compared in ${some(alike)}: ${reason}`
+  })
 }
 
 export function gapsOf(older: Evidence | null, newer: Evidence, matched: Matched, optionalBefore: boolean) {

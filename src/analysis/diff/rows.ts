@@ -37,7 +37,7 @@ export function rowsOf({ tests, outside_tests }: Evidence): Map<string, Row> {
         id,
         side,
         label,
-        trials: trialsOf(own),
+        trials: joinRetries(own),
         executions,
         misses: own.filter(isMiss).length,
         stoppedEarly,
@@ -53,7 +53,7 @@ export function rowsOf({ tests, outside_tests }: Evidence): Map<string, Row> {
   return rows
 }
 
-function trialsOf(executions: Execution[]): Trial[] {
+function joinRetries(executions: Execution[]): Trial[] {
   const trials: { case: string | undefined; attempts: Execution[] }[] = []
   const latest = new Map<string, Execution[]>()
   for (const execution of executions) {

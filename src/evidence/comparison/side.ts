@@ -53,7 +53,7 @@ export function realUsage(records: readonly UsageRecord[]): Totals {
   return tally.totals()
 }
 
-const inDollars = (nano: number | null): number | null => nano && fromNano(Math.round(nano))
+const inDollars = (nano: number | null): number | null => (nano === null ? null : fromNano(Math.round(nano)))
 
 function withInterval({ units }: Sample): Difference {
   const estimate = estimateMean(units)

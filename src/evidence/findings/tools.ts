@@ -1,3 +1,4 @@
+import { groupBy } from '../../basics/groups.js'
 import type { PromptPart, UsageRecord } from '../../model/schema.js'
 import { promptSize } from '../../model/tokens.js'
 import type { CallCosts } from '../call-costs.js'
@@ -15,16 +16,16 @@ const promptTokens = (records: readonly UsageRecord[]): number =>
   records.reduce((sum, { tokens }) => sum + promptSize(tokens), 0)
 
 export function resentResults(records: readonly UsageRecord[]): Waste[] {
-  const byTool = new Map<string | undefined, Waste[]>()
+  const all: Waste[] = []
   for (const record of records) {
     for (const { name, resent: tokens, cached = 0 } of record.prompt_parts ?? []) {
       if (!tokens) continue
       const message = `A large result of ${name ? quoted(name) : 'a tool'} is sent again on every later turn. Replace it with a short note once the model has read it.`
       const saving = (costs: CallCosts) => costs.of({ tokens, cached: Math.min(cached, tokens) })
-      const share = { code: 'large_tool_result', message, record, tokens, saving }
-      if (!byTool.get(name)?.push(share)) byTool.set(name, [share])
+      all.push({ code: 'large_tool_result', message, record, tokens, saving })
     }
   }
+  const byTool = groupBy(all, ({ message }) => message)
   const least = promptTokens(records) * RESENT_SHARE
   return [...byTool.values()].filter((shares) => shares.length > 1 && tokensOf(shares) >= least).flat()
 }

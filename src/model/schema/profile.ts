@@ -1,9 +1,11 @@
 import * as z from 'zod/mini'
 import { amount, count, maybe, optional } from './parts.js'
 
+export const partKind = z.enum(['system', 'tools', 'user', 'assistant', 'tool_result', 'media', 'stored'])
+
 /** A share of a call's prompt. The shares are estimates, and add up to the exact total. */
 const promptPart = z.object({
-  kind: z.enum(['system', 'tools', 'user', 'assistant', 'tool_result', 'media', 'stored']),
+  kind: partKind,
   /** The tool that is defined, or that gave the result or the media. */
   name: optional(z.string()),
   tokens: count,

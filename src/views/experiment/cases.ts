@@ -1,3 +1,4 @@
+import { trialsOf } from '../../model/pass-rate.js'
 import type { FullComparison, Test } from '../../model/schema.js'
 import { withoutRoundingError } from '../../stats/intervals.js'
 import { bySide, caseMeans, measureOf } from '../../stats/measures.js'
@@ -11,8 +12,8 @@ export interface CaseRow {
 }
 
 /** Every case that ran, those on which the sides differ most first. */
-export function caseRows({ executions }: Test, { ranking, ranked_by }: FullComparison): CaseRow[] {
-  const trials = executions.filter(({ side }) => side !== null)
+export function caseRows(test: Test, { ranking, ranked_by }: FullComparison): CaseRow[] {
+  const trials = trialsOf(test)
   const measure = measureOf(ranked_by, trials)
   const columns = [...bySide(ranking, trials).values()].map((own) => caseMeans(own, measure))
   const names = [...new Set(trials.flatMap((trial) => trial.case ?? []))].sort()

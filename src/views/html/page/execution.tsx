@@ -8,6 +8,7 @@ import { UNKNOWN_MODEL } from '../../../pricing/names.js'
 import { scoreText } from '../../experiment/table.js'
 import { failureText, LIKELY_BUG } from '../../failure-text.js'
 import { tokenCount } from '../../figures.js'
+import { executionName } from '../../usage-rows.js'
 import { type Call, eventsOf } from './events.js'
 import { Disclosure, Paged, Table, useReport } from './parts.js'
 import { CLASSIFICATIONS } from './rows.js'
@@ -41,12 +42,6 @@ export function Executions({ test, executions }: { test: Test; executions: Execu
   )
 }
 
-function nameOf({ name, side, case: caseName, repetition, attempt }: Execution, test: Test): string {
-  const parts = test.sides && side === null ? [name] : [side, caseName, `repetition ${repetition}`]
-  if (attempt > 1) parts.push(`attempt ${attempt}`)
-  return parts.filter((part) => typeof part === 'string').join(', ')
-}
-
 function Summary({ test, execution }: { test: Test; execution: Execution }) {
   const { classification, duration_ms, scores = {} } = execution
   const facts = Object.entries(scores).map(([name, value]) => `${name} ${scoreText(value)}`)
@@ -54,8 +49,8 @@ function Summary({ test, execution }: { test: Test; execution: Execution }) {
   facts.push(costText(shownOf(recordsOf(execution))))
   return (
     <>
-      <span class={`badge ${classification}`}>{CLASSIFICATIONS[classification]}</span> <b>{nameOf(execution, test)}</b>{' '}
-      <span class="muted">{facts.join(' · ')}</span>
+      <span class={`badge ${classification}`}>{CLASSIFICATIONS[classification]}</span>{' '}
+      <b>{executionName(execution, test)}</b> <span class="muted">{facts.join(' · ')}</span>
     </>
   )
 }
