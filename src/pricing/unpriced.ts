@@ -1,4 +1,5 @@
 import { groupBy } from '../basics/groups.js'
+import { compareText } from '../basics/text.js'
 import type { RawRecord } from '../model/raw.js'
 import type { UsageRecord } from '../model/schema.js'
 import { promptSize } from '../model/tokens.js'
@@ -31,7 +32,7 @@ export function unpricedModels(records: readonly RawRecord[]): UnpricedModel[] {
     models.set(name, model)
     for (const record of group) addNeeds(model, record)
   }
-  return [...models.values()].sort((a, b) => (a.name < b.name ? -1 : 1))
+  return [...models.values()].sort((a, b) => compareText(a.name, b.name))
 }
 
 function addNeeds(model: UnpricedModel, { tokens, cache_write_1h = 0, web_searches }: RawRecord): void {

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, rmdirSync, rmSync, statSync } from 'node:fs'
-import { dirname, join, relative, sep } from 'node:path'
+import { dirname, join, sep } from 'node:path'
 import { messageOf } from '../basics/error.js'
+import { pathFrom } from '../basics/paths.js'
 import { type Recording, readRecording } from './recording-file.js'
 import { FIXTURE, OUTSIDE, RECORDING_NAME, RECORDINGS_FOLDER, WORKER_FIXTURES } from './recording-path.js'
 
@@ -35,7 +36,7 @@ export function listRecordings(
   const declared = new Map([...suite].map(([file, tests]) => [file, declarationsOf(tests)]))
   const paths = [...new Set(folders.flatMap((folder) => [...recordingsUnder(folder, false)]))].sort()
   return paths.map((path) => {
-    const entry = { path: relative(root, path).replaceAll('\\', '/'), bytes: statSync(path).size }
+    const entry = { path: pathFrom(root, path), bytes: statSync(path).size }
     try {
       const recording = readRecording(path)
       const status = statusOf(recording, testFileOf(path), declared)

@@ -1,3 +1,4 @@
+import { compareText } from '../basics/text.js'
 import { AGENT_PROGRAMS, type AgentProgram } from './agent-programs.js'
 import { holdsId, holdsMetadata, idsInMetadata, isDistinctive, isReference } from './client-ids.js'
 import type { FolderKind, Folders } from './folders.js'
@@ -69,7 +70,7 @@ class Outliner implements Outline {
   }
 
   private visitObject(value: object, place: Place, shown: string): void {
-    const fields = Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))
+    const fields = Object.entries(value).sort(([a], [b]) => compareText(a, b))
     // An object whose only field is ignored matches one that is left out.
     if (fields.length === 0 && !this.ignored.hasInside(place)) this.values.set(shown, '{}')
     const byReference = place.length === 2 && place[0] === 'input' && isReference(value)

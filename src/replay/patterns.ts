@@ -1,4 +1,5 @@
 import { groupBy } from '../basics/groups.js'
+import { withSlashes } from '../basics/paths.js'
 
 // Sources of regular expressions that find given texts.
 
@@ -30,5 +31,5 @@ export const asInJson = (text: string): string => JSON.stringify(text).slice(1, 
 export const spellingsOf = (path: string): string[] => [
   path,
   asInJson(path),
-  encodeURI(path.replaceAll('\\', '/').toWellFormed()),
+  encodeURI(withSlashes(path).toWellFormed()),
 ]

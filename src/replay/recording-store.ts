@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, rmSync, statSync } from 'node:fs'
 import { join } from 'node:path'
+import { compareText } from '../basics/text.js'
 import { type RecordedExecution, type Recording, readRecording, writeRecording } from './recording-file.js'
 import { fileName } from './recording-path.js'
 
@@ -86,7 +87,7 @@ export class RecordingStore {
 /** Executions end in any order, and a file should not change for that. */
 function inOrder(a: Slot, b: Slot): number {
   if (a.side === b.side) return a.repetition - b.repetition
-  return (a.side ?? '') < (b.side ?? '') ? -1 : 1
+  return compareText(a.side ?? '', b.side ?? '')
 }
 
 function unlessDamaged<T>(read: () => T): T | undefined {

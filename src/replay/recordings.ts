@@ -1,9 +1,10 @@
 import { randomUUID } from 'node:crypto'
-import { join, relative } from 'node:path'
+import { join } from 'node:path'
 import { isoTime, wallTime } from '../basics/clock.js'
 import { messageOf } from '../basics/error.js'
 import { onRealDisk } from '../basics/node-internals.js'
 import { plural } from '../basics/numbers.js'
+import { pathFrom } from '../basics/paths.js'
 import { plain } from '../basics/text.js'
 import type { Outcome } from '../journal/facts.js'
 import type { ExecutionIdentity } from '../model/identity.js'
@@ -188,7 +189,7 @@ export class Recordings {
   }
 
   private shown(identity: ExecutionIdentity): string {
-    return relative(this.settings.root, pathsOf(identity)[0]).replaceAll('\\', '/')
+    return pathFrom(this.settings.root, pathsOf(identity)[0])
   }
 }
 
