@@ -1,5 +1,6 @@
+import { truncateSync } from 'node:fs'
 import { describe, expect, test } from 'vitest'
-import { allRecords, projectOf, succeeded } from '../support/project.js'
+import { allRecords, project, projectOf, succeeded } from '../support/project.js'
 import { RECORD, REPLAY } from '../support/recordings.js'
 import { vendor } from '../support/vendor.js'
 
@@ -13,6 +14,12 @@ describe('an experiment', () => {
   test('refuses 501 sides', async () => {
     const { code, output } = await run({ SIDES: '501' })
     expect([code, output]).toEqual([1, expect.stringContaining('501 sides are more than the limit of 500')])
+  })
+
+  test('refuses more than 250,000 executions before the first', async () => {
+    const { code, output, evidence } = await run({ SIDES: '500', CASES: '501' })
+    expect([code, evidence.tests]).toEqual([1, []])
+    expect(output).toContain('250,500 executions are more than the 250,000')
   })
 
   test('takes 200 names of scores', async () => {
@@ -41,4 +48,10 @@ describe('a nested request', () => {
     expect([code, evidence.totals.calls]).toEqual([1, 1])
     expect(output).toContain('nested deeper than the limit of 500')
   })
+})
+
+test('a price list past its limit is refused', async () => {
+  const app = project({ 'list.json': '' })
+  truncateSync(app.path('list.json'), 128 * 1024 * 1024 + 1)
+  expect((await app.cli('prices', 'import', 'list.json', 'm')).stderr).toContain('limit of 128 MiB')
 })
