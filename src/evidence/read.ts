@@ -5,6 +5,7 @@ import { object, tryParse } from '../basics/json.js'
 import { LIMITS } from '../basics/limits.js'
 import { quickCheck, validate } from '../basics/validate.js'
 import { type Evidence, evidenceSchema, evidenceWithoutChildren, oneLevelOfSessions } from '../model/schema/evidence.js'
+import { mayLackUnmetered, withUnmeteredCounts } from './migrate.js'
 import { LATEST_EVIDENCE } from './store.js'
 
 /**
@@ -22,7 +23,8 @@ export async function readEvidence(path: string = LATEST_EVIDENCE): Promise<Evid
 export async function readWithoutTests(path: string): Promise<Evidence> {
   const opening = await firstLine(path).catch(() => '')
   const value = opening.endsWith('"tests":[') ? tryParse(`${opening}]}`) : undefined
-  return isEvidenceWithoutChildren(value) ? checked(value, path) : readEvidence(path)
+  if (isEvidenceWithoutChildren(value) && !mayLackUnmetered(value.totals)) return checked(value, path)
+  return readEvidence(path)
 }
 
 async function firstLine(path: string): Promise<string> {
@@ -45,7 +47,7 @@ function checked(value: unknown, path: string): Evidence {
   // The whole schema is slower, but names the place of a fault.
   if (!valid) validate(evidenceSchema, value, path)
   // Returning the value itself keeps fields that a later release added, and saves a copy.
-  return value as Evidence
+  return withUnmeteredCounts(value as Evidence)
 }
 
 const isEvidenceWithoutChildren = quickCheck(evidenceWithoutChildren)

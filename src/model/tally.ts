@@ -71,6 +71,7 @@ export class Tally {
       cost_status: this.status(usd),
       premium_requests: this.nanoPremium.get(1e9),
     }
+    if (this.unmetered > 0) totals.unmetered = this.unmetered
     if (this.reporting > 0) {
       totals.reported_cost_usd = fromNano(this.nanoReported)
       totals.calls_with_reported_cost = this.reporting

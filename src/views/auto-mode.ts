@@ -2,7 +2,7 @@ import { plural } from '../basics/numbers.js'
 import { recordsOfRun } from '../model/raw.js'
 import type { Evidence, UsageRecord } from '../model/schema.js'
 import { Tally } from '../model/tally.js'
-import { cost, tokenCount } from './figures.js'
+import { callCount, cost, tokenCount } from './figures.js'
 
 /** What the mode `auto` replayed and what it paid for, in one run or several. */
 export class Savings {
@@ -22,7 +22,7 @@ export class Savings {
     const billed = this.billed.totals()
     const parts = [
       `${plural(replayed.calls, 'call')} replayed`,
-      `${billed.calls} newly billed${billed.calls > 0 ? ` (${worth(this.billed)})` : ''}`,
+      `${callCount(billed)} newly billed${billed.calls > 0 ? ` (${worth(this.billed)})` : ''}`,
       `saved ${replayed.calls > 0 ? worth(this.replayed) : 'nothing'}`,
     ]
     return parts.join(', ')

@@ -2,11 +2,12 @@ import { partLabel } from '../analysis/cost-by-part.js'
 import type { Explanation, Place, PlacedCall } from '../analysis/explain.js'
 import { duration, integer, orUnknown, percent, plural } from '../basics/numbers.js'
 import type { Evidence } from '../model/schema.js'
+import { totalsOf } from '../model/tally.js'
 import { promptSize } from '../model/tokens.js'
 import { sum } from '../stats/intervals.js'
 import { recordNotes } from './call-notes.js'
 import { type Block, firstOf, tableOfFirst } from './document.js'
-import { cost } from './figures.js'
+import { callsText, cost } from './figures.js'
 import { findingBlocks } from './findings.js'
 import { shortfalls, title, totalLines } from './headline.js'
 import { byExpense, USAGE_COLUMNS, usageCells } from './usage-rows.js'
@@ -40,9 +41,9 @@ export function explanationBlocks(explanation: Explanation, evidence: Evidence):
 
 /** A lack of findings says nothing about calls whose prompts we never saw. */
 function unchecked({ calls }: Explanation): Block[] {
-  const unread = calls.filter(({ record }) => record.origin === 'live' && !record.prompt_parts).length
-  return unread > 0
-    ? [{ lines: [`Not checked for waste in the prompt: ${plural(unread, 'call')} without a breakdown.`] }]
+  const unread = totalsOf(calls.map(({ record }) => record).filter(({ prompt_parts }) => !prompt_parts))
+  return unread.calls > 0
+    ? [{ lines: [`Not checked for waste in the prompt: ${callsText(unread)} without a breakdown.`] }]
     : []
 }
 

@@ -1,15 +1,27 @@
-import { dollars, integer } from '../basics/numbers.js'
+import { dollars, integer, plural } from '../basics/numbers.js'
 import type { Tokens, Totals } from '../model/schema.js'
 import { tokenSum } from '../model/tokens.js'
 
 export const tokenLine = ({ input, output, cache_write, cache_read }: Tokens): string =>
   `${input ?? '?'} in / ${output ?? '?'} out, cache ${cache_write ?? '?'} written / ${cache_read ?? '?'} read`
 
+type Calls = Pick<Totals, 'calls' | 'unmetered'>
+
+export const callsSeen = ({ calls, unmetered = 0 }: Calls): number => calls - unmetered
+
+const atLeast = (known: number): string => (known > 0 ? `${integer(known)}+?` : '?')
+
+/** The calls that were seen, marked if a process may have made more. */
+export const callCount = (totals: Calls): string =>
+  totals.unmetered ? atLeast(callsSeen(totals)) : integer(totals.calls)
+
+export const callsText = (totals: Calls, noun = 'call'): string =>
+  totals.unmetered ? `${callCount(totals)} ${noun}s` : plural(totals.calls, noun)
+
 /** The sum of all four counters, marked if some call's are unknown. */
 export function tokenCount({ tokens, calls_without_usage }: Pick<Totals, 'tokens' | 'calls_without_usage'>): string {
   const known = tokenSum(tokens)
-  if (calls_without_usage === 0) return integer(known)
-  return known > 0 ? `${integer(known)}+?` : '?'
+  return calls_without_usage === 0 ? integer(known) : atLeast(known)
 }
 
 /** An amount with its standing, so that an incomplete one never looks whole. */

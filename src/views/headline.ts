@@ -4,16 +4,12 @@ import { recordsOfAll, recordsOfRun } from '../model/raw.js'
 import type { Evidence, Totals } from '../model/schema.js'
 import { totalsOf } from '../model/tally.js'
 import { tokenSum } from '../model/tokens.js'
-import { cost, tokenLine } from './figures.js'
-
-/** These records stand for a process, which may have made any number of calls. */
-const countUnmetered = (evidence: Evidence): number =>
-  recordsOfRun(evidence).filter(({ usage_gap }) => usage_gap === 'unmetered').length
+import { callsSeen, callsText, cost, tokenLine } from './figures.js'
 
 /** Why the figures are less than the whole story. Empty if they are the whole story. */
 export function shortfalls(evidence: Evidence): string[] {
   const { run, totals, models_without_pricing, models } = evidence
-  const unmetered = countUnmetered(evidence)
+  const { unmetered = 0 } = totals
   const withoutUsage = totals.calls_without_usage - unmetered
   const unpriced = models_without_pricing.filter((model) => models[model]?.calls).length
   const failedFiles = run.failed_files ?? []
@@ -33,7 +29,7 @@ export function shortfalls(evidence: Evidence): string[] {
 
 export function title(evidence: Evidence): string {
   const { totals, tests, run } = evidence
-  const calls = totals.calls + (totals.not_billed?.calls ?? 0) - countUnmetered(evidence)
+  const calls = callsSeen(totals) + (totals.not_billed ? callsSeen(totals.not_billed) : 0)
   if (calls === 0) return 'quickstarted: no model call was captured'
   const among =
     run.tests_run === null || run.tests_run <= tests.length
@@ -44,16 +40,17 @@ export function title(evidence: Evidence): string {
   return `quickstarted: ${plural(calls, 'model call')} in ${among}${filtered}${repeated}`
 }
 
-function reportedCostLine(usd: number, { calls, calls_with_reported_cost = 0 }: Totals): string {
+function reportedCostLine(usd: number, totals: Totals): string {
+  const { calls, calls_with_reported_cost = 0 } = totals
   const share =
-    calls_with_reported_cost < calls ? `, by ${integer(calls_with_reported_cost)} of ${plural(calls, 'call')}` : ''
+    calls_with_reported_cost < calls ? `, by ${integer(calls_with_reported_cost)} of ${callsText(totals)}` : ''
   return `reported cost: ${dollars(usd)}${share}`
 }
 
 function notBilledLine(totals: Totals): string {
   const tokens = tokenSum(totals.tokens) > 0 ? `, ${tokenLine(totals.tokens)}` : ''
   const wouldCost = totals.estimated_cost_usd === null ? '' : `; would have cost ${cost(totals)}`
-  return `not billed: ${plural(totals.calls, 'call')} replayed or mocked${tokens}${wouldCost}`
+  return `not billed: ${callsText(totals)} replayed or mocked${tokens}${wouldCost}`
 }
 
 export function totalLines(totals: Totals): string[] {
@@ -78,7 +75,7 @@ export function remarks(evidence: Evidence): string[] {
     lines.push(`${plural(loopback, 'call')} to loopback counted as live; list a fake server in mockHosts`)
   if (outside.calls > 0) {
     const spent = outside.estimated_cost_usd ? `, ${cost(outside)}` : ''
-    lines.push(`outside tests: ${plural(outside.calls, 'call')}${spent}, included above`)
+    lines.push(`outside tests: ${callsText(outside)}${spent}, included above`)
   }
   if (left !== '') lines.push(`left out of pass rates: ${left}`)
   if (run.fetch_cache_hits > 0) lines.push(`fetch cache: ${plural(run.fetch_cache_hits, 'hit')}`)

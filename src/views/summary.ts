@@ -1,11 +1,10 @@
-import { integer } from '../basics/numbers.js'
 import type { RawTest } from '../model/raw.js'
 import type { Evidence } from '../model/schema.js'
 import { autoModeLines } from './auto-mode.js'
 import { type Block, firstOf, tableOfFirst } from './document.js'
 import { comparisonBlocks } from './experiment/blocks.js'
 import { failureBlocks } from './failures.js'
-import { cost, tokenCount } from './figures.js'
+import { callCount, cost, tokenCount } from './figures.js'
 import { findingBlocks } from './findings.js'
 import { remarks, shortfalls, title, totalLines } from './headline.js'
 import { byExpense, modelRows, testLabel, USAGE_COLUMNS, usageCells } from './usage-rows.js'
@@ -57,11 +56,6 @@ function testTable({ tests }: Evidence, most: number): Block[] {
     .sort((a, b) => byExpense(a.totals, b.totals))
     .slice(0, most)
   if (top.length === 0) return []
-  const rows = top.map((test) => [
-    testLabel(test),
-    integer(test.totals.calls),
-    tokenCount(test.totals),
-    cost(test.totals),
-  ])
+  const rows = top.map((test) => [testLabel(test), callCount(test.totals), tokenCount(test.totals), cost(test.totals)])
   return [{ table: [['most expensive tests', 'calls', 'tokens', 'cost'], ...rows] }]
 }

@@ -1,9 +1,9 @@
-import { duration, percent, plural } from '../basics/numbers.js'
+import { duration, percent } from '../basics/numbers.js'
 import type { Execution, Session, Test, Totals } from '../model/schema.js'
 import { totalsOf } from '../model/tally.js'
 import { failureMessageOf, type Transcripts, turnsOf } from '../model/transcripts.js'
 import { recordNotes } from './call-notes.js'
-import { cost, tokenLine } from './figures.js'
+import { callsText, cost, tokenLine } from './figures.js'
 import { totalLines } from './headline.js'
 import { turnLines } from './transcript.js'
 import { executionName } from './usage-rows.js'
@@ -17,7 +17,7 @@ function executionLabel(execution: Execution, test: Test): string {
 
 function figures(totals: Totals): string {
   const { calls, tokens, not_billed } = totals
-  const live = calls === 0 ? 'no live call' : `${plural(calls, 'call')}, ${tokenLine(tokens)}, ${cost(totals)}`
+  const live = calls === 0 ? 'no live call' : `${callsText(totals)}, ${tokenLine(tokens)}, ${cost(totals)}`
   return not_billed ? `${live}; not billed: ${figures(not_billed)}` : live
 }
 

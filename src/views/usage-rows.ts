@@ -1,8 +1,8 @@
-import { integer, orUnknown } from '../basics/numbers.js'
+import { orUnknown } from '../basics/numbers.js'
 import { recordsOfRun } from '../model/raw.js'
 import type { Evidence, Execution, Test, Totals } from '../model/schema.js'
 import { COUNTERS, tokenSum } from '../model/tokens.js'
-import { cost } from './figures.js'
+import { callCount, cost } from './figures.js'
 
 export const USAGE_COLUMNS = ['calls', 'input', 'output', 'cache write', 'cache read', 'cost']
 
@@ -10,7 +10,7 @@ export const USAGE_COLUMNS = ['calls', 'input', 'output', 'cache write', 'cache 
 export function usageCells(totals: Totals): string[] {
   const shown = totals.calls === 0 && totals.not_billed ? totals.not_billed : totals
   return [
-    integer(shown.calls),
+    callCount(shown),
     ...COUNTERS.map((counter) => orUnknown(shown.tokens[counter])),
     shown === totals ? cost(totals) : 'not billed',
   ]

@@ -66,6 +66,12 @@ describe('plan of a suite that calls in its global setup, at import and in tests
     expect((await plan(app)).without_history).toEqual(['a.test.js > sides'])
   })
 
+  test("forecasts the global setup's calls too", async () => {
+    const { app } = await callingProject()
+    const { evidence } = succeeded(await app.run())
+    expect((await plan(app)).forecast.cost_usd).toBeCloseTo(evidence.totals.estimated_cost_usd, 8)
+  })
+
   test('counts only what a filter selects', async () => {
     const { app } = await callingProject()
     expect((await plan(app, '-t', 'sides')).executions).toBe(6)

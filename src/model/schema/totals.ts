@@ -16,6 +16,8 @@ const sums = {
   calls: count,
   /** Calls whose `input` or `output` is unknown. */
   calls_without_usage: count,
+  /** Those of both counts that stand for a process whose calls, if it made any, were not seen. */
+  unmetered: optional(count),
   tokens,
   /** The sum of what could be priced, or `null` if nothing could. Read it with `cost_status`. */
   estimated_cost_usd: maybe(amount),

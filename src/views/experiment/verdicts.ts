@@ -2,7 +2,7 @@ import { dollars, exclusions, integer, plural, pValue, range, signed } from '../
 import type { Difference, Experiment, FullComparison, FullSide, FullVerdict } from '../../model/schema.js'
 import { SIGNIFICANCE } from '../../stats/fisher.js'
 import { sum } from '../../stats/intervals.js'
-import { cost } from '../figures.js'
+import { callsText, cost } from '../figures.js'
 import { figureName, measuredIn, rankedSides, scoreText } from './table.js'
 
 export function recommendationLine({ recommended, reason }: FullComparison): string {
@@ -37,14 +37,14 @@ function stoppingLines({ cases, saved }: FullComparison, experiment: Experiment 
 function judgeLines({ sides }: FullComparison): string[] {
   const live = Object.values(sides).flatMap(({ judge }) => (judge.calls > 0 ? judge : []))
   if (live.length === 0) return []
+  const calls = sum(live.map((judge) => judge.calls))
+  const unmetered = sum(live.map((judge) => judge.unmetered ?? 0))
   const priced = live.flatMap(({ estimated_cost_usd }) => estimated_cost_usd ?? [])
   const spent = cost({
     estimated_cost_usd: priced.length > 0 ? sum(priced) : null,
     cost_status: live.every(({ cost_status }) => cost_status === 'complete') ? 'complete' : 'partial',
   })
-  return [
-    `judges: ${plural(sum(live.map(({ calls }) => calls)), 'call')}, ${spent}, in the totals but in no side's cost`,
-  ]
+  return [`judges: ${callsText({ calls, unmetered })}, ${spent}, in the totals but in no side's cost`]
 }
 
 /** A difference in a success rate, in percentage points. */

@@ -1,9 +1,8 @@
 import type { TestModule } from 'vitest/node'
-import { plural } from '../../basics/numbers.js'
 import { pathFrom } from '../../basics/paths.js'
 import { testId } from '../../model/raw.js'
 import type { Evidence, Test, Totals } from '../../model/schema.js'
-import { cost, tokenCount } from '../../views/figures.js'
+import { callsText, cost, tokenCount } from '../../views/figures.js'
 import { fileTaskOf } from '../internals.js'
 import { occurrenceOf, testsIn } from '../worker/test-names.js'
 
@@ -47,8 +46,8 @@ function usageOf({ totals, executions, sides }: Test): Usage {
 function describe(usage: Usage): string {
   const { calls, not_billed, executions, failed_executions } = usage
   const parts: string[] = []
-  if (calls > 0) parts.push(`${plural(calls, 'model call')}, ${tokenCount(usage)} tokens, ${cost(usage)}`)
-  if (not_billed) parts.push(`${plural(not_billed.calls, 'model call')} not billed, ${tokenCount(not_billed)} tokens`)
+  if (calls > 0) parts.push(`${callsText(usage, 'model call')}, ${tokenCount(usage)} tokens, ${cost(usage)}`)
+  if (not_billed) parts.push(`${callsText(not_billed, 'model call')} not billed, ${tokenCount(not_billed)} tokens`)
   if (parts.length === 0) parts.push('no model call')
   if (executions > 1 && failed_executions > 0) parts.push(`${failed_executions} of ${executions} executions failed`)
   return parts.join('; ')

@@ -1,13 +1,13 @@
 import { useMemo } from 'preact/hooks'
 import { groupBy } from '../../../basics/groups.js'
-import { duration, integer } from '../../../basics/numbers.js'
+import { duration } from '../../../basics/numbers.js'
 import { recordsOf } from '../../../model/raw.js'
 import type { Execution, Session, Test } from '../../../model/schema.js'
 import { failureMessageOf } from '../../../model/transcripts.js'
 import { UNKNOWN_MODEL } from '../../../pricing/names.js'
 import { scoreText } from '../../experiment/table.js'
 import { failureText, LIKELY_BUG } from '../../failure-text.js'
-import { tokenCount } from '../../figures.js'
+import { callCount, tokenCount } from '../../figures.js'
 import { executionName } from '../../usage-rows.js'
 import { type Call, eventsOf } from './events.js'
 import { Disclosure, Paged, Table, useReport } from './parts.js'
@@ -97,7 +97,7 @@ function subtotalRows(calls: Call[], nameOf: (call: Call) => string): string[][]
   const order = costOrder(all.map(({ shown }) => shown))
   return all
     .sort((a, b) => order(b.shown) - order(a.shown))
-    .map(({ name, shown }) => [name, integer(shown.totals.calls), tokenCount(shown.totals), costText(shown)])
+    .map(({ name, shown }) => [name, callCount(shown.totals), tokenCount(shown.totals), costText(shown)])
 }
 
 function Subtotals({ label, calls, nameOf }: { label: string; calls: Call[]; nameOf(call: Call): string }) {

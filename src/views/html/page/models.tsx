@@ -1,10 +1,11 @@
 import { useMemo } from 'preact/hooks'
 import { groupBy } from '../../../basics/groups.js'
-import { integer, orUnknown } from '../../../basics/numbers.js'
+import { orUnknown } from '../../../basics/numbers.js'
 import { recordsOfRun } from '../../../model/raw.js'
 import type { UsageRecord } from '../../../model/schema.js'
 import { COUNTERS } from '../../../model/tokens.js'
 import { UNKNOWN_MODEL } from '../../../pricing/names.js'
+import { callCount } from '../../figures.js'
 import { USAGE_COLUMNS } from '../../usage-rows.js'
 import { Paged, Table, useReport } from './parts.js'
 import { costOrder, costText, shownOf } from './usage.js'
@@ -21,7 +22,7 @@ export function Models() {
       .sort((a, b) => order(b.shown) - order(a.shown))
       .map(({ name, shown }) => [
         name,
-        integer(shown.totals.calls),
+        callCount(shown.totals),
         ...COUNTERS.map((counter) => orUnknown(shown.totals.tokens[counter])),
         costText(shown),
       ])

@@ -1,9 +1,9 @@
 import type { ComponentChildren } from 'preact'
-import { dollars, integer, orUnknown, plural } from '../../../basics/numbers.js'
+import { dollars, integer, plural } from '../../../basics/numbers.js'
 import { recordsOfRun } from '../../../model/raw.js'
 import type { Evidence, Test } from '../../../model/schema.js'
 import { COUNTERS } from '../../../model/tokens.js'
-import { cost } from '../../figures.js'
+import { callCount, cost } from '../../figures.js'
 import { remarks, shortfalls } from '../../headline.js'
 import { Lines, Paged, TestsLink, useReport } from './parts.js'
 import { MARKS, markCounts, type Row } from './rows.js'
@@ -40,10 +40,14 @@ export function Overview({ rows, experiments }: { rows: Row[]; experiments: Test
         <dl class="counters">
           <Counter
             label={`${{ live: 'live', replay: 'replayed', mock: 'mocked' }[shown.origin]} calls`}
-            value={shown.totals.calls}
+            value={callCount(shown.totals)}
           />
           {COUNTERS.map((counter) => (
-            <Counter key={counter} label={`${counter.replace('_', ' ')} tokens`} value={shown.totals.tokens[counter]} />
+            <Counter
+              key={counter}
+              label={`${counter.replace('_', ' ')} tokens`}
+              value={tokensText(shown.totals.tokens[counter])}
+            />
           ))}
         </dl>
         <Lines lines={remarks(evidence)} />
@@ -71,11 +75,13 @@ function Card(props: { label: string; answer: string; tone?: string; children?: 
   )
 }
 
-function Counter({ label, value }: { label: string; value: number | null }) {
+const tokensText = (count: number | null): string => (count === null ? 'not reported' : integer(count))
+
+function Counter({ label, value }: { label: string; value: string }) {
   return (
     <div>
       <dt>{label}</dt>
-      <dd>{value === null ? 'not reported' : orUnknown(value)}</dd>
+      <dd>{value}</dd>
     </div>
   )
 }

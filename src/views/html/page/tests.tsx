@@ -3,6 +3,7 @@ import { integer, orUnknown, plural } from '../../../basics/numbers.js'
 import { trialsOf } from '../../../model/pass-rate.js'
 import type { Test } from '../../../model/schema.js'
 import { COUNTERS } from '../../../model/tokens.js'
+import { callCount, callsSeen } from '../../figures.js'
 import { Executions, SessionDetails } from './execution.js'
 import { Choice, Paged } from './parts.js'
 import { type Filter, filtered, MARKS, type Mark, markCounts, type Row } from './rows.js'
@@ -23,7 +24,7 @@ function columnsOf(rows: readonly Row[]): Column[] {
   return [
     { label: 'test', key: ({ name }) => name.toLowerCase() },
     { label: 'outcome', key: ({ test }) => (test ? OUTCOME_ORDER[test.outcome] : null) },
-    { label: 'calls', key: ({ shown }) => shown.totals.calls, wide: true },
+    { label: 'calls', key: ({ shown }) => callsSeen(shown.totals), wide: true },
     ...COUNTERS.map((counter) => ({
       label: counter.replace('_', ' '),
       key: ({ shown }: Row) => shown.totals.tokens[counter],
@@ -169,7 +170,7 @@ function TestRow({ row, startsOpen }: { row: Row; startsOpen: boolean }) {
           {test && <span class={`badge ${test.outcome}`}>{test.outcome}</span>}
           {test && outcomeNotes(test, marks).map((note) => <small key={note}>{note}</small>)}
         </td>
-        <td class="wide">{integer(shown.totals.calls)}</td>
+        <td class="wide">{callCount(shown.totals)}</td>
         {COUNTERS.map((counter) => (
           <td key={counter} class="wide">
             {orUnknown(shown.totals.tokens[counter])}

@@ -1,6 +1,6 @@
 import { dollars, integer } from '../../../basics/numbers.js'
 import { tokenSum } from '../../../model/tokens.js'
-import { cost, tokenCount } from '../../figures.js'
+import { callCount, cost, tokenCount } from '../../figures.js'
 import { reasonsApart, runTimes, type TrendMeasure, type TrendPoint } from '../trend.js'
 import { Disclosure, Table } from './parts.js'
 import { type Axis, Plot, ticksUpTo, xOf, yOf } from './plot.js'
@@ -12,7 +12,7 @@ export function Trend({ points }: { points: TrendPoint[] }) {
   const rows = points.map(({ totals, gaps }, at) => [
     `${at + 1}. ${times[at]}`,
     reasons[at]?.join(', ') || 'on the line',
-    integer(totals.calls),
+    callCount(totals),
     tokenCount(totals),
     gaps.includes('replayed') && totals.estimated_cost_usd !== null ? `would cost ${cost(totals)}` : cost(totals),
   ])
