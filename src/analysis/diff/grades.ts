@@ -1,8 +1,8 @@
-import type { PassCount } from '../../model/pass-rate.js'
+import { type PassCount, passRate } from '../../model/pass-rate.js'
 import { contrast } from '../../stats/contrast.js'
 import { fisherExact, SIGNIFICANCE } from '../../stats/fisher.js'
-import { mean, pValueOf, sum } from '../../stats/intervals.js'
-import { type Measure, score, scoreNames, success, valuesOf } from '../../stats/measures.js'
+import { mean, pValueOf } from '../../stats/intervals.js'
+import { type Measure, score, scoreNames, success } from '../../stats/measures.js'
 import { isSignificant, pairedDifference } from '../../stats/paired.js'
 import { meanOf, type Sample, sampleOf } from '../../stats/sample.js'
 import type { Row } from './rows.js'
@@ -24,8 +24,13 @@ export interface ScoreChange extends Shift {
 
 /** An execution that ran out of budget has failed. */
 export function passesOf({ executions }: Row): PassCount {
-  const outcomes = valuesOf(executions, success)
-  return { passed: sum(outcomes), failed: outcomes.length - sum(outcomes) }
+  const passes = { passed: 0, failed: 0 }
+  for (const execution of executions) {
+    const outcome = success(execution)
+    if (outcome === 1) passes.passed++
+    if (outcome === 0) passes.failed++
+  }
+  return passes
 }
 
 function compare(before: Row, after: Row, measure: Measure) {
@@ -47,7 +52,17 @@ function onCasesOf(other: Sample, sample: Sample): Sample {
   return { ...sample, units }
 }
 
-export const passRateShift = (before: Row, after: Row): Shift => compare(before, after, success)
+export function passRateShift(before: Row, after: Row): Shift {
+  const hasCases = ({ executions }: Row) => executions.some((execution) => execution.case !== undefined)
+  if (hasCases(before) || hasCases(after)) return compare(before, after, success)
+  return shiftInPasses(passesOf(before), passesOf(after))
+}
+
+function shiftInPasses(before: PassCount, after: PassCount): Shift {
+  const p_value = fisherExact(before, after)
+  const isLower = (passRate(after) ?? 0) < (passRate(before) ?? 0)
+  return { p_value, fell: isLower && p_value !== null && p_value < SIGNIFICANCE }
+}
 
 export function scoreChanges(before: Row, after: Row): ScoreChange[] {
   const all = [...before.executions, ...after.executions]
@@ -68,8 +83,7 @@ export function pooledPasses(tests: readonly { before: PassCount; after: PassCou
     return { passed: Math.round(passed), failed: total - Math.round(passed) }
   }
   const [before, after] = [pool('before'), pool('after')]
-  const p_value = fisherExact(before, after)
-  return { before, after, p_value, fell: p_value !== null && p_value < SIGNIFICANCE && after.passed < before.passed }
+  return { before, after, ...shiftInPasses(before, after) }
 }
 
 /** Each test is a pair, so that a small loss in many tests shows although none shows it alone. */

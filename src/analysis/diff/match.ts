@@ -15,6 +15,10 @@ export interface Matched {
   excluded: number
 }
 
+/** Most rows are: they have no cases, and every execution reached a verdict. */
+const isPlainAndWhole = ({ executions, misses }: Row): boolean =>
+  misses === 0 && executions.length > 0 && executions.every((each) => each.case === undefined && isMeasured(each))
+
 /** A case is known by its name, so only the cases that both runs measured are compared. */
 export function matchRows(older: Map<string, Row>, newer: Map<string, Row>): Matched {
   const absent = [...older.keys()].filter((label) => !newer.has(label))
@@ -29,6 +33,10 @@ export function matchRows(older: Map<string, Row>, newer: Map<string, Row>): Mat
   }
   for (const [label, after] of newer) {
     const before = older.get(label)
+    if (before && isPlainAndWhole(before) && isPlainAndWhole(after)) {
+      matched.pairs.push({ before, after })
+      continue
+    }
     const [earlier, later] = [before ? casesOf(before) : new Set<undefined>(), casesOf(after)]
     const ran = new Set(after.executions.filter((each) => each.classification !== 'skipped').map((each) => each.case))
     matched.excluded += after.executions.filter((execution) => !isMeasured(execution)).length
