@@ -22,7 +22,7 @@ const SCENARIOS = {
   ...OUTPUT_SCENARIOS,
   ...PRICE_SCENARIOS,
 }
-const QUICK = ['^usage: .* in one file|^client|^children: .* no model|^gateway: 4,000', '3']
+const QUICK = ['^usage: .* in one file|^client|^children: .* no model|^gateway: 4,000 calls$', '3']
 
 const [pattern = '', rounds = '7'] = process.argv[2] === 'quick' ? QUICK : process.argv.slice(2)
 const UNITS = { wall: 'ms', cpu: 'ms CPU', memory: 'MiB' }

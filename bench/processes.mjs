@@ -1,5 +1,9 @@
+import { join } from 'node:path'
 import { VENDOR } from './vendor.mjs'
 import { modelCalls, project, suite, TURNS_IN_ALL, VITEST } from './workspace.mjs'
+
+// scripts/install-test-tools.sh installs it.
+const PYTHON = join(process.env.TEST_TOOLS ?? join(import.meta.dirname, '../test/tools'), 'python/bin/python')
 
 const suites = (...names) => Object.fromEntries(names.map((name) => [name, suite(name)]))
 const plain = (files, env) => ({ cwd: project(files), args: [VITEST, 'run'], env, prints: 'passed', takesTurns: true })
@@ -16,9 +20,12 @@ function starts(script, prints) {
 
 /** The client is not metered itself, as a program in another language is not. */
 function gateway({ callsPerTurn, client = 'node:http', slow = false }) {
-  const env = { SCENARIO: JSON.stringify({ upstream: slow ? `${VENDOR}/slow` : VENDOR, client, callsPerTurn }) }
-  const files = { 'a.test.js': suite('gateway-calls.js'), ...suites('timing.js', 'bare-proxy.js', 'gateway-client.js') }
-  const reporters = [['quickstarted', { ignoreProcesses: ['gateway-client.js'] }]]
+  const upstream = slow ? `${VENDOR}/slow` : VENDOR
+  const [program, script] =
+    client === 'python' ? [PYTHON, 'gateway-client.py'] : [process.execPath, 'gateway-client.js']
+  const env = { SCENARIO: JSON.stringify({ upstream, program, script, client, callsPerTurn }) }
+  const files = { 'a.test.js': suite('gateway-calls.js'), ...suites('timing.js', 'bare-proxy.js', script) }
+  const reporters = [['quickstarted', { ignoreProcesses: [script] }]]
   const configured = { ...files, 'vitest.config.js': `export default ${JSON.stringify({ test: { reporters } })}` }
   return {
     'a bare node:http proxy': plain(files, env),
@@ -43,6 +50,7 @@ export const PROCESS_SCENARIOS = {
   'gateway: 4,000 calls': () => gateway({ callsPerTurn: 100 }),
   'gateway: 40,000 calls': () => gateway({ callsPerTurn: 1000 }),
   'gateway: 4,000 calls of the openai client': () => gateway({ callsPerTurn: 100, client: 'openai' }),
+  "gateway: 4,000 calls of Python's openai": () => gateway({ callsPerTurn: 100, client: 'python' }),
   'gateway: a slow vendor': () => gateway({ callsPerTurn: 2, slow: true }),
   'scale: tests with a gateway address each': () => growth('gateway', 10_000),
   'scale: tests that send a request to one child': () => growth('request', 10_000),

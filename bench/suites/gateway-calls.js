@@ -3,7 +3,7 @@ import { once } from 'node:events'
 import { Worker } from 'node:worker_threads'
 import { onTestFinished, test } from 'vitest'
 
-const { upstream, client, callsPerTurn } = JSON.parse(process.env.SCENARIO)
+const { upstream, program, script, client, callsPerTurn } = JSON.parse(process.env.SCENARIO)
 
 async function bareProxy() {
   const proxy = new Worker('./bare-proxy.js', { workerData: upstream })
@@ -14,5 +14,5 @@ async function bareProxy() {
 
 test('calls', { timeout: 0 }, async ({ usage }) => {
   const url = usage ? await usage.gateway(upstream) : await bareProxy()
-  console.log(String(execFileSync(process.execPath, ['gateway-client.js', `${url}/v1`, client, callsPerTurn])))
+  console.log(String(execFileSync(program, [script, `${url}/v1`, client, callsPerTurn])))
 })
