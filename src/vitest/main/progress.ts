@@ -1,12 +1,12 @@
 import kleur from 'kleur'
 import type { Vitest } from 'vitest/node'
-import { dollars, integer, percent, plural } from '../../basics/numbers.js'
+import { dollars, integer, percent } from '../../basics/numbers.js'
 import { plain } from '../../basics/text.js'
 import type { RunCap } from '../../meter/run-cap.js'
 import type { Totals } from '../../model/schema.js'
 import { tokenSum } from '../../model/tokens.js'
 import { experimentProgress } from '../../views/experiment/progress.js'
-import { cost, tokenCount } from '../../views/figures.js'
+import { callsText, cost, tokenCount } from '../../views/figures.js'
 import { addToReporters } from '../internals.js'
 import type { LiveRun } from './live-run.js'
 
@@ -40,7 +40,7 @@ function progressLines(run: LiveRun | undefined, cap: RunCap | undefined): strin
   const { max_tokens, max_usd } = cap?.limits ?? {}
   // Calls in flight would make every figure read as partial.
   const parts = [
-    `${integer(tokenSum(spent.tokens))} tokens in ${plural(spent.calls, 'call')}`,
+    `${integer(tokenSum(spent.tokens))} tokens in ${callsText(spent)}`,
     spent.estimated_cost_usd !== null && `${cost({ ...spent, cost_status: 'complete' })} priced so far`,
     cap && max_tokens && `${percent(cap.tokens / max_tokens)} of the cap of ${integer(max_tokens)} tokens`,
     cap && max_usd && `${percent(cap.usd / max_usd)} of the cap of ${dollars(max_usd)}`,

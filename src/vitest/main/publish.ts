@@ -3,12 +3,13 @@ import { relative } from 'node:path'
 import kleur from 'kleur'
 import type { Vitest } from 'vitest/node'
 import { messageOf } from '../../basics/error.js'
-import { dollars, integer } from '../../basics/numbers.js'
+import { dollars } from '../../basics/numbers.js'
 import { plain } from '../../basics/text.js'
 import { saveEvidence } from '../../evidence/store.js'
 import type { RawTest } from '../../model/raw.js'
 import type { Evidence } from '../../model/schema.js'
 import { toTerminal } from '../../views/document.js'
+import { callsText } from '../../views/figures.js'
 import { markdownReport } from '../../views/markdown.js'
 import { summary, TERMINAL_ROWS } from '../../views/summary.js'
 import { reportersOf } from '../internals.js'
@@ -54,9 +55,9 @@ export function publish(
 
 /** Saves a run's evidence again, now with the calls that came after its summary. */
 export function amend(vitest: Vitest, { root, outputFile }: Configuration, evidence: Evidence): boolean {
-  const { calls, estimated_cost_usd, cost_status } = evidence.totals
+  const { estimated_cost_usd, cost_status } = evidence.totals
   const cost = estimated_cost_usd === null ? 'unknown' : `${dollars(estimated_cost_usd)} (${cost_status})`
-  const line = `  quickstarted: with those after the last test, ${integer(calls)} model calls; estimated cost: ${cost}`
+  const line = `  quickstarted: with those after the last test, ${callsText(evidence.totals, 'model call')}; estimated cost: ${cost}`
   vitest.logger[stdoutIsTaken(vitest) ? 'error' : 'log'](line)
   if (evidence.run.stop_reason) reportFailure(vitest, evidence.run.stop_reason)
   try {
