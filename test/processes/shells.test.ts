@@ -1,6 +1,6 @@
-import { expect, test } from 'vitest'
+import { describe, expect, test } from 'vitest'
 import { projectOf, recordsOf, shared, succeeded, suiteFolder } from '../support/project.js'
-import { expectBilledLive, expectFreeReplay, expectStoppedAt } from '../support/three-ways.js'
+import { expectBilled, expectFreeReplay, expectStoppedAt, recordAndReplay } from '../support/three-ways.js'
 import { vendor } from '../support/vendor.js'
 
 async function shellProject(name, env = {}) {
@@ -8,13 +8,26 @@ async function shellProject(name, env = {}) {
   return { server, app: projectOf(`shells/${name}`, { ...server.env, ...env }, suiteFolder('children')) }
 }
 
-test('a Node child in a pseudo-terminal is metered, replayed and stopped', async () => {
-  const { app, server } = await shellProject('terminal.js')
-  const patient = ['--testTimeout=60000']
-  const live = await expectBilledLive(app, server, patient)
-  expect(recordsOf(live.tests[0]).map(({ process }) => process)).toEqual(['agent.js', 'agent.js'])
-  await expectFreeReplay(app, server, live, patient)
-  await expectStoppedAt(3, app, server, patient)
+const PATIENT = ['--testTimeout=60000']
+
+describe('a Node child in a pseudo-terminal', () => {
+  const runs = shared(async () => {
+    const { app, server } = await shellProject('terminal.js')
+    return recordAndReplay(app, server, PATIENT)
+  })
+
+  test('is metered', async () => {
+    const { live, bill } = await runs()
+    expectBilled({ live, bill })
+    expect(recordsOf(live.tests[0]).map(({ process }) => process)).toEqual(['agent.js', 'agent.js'])
+  })
+
+  test('is replayed', async () => expectFreeReplay(await runs()))
+
+  test('is stopped', async () => {
+    const { app, server } = await shellProject('terminal.js')
+    await expectStoppedAt(3, app, server, PATIENT)
+  })
 })
 
 test('a program in a pseudo-terminal gets the environment that it would get without us', async () => {
@@ -25,7 +38,7 @@ test('a program in a pseudo-terminal gets the environment that it would get with
 
 const writtenCommands = shared(async () => {
   const { app } = await shellProject('written-commands.js', { OPENAI_API_KEY: 'dummy' })
-  return succeeded(await app.run(['--testTimeout=60000'])).evidence
+  return succeeded(await app.run(PATIENT)).evidence
 })
 
 test.for([
