@@ -66,6 +66,8 @@ await build({
     profile: 'src/meter/profile/bundle.ts',
     transcripts: 'src/meter/transcripts/writer.ts',
   },
+  inject: ['src/basics/late-globals.ts'],
+  alias: { 'node:path': './src/basics/late-path.ts' },
   banner: { js: `'use strict'; const ownUrl = require('node:url').pathToFileURL(__filename).href` },
   define: { ...common.define, 'import.meta.url': 'ownUrl' },
 })

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { allRecords, projectOf, succeeded } from './support/project.js'
+import { allRecords, projectOf, succeeded, suiteFolder, summed } from './support/project.js'
 import { vendor } from './support/vendor.js'
 
 test('the sources are loaded only by a file that uses one', async () => {
@@ -15,3 +15,13 @@ test('code that loads under fake timers keeps the real ones', async () => {
   expect(Date.parse(record.started_at)).toBeGreaterThan(Date.parse(evidence.run.started_at))
   expect(record.prompt_parts).toHaveLength(1)
 })
+
+test.for(['path.resolve', 'path.join', 'Module._load', 'require', 'TextDecoder'])(
+  'code that loads under a spy on %s never meets it',
+  async (SPY) => {
+    const server = await vendor()
+    const app = projectOf('loading/spies.js', { ...server.env, SPY }, suiteFolder('children'))
+    const { evidence } = succeeded(await app.run(['--testTimeout=60000']))
+    expect([evidence.totals.calls, summed([evidence.totals])]).toEqual([3, summed(server.bill)])
+  },
+)

@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module'
 import { dirname, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
-import { onRealDisk } from './node-internals.js'
+import { requiringUnspied } from './node-internals.js'
 import { withSlashes } from './paths.js'
 
 /** The path of one of our own built files. All bundles and their chunks share a folder. */
@@ -9,4 +9,4 @@ export const bundlePath = (name: string): string => withSlashes(join(dirname(fil
 
 /** Loads a CommonJS bundle that most processes never need. A model call cannot wait for an `import`. */
 export const loadBundle = <Exports>(name: string): Exports =>
-  onRealDisk(() => createRequire(import.meta.url)(bundlePath(name)))
+  requiringUnspied(() => createRequire(import.meta.url)(bundlePath(name)))

@@ -3,8 +3,8 @@ import type { Agent, ClientRequest } from 'node:http'
 import { Module } from 'node:module'
 import type { Socket } from 'node:net'
 import type { Readable } from 'node:stream'
-import { liftFsSpies } from './fs-spies.js'
 import { override, patch, type Undo } from './patch.js'
+import { withoutSpiesOn } from './spies.js'
 
 // Every part of Node that we use and that its documentation does not promise.
 // Where a hook gives `undefined`, its part is missing, and the caller must say so.
@@ -143,21 +143,39 @@ function bindingOf<Binding>(name: string): Binding | undefined {
 
 const fsBinding = bindingOf<{ _mockedBinding?: unknown }>('fs') ?? {}
 
+/** Those that we call, and those that they call in their turn. */
+const FS_NAMES =
+  'appendFile close exists fstat mkdir open read readdir readFile realpath rename rm stat write writeFile'
+const withRealFs = withoutSpiesOn(
+  process.getBuiltinModule('node:fs'),
+  FS_NAMES.split(' ').map((name) => `${name}Sync`),
+)
+
 /**
  * Runs `action` on the real disk. A test's spies on node:fs would reach Node's own use of it, `require` included.
  * mock-fs hides the disk by a mark on Node's binding: https://github.com/tschaub/mock-fs/blob/main/lib/index.js
  */
 export function onRealDisk<T>(action: () => T): T {
   const mocked = fsBinding._mockedBinding
-  const restoreSpies = liftFsSpies()
   if (mocked) fsBinding._mockedBinding = undefined
   try {
-    return action()
+    return withRealFs(action)
   } finally {
     if (mocked) fsBinding._mockedBinding = mocked
-    restoreSpies?.()
   }
 }
+
+const PATH_NAMES = 'basename dirname extname isAbsolute join normalize relative resolve toNamespacedPath'
+const withRealPath = withoutSpiesOn(process.getBuiltinModule('node:path'), PATH_NAMES.split(' '))
+const withRealLoader = withoutSpiesOn(Module, ['_load', '_resolveFilename'])
+const withRealRequire = withoutSpiesOn(Module.prototype, ['require'])
+
+/**
+ * Runs `load` without a test's spies on anything that `require` uses.
+ * https://github.com/nodejs/node/blob/v22.x/lib/internal/modules/cjs/loader.js
+ */
+export const requiringUnspied = <T>(load: () => T): T =>
+  onRealDisk(() => withRealPath(() => withRealLoader(() => withRealRequire(load))))
 
 /**
  * Shows `onLoad` each CommonJS module once its code has run. Vitest's VM pools have a `Module` of their own, with the

@@ -44,8 +44,9 @@ function meter(inheritance: Inheritance): boolean {
   if (!process.getBuiltinModule) return false
   keepInheritance(inheritance)
   const { installHooks } = require('../hooks.js') as typeof Hooks
-  const { onRealDisk } = require('../../basics/node-internals.js') as typeof import('../../basics/node-internals.js')
-  const load = () => onRealDisk(() => require('./sources.cjs') as typeof Sources).watchersForChild(inheritance)
+  const { requiringUnspied } =
+    require('../../basics/node-internals.js') as typeof import('../../basics/node-internals.js')
+  const load = () => requiringUnspied(() => require('./sources.cjs') as typeof Sources).watchersForChild(inheritance)
   return installHooks(load).length === 0
 }
 
