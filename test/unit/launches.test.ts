@@ -13,6 +13,9 @@ const SCRIPTS = {
   'long.sh': `${'# a comment\n'.repeat(6000)}python3 agent.py`,
   'outer.sh': 'sh inner.sh',
   'inner.sh': 'sh python.sh',
+  'sub/only.sh': '#!/bin/sh\npython3 agent.py',
+  'sub/harmless.sh': '#!/bin/sh\nls',
+  'no-first-line': 'python3 agent.py',
   'agent.js': '',
 }
 
@@ -35,9 +38,20 @@ test.for([
   ['. ./python.sh', 'python3'],
   ['./entry.sh python3 agent.py', 'python3'],
   ['make -s', 'make'],
+  ['cd sub && ./only.sh', 'python3'],
+  ['./no-first-line', 'python3'],
+  ['bash "$(dirname "$0")/run.sh"', 'a script that could not be read'],
+  ['source "$FOLDER/run.sh"', 'a script that could not be read'],
+  ['cp python.sh new.sh && ./new.sh', 'a script that could not be read'],
+  ['bash -ce "python3 agent.py"', 'python3'],
+  ['bash -c -e -- "python3 agent.py"', 'python3'],
+  ['bash --rcfile other python.sh', 'python3'],
+  ['bash /dev/stdin', 'bash'],
+  ['bash < python.sh', 'bash'],
+  ['eval "python3 agent.py"', 'python3'],
   ['sh inner.sh', 'python3'],
-  ['sh outer.sh', 'a script past the limits'],
-  ['sh long.sh', 'a script past the limits'],
+  ['sh outer.sh', 'a script that could not be read'],
+  ['sh long.sh', 'a script that could not be read'],
   ['cat commands | bash', 'bash'],
   ['sh -s first < commands', 'sh'],
   ['FLAG=--permission; node "$FLAG" agent.js', 'node'],
@@ -52,6 +66,10 @@ test.for([
   'command -v claude',
   'claude --version',
   'bash --version',
+  'cd sub && ./harmless.sh',
+  '/bin/ls',
+  'ls &>/dev/null; echo $((4/2))',
+  '(cd elsewhere); sub/harmless.sh',
   'cat > notes <<END\nclaude is named here\nEND',
   'case x in\n codex|claude) echo 1;;\nesac',
   'goose postgres up',
@@ -72,8 +90,29 @@ test.for([
   expect(read(command, []).name).toBe(name)
 })
 
+test("a script above a child's folder is still the project's own", () => {
+  const { root } = project(SCRIPTS)
+  const launch = { file: 'sh', args: ['sh', '../computed.sh'], cwd: `${root}/sub`, envPairs: ['OPENAI_API_KEY=dummy'] }
+  expect(prepareLaunch(launch, { mode: 'live', root }, () => undefined).suspect).toBe('a computed command')
+})
+
 test('any text can be read as a command', () => {
-  const pieces = ['$A', 'A=$A', 'A=', '$@', 'sh -c', 'env', 'NODE_OPTIONS=', '<<E', 'E', 'node', '.', 'export']
+  const pieces = [
+    '$A',
+    'A=$A',
+    'A=',
+    '$@',
+    'sh -c',
+    'env',
+    'NODE_OPTIONS=',
+    '<<E',
+    'E',
+    'node',
+    '.',
+    'export',
+    'eval',
+    'cd',
+  ]
   const text = fc.array(fc.constantFrom(...pieces, ...' \n;|()"\'\\#'), { maxLength: 30 }).map((all) => all.join(' '))
   const launchOf = (command) => ({ file: 'sh', args: ['sh', '-c', command], envPairs: ['A=env $'] })
   const isRead = (command) => prepareLaunch(launchOf(command), { mode: 'live' }, () => undefined).name !== undefined

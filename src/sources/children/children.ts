@@ -42,7 +42,7 @@ export class Children {
       const suspect = shellInput ? undefined : prepared.suspect
       const doubt = suspect === undefined ? undefined : bookUnmetered(session, suspect)
       const entry = { process: child, name, doubt, isMetered: inheritance !== undefined && !doubt }
-      if (shellInput) watchShellInput(shellInput, (commands) => this.doubt(suspectInInput(commands)))
+      if (shellInput) watchShellInput(shellInput, ['write', 'end'], (commands) => this.doubt(suspectInInput(commands)))
       this.alive.add(entry)
       child.once('exit', () => this.alive.delete(entry))
       if (inheritance) this.follow(child, session, inheritance, [child.stdin, 'write'], [child, 'send'])
@@ -64,8 +64,11 @@ export class Children {
   startTerminal(launch: Launch, start: () => EventEmitter): EventEmitter {
     const prepared = this.prepare(launch, false)
     const terminal = start()
-    if (prepared?.suspect) bookUnmetered(prepared.session, prepared.suspect)
-    if (prepared?.inheritance) this.follow(terminal, prepared.session, prepared.inheritance, [terminal, 'write'])
+    if (!prepared) return terminal
+    const { session, suspect, suspectInInput, inheritance } = prepared
+    if (suspectInInput) watchShellInput(terminal, ['write'], (commands) => this.doubt(suspectInInput(commands)))
+    else if (suspect) bookUnmetered(session, suspect)
+    if (inheritance) this.follow(terminal, session, inheritance, [terminal, 'write'])
     return terminal
   }
 

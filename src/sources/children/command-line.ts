@@ -1,5 +1,6 @@
-import { basename } from 'node:path'
+import { basename, resolve } from 'node:path'
 import { type Place, type Script, scriptAt } from './scripts.js'
+import { shellsWork } from './shell-arguments.js'
 import { commandsIn, expand, isAssignment } from './shell-text.js'
 
 /** One program that a launch would start. */
@@ -17,8 +18,9 @@ export interface Program {
 
 /** Stands for a program whose name the shell only works out as it runs. */
 export const UNKNOWN_PROGRAM = 'a computed command'
-/** Stands for the programs in a script that is too long or too deep to read. */
-export const UNREAD_SCRIPT = 'a script past the limits'
+/** Stands for the programs in a script that we cannot find, or that is too long or too deep. */
+export const UNREAD_SCRIPT = 'a script that could not be read'
+const UNREAD: Program = { name: UNREAD_SCRIPT, runtime: UNREAD_SCRIPT, args: [], assignments: [] }
 
 interface Context extends Place {
   /** What the commands before this one have set. */
@@ -29,11 +31,12 @@ interface Context extends Place {
 const SHELLS = /^(sh|bash|dash|zsh|ksh|ash|fish|cmd)$/
 /** These only start the program that follows them. */
 const PREFIXES =
-  /^(env|exec|eval|command|nohup|nice|time|timeout|sudo|xargs|stdbuf|setsid|unshare|if|then|else|elif|do|while|until|[{!])$/
-/** The flags of those and of shells that take the next word as their value. */
+  /^(env|exec|command|nohup|nice|time|timeout|sudo|xargs|stdbuf|setsid|unshare|if|then|else|elif|do|while|until|[{!])$/
+/** The flags of those that take the next word as their value. */
 const FLAG_WITH_VALUE =
   /^(env (-[uC]|--unset|--chdir)|timeout (-[sk]|--signal|--kill-after)|sudo -[ugD]|exec -a|xargs -[Id]|time -[fo])$/
-const SHELL_FLAG_WITH_VALUE = /^[-+][a-z]*o$/i
+/** Not every word with a slash: redirections and sums reach us as commands too. */
+const LOOKS_LIKE_A_PATH = /^(\.{0,2}|~|\$.+)\/|^[\w-]+\/.*\.sh$/
 const CLEARED_OPTIONS = 'NODE_OPTIONS='
 const DEEPEST_SCRIPT = 3
 
@@ -46,6 +49,12 @@ const nameOf = (file: string): string => basename(file).replace(/\.(exe|cmd|bat)
 export const programsOf = (words: string[], place: Place): Program[] =>
   programsIn(words, { ...place, assignments: [], depth: 0 })
 
+/** Gives a function that reads what is written to one shell, and remembers its folder and its variables. */
+export function inputReader(place: Place): (commands: string) => Program[] {
+  const context: Context = { ...place, env: { ...place.env }, assignments: [], depth: 1 }
+  return (commands) => programsInText(commands, context)
+}
+
 function programsIn(words: string[], context: Context): Program[] {
   const preamble = words.slice(0, programAt(words))
   const [written, ...given] = words.slice(preamble.length)
@@ -57,17 +66,29 @@ function programsIn(words: string[], context: Context): Program[] {
   }
 
   const name = nameOf(written).includes('$') && context.depth > 0 ? UNKNOWN_PROGRAM : nameOf(written)
-  const script = isShell(name) ? undefined : scriptAt(written, context, true)
-  const [runtime = name, ...flags] = interpreterOf(script?.text ?? '')
+  if (name === 'eval') return programsInScript({ text: given.join(' '), isOwn: true }, { ...context, assignments })
+  const script = isShell(name) ? undefined : scriptAt(pathIn(written, context), context, true)
+  const [runtime = name, ...flags] = interpreterOf(script)
   // Node's flags decide whether it can load us, and a script may hold them in a variable.
   const args = isNode(runtime) && context.depth > 0 ? given.map((arg) => expand(arg, context.env)) : given
   const own = { name, runtime, args: [...flags, ...args], assignments }
+  // An earlier command may be about to write it.
+  const isMissing = !script && context.depth > 0 && LOOKS_LIKE_A_PATH.test(written) && !isShell(name) && !isNode(name)
+  if (isMissing) return [own, { ...UNREAD, assignments }]
   if (!isShell(runtime)) return [own]
-  const run = script ? { script, args: given } : shellsWork(given, context)
-  if (!run) return [{ ...own, readsInput: true }]
-  const env = { ...context.env, ...positional(run.args) }
-  return [own, ...programsInScript(run.script, { ...context, env, assignments })]
+
+  const inner = (text: Script | undefined, words: string[]) =>
+    programsInScript(text, { ...context, env: { ...context.env, ...positional(words) }, assignments })
+  if (script) return [own, ...inner(script, given)]
+  const work = shellsWork(given)
+  if (work.from === 'input') return [{ ...own, readsInput: true }]
+  const text = work.from === 'text' ? { text: work.source, isOwn: true } : fileAt(work.source, context)
+  return [own, ...inner(text, work.args)]
 }
+
+const pathIn = (word: string, { env }: Place): string => expand(word.replace(/^~(?=\/|$)/, '$HOME'), env)
+
+const fileAt = (word: string, place: Place): Script | undefined => scriptAt(pathIn(word, place), place)
 
 /** How many words come before the program: assignments, prefixes, and their flags and numbers. */
 export function programAt(words: string[]): number {
@@ -88,38 +109,30 @@ function assignmentsAfter(preamble: string[], before: string[] | null): string[]
   return [...before, ...unsets, ...preamble.filter(isAssignment)]
 }
 
-/** What a shell was told to run: the text after `-c`, or a script. With neither, it reads its input. */
-function shellsWork(args: string[], place: Place): { script: Script | undefined; args: string[] } | undefined {
-  const flagAt = args.findIndex((arg) => /^(-[a-z]*c|\/c)$/i.test(arg))
-  if (flagAt >= 0) {
-    const given = args[flagAt + 1] ?? ''
-    const text = args[flagAt] === '/c' ? given.replace(/^"(.*)"$/s, '$1') : given
-    return { script: { text, isOwn: true }, args: args.slice(flagAt + 3) }
-  }
-  const fileAt = args.findIndex((arg, at) => !/^[-+]/.test(arg) && !SHELL_FLAG_WITH_VALUE.test(args[at - 1] ?? ''))
-  if (fileAt < 0 || args.slice(0, fileAt).some((arg) => /^-[a-z]*s[a-z]*$/.test(arg))) return undefined
-  return { script: scriptAt(args[fileAt] as string, place), args: args.slice(fileAt + 1) }
-}
-
 const positional = (args: string[]) => ({ 1: args[0], '@': args.join(' '), '*': args.join(' ') })
 
 function programsInScript(script: Script | undefined, outer: Context): Program[] {
-  if (!script) return []
-  const unread = script.isOwn ? [{ name: UNREAD_SCRIPT, runtime: UNREAD_SCRIPT, args: [], assignments: [] }] : []
-  if (outer.depth === DEEPEST_SCRIPT) return unread
-  const context = { ...outer, depth: outer.depth + 1 }
-  const programs = commandsIn(script.text).flatMap((command) => {
-    const words = command.map(({ text }) => text)
+  const unread = { ...UNREAD, assignments: outer.assignments }
+  if (!script) return [unread]
+  const isTooDeep = outer.depth === DEEPEST_SCRIPT
+  const programs = isTooDeep ? [] : programsInText(script.text, { ...outer, depth: outer.depth + 1 })
+  if (isTooDeep || script.isCut) programs.push(unread)
+  // The system's wrappers compute the names and the paths of their own programs.
+  return script.isOwn ? programs : programs.filter(({ name }) => name !== UNKNOWN_PROGRAM && name !== UNREAD_SCRIPT)
+}
+
+/** The commands change `context`, as they would their shell. */
+function programsInText(text: string, context: Context): Program[] {
+  return commandsIn(text).flatMap((command) => {
+    const words = command.map((word) => word.text)
     const [first = '', ...rest] = words.slice(programAt(words))
-    if (first === '.' || first === 'source') return programsInScript(scriptAt(rest[0] ?? '', context), context)
-    if (first === 'unset' && rest.includes('NODE_OPTIONS')) assign(context, [CLEARED_OPTIONS])
+    if (first === '.' || first === 'source') return programsInScript(fileAt(rest[0] ?? '', context), context)
+    if (first === 'cd' || first === 'pushd') context.cwd = resolve(context.cwd, pathIn(rest.at(-1) ?? '~', context))
+    else if (first === 'unset' && rest.includes('NODE_OPTIONS')) assign(context, [CLEARED_OPTIONS])
     else if (first === 'export' || first === '') assign(context, words.filter(isAssignment))
     else return programsIn(words, context)
     return []
   })
-  if (script.isCut) programs.push(...unread)
-  // The system's wrappers compute the names of their own programs.
-  return script.isOwn ? programs : programs.filter(({ name }) => name !== UNKNOWN_PROGRAM)
 }
 
 /** Makes assignments hold for the commands that follow. */
@@ -131,9 +144,10 @@ function assign(context: Context, assignments: string[]): void {
   }
 }
 
-/** The interpreter that a script's first line names, with its arguments. */
-function interpreterOf(script: string): string[] {
-  const words = /^#!(.*)/.exec(script)?.[1]?.trim().split(/\s+/) ?? []
+/** The interpreter that a script's first line names, with its arguments. Without such a line, a shell runs it. */
+function interpreterOf(script: Script | undefined): string[] {
+  if (!script || script.isCompiled) return []
+  const words = /^#!(.*)/.exec(script.text)?.[1]?.trim().split(/\s+/) ?? ['sh']
   const [interpreter, ...flags] = words.slice(programAt(words))
   return interpreter === undefined ? [] : [nameOf(interpreter), ...flags]
 }

@@ -1,8 +1,8 @@
-import { basename } from 'node:path'
+import { basename, resolve } from 'node:path'
 import { fromPairs, toPairs } from '../../basics/environment.js'
 import type { Launch } from '../../basics/node-internals.js'
 import type { Settings } from '../../model/options.js'
-import { isNode, isShell, type Program, programsOf } from './command-line.js'
+import { inputReader, isNode, isShell, type Program, programsOf, UNREAD_SCRIPT } from './command-line.js'
 import type { Inheritance } from './inheritance.js'
 import { addPreload, keepingPreload } from './node-options.js'
 import { type Place, scriptAt } from './scripts.js'
@@ -30,7 +30,8 @@ export function prepareLaunch(
   if (settings.mode === 'replay' || settings.mode === 'plan') replaceKeys(env)
 
   const args = keepingPreload(launch.args)
-  const place = { cwd: String(launch.cwd ?? process.cwd()), env }
+  const cwd = resolve(String(launch.cwd ?? ''))
+  const place = { cwd, start: cwd, env, root: settings.root }
   const programs = programsOf([launch.file, ...args.slice(1)], place)
   const watched = withoutIgnored(programs, settings.ignoreProcesses)
   const canPreload = !restrictsNode(programs, env)
@@ -43,16 +44,24 @@ export function prepareLaunch(
   }
   launch.envPairs = toPairs(env)
   const name = displayName(programs, place)
-  if (!watched[0]?.readsInput) return { name, inheritance, suspect }
+  if (watched.length === 0 || !givesInputToShell(args, programs)) return { name, inheritance, suspect }
+  const read = inputReader(place)
   const suspectInInput = (commands: string) => {
-    const given = programsOf([launch.file, '-c', commands], place)
-    return suspectAmong(withoutIgnored(given, settings.ignoreProcesses), env, canPreload)?.name
+    const given = read(commands).filter((program) => !isIgnored(program, settings.ignoreProcesses))
+    return suspectAmong(given, env, canPreload)?.name
   }
   return { name, inheritance, suspect, suspectInInput }
 }
 
+/** Whether all that a launch does is to start a shell that reads the launch's own input. */
+function givesInputToShell([, flag, text = '']: string[], programs: Program[]): boolean {
+  const isBehindShell = programs.length === 2 && flag === '-c' && !/[|<;&]/.test(text)
+  return programs.at(-1)?.readsInput === true && (programs.length === 1 || isBehindShell)
+}
+
 function displayName(programs: Program[], place: Place): string {
-  const main = programs.find(canCallModels) ?? programs.findLast(({ name }) => !isShell(name)) ?? programs[0]
+  const named = programs.filter(({ name }) => name !== UNREAD_SCRIPT)
+  const main = named.find(canCallModels) ?? named.findLast(({ name }) => !isShell(name)) ?? named[0]
   if (!main || !isNode(main.name)) return main?.name ?? ''
   // An argument that only looks like a script could be a prompt.
   const script = main.args.find((arg) => /\.[cm]?js$/.test(arg) && scriptAt(arg, place))

@@ -1,5 +1,5 @@
 import { closeSync, openSync, readSync, statSync } from 'node:fs'
-import { basename, delimiter, relative, resolve } from 'node:path'
+import { basename, delimiter, resolve, sep } from 'node:path'
 import type { Environment } from '../../basics/environment.js'
 import { onRealDisk } from '../../basics/node-internals.js'
 
@@ -7,6 +7,10 @@ import { onRealDisk } from '../../basics/node-internals.js'
 export interface Place {
   cwd: string
   env: Environment
+  /** Where the launch began. We do not follow every `cd` rightly, so a script is looked for there too. */
+  start?: string
+  /** The project's folder. */
+  root?: string
 }
 
 export interface Script {
@@ -16,23 +20,35 @@ export interface Script {
   isOwn: boolean
   /** It is longer than what is read. */
   isCut?: boolean
+  /** It is no script after all. */
+  isCompiled?: boolean
 }
 
 const SCRIPT_BYTES = 64 * 1024
 
-/** An `executable` script is looked for on the PATH, and must begin with `#!`. */
-export function scriptAt(file: string, { cwd, env }: Place, executable = false): Script | undefined {
-  const folders = executable && basename(file) === file ? (env.PATH ?? '').split(delimiter) : ['']
+const BYTES_THAT_SHOW_A_BINARY = 64
+
+/** An `executable` script is looked for on the PATH. */
+export function scriptAt(file: string, place: Place, executable = false): Script | undefined {
+  const isOnPath = executable && basename(file) === file
+  const folders = isOnPath ? (place.env.PATH ?? '').split(delimiter) : ['', place.start ?? '']
   try {
     return onRealDisk(() => {
-      const found = folders.map((folder) => resolve(cwd, folder, file)).find(isFile)
-      if (!found || (executable && startOf(found, 2) !== '#!')) return undefined
-      const isOwn = !/^\.\.|node_modules/.test(relative(cwd, found))
-      return { text: startOf(found, SCRIPT_BYTES), isOwn, isCut: statSync(found).size > SCRIPT_BYTES }
+      const found = folders.map((folder) => resolve(place.cwd, folder, file)).find(isFile)
+      if (!found) return undefined
+      if (startOf(found, BYTES_THAT_SHOW_A_BINARY).includes('\0')) return { text: '', isOwn: false, isCompiled: true }
+      const isCut = statSync(found).size > SCRIPT_BYTES
+      return { text: startOf(found, SCRIPT_BYTES), isOwn: isOwn(found, place), isCut }
     })
   } catch {
     return undefined
   }
+}
+
+function isOwn(path: string, { cwd, start = cwd, root }: Place): boolean {
+  const folders = [root || start, start, process.getBuiltinModule('node:os').tmpdir()]
+  const holder = folders.map((folder) => resolve(folder) + sep).find((folder) => path.startsWith(folder))
+  return holder !== undefined && !path.includes('node_modules', holder.length)
 }
 
 const isFile = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isFile() === true

@@ -17,6 +17,10 @@ const VARIABLE = /\$(?:(\w+|[@*])|\{(\w+|[@*])(?::?[-=]([^{}]*))?\})/g
 
 export const isAssignment = (word: string): boolean => /^\w+=/.test(word)
 
+/** The word that will end the here-document which a line opens. */
+export const hereDocumentIn = (line: string): string | undefined =>
+  /(?<!<)<<-?[ \t]*['"\\]?([a-z_]\w*)/i.exec(line)?.[1]
+
 export function commandsIn(text: string): Word[][] {
   const commands: Word[][] = []
   let current: Word[] = []

@@ -11,35 +11,35 @@ interface TerminalOptions {
 /** On Windows the arguments may be one command line. https://github.com/microsoft/node-pty/blob/main/typings/node-pty.d.ts */
 type Spawn = (file?: string, args?: string[] | string, options?: TerminalOptions) => EventEmitter
 
-export interface TerminalLibrary {
-  spawn: Spawn
-}
+/** The last two are older names of the first. */
+const STARTERS = ['spawn', 'fork', 'createTerminal'] as const
+
+export type TerminalLibrary = Record<(typeof STARTERS)[number], Spawn>
 
 const PATCHED = Symbol('quickstarted.terminals')
 
 /** node-pty starts its children in native code, where no hook of Node's sees them. */
 export function meterTerminals(library: TerminalLibrary, children: Children): void {
-  // A package for one platform is exported again by the package for all.
-  if (typeof library.spawn !== 'function' || PATCHED in library.spawn) return
-  patch(library, 'spawn', (spawn) => {
-    const metered: Spawn = (file, args, options) => {
-      const program = file || 'sh'
-      const env = options?.env ?? process.env
-      const launch = {
-        file: program,
-        args: [program, ...[args ?? []].flat()],
-        cwd: options?.cwd,
-        envPairs: toPairs(env),
-      }
-      return children.startTerminal(launch, () => {
-        const words = typeof args === 'string' ? args : launch.args.slice(1)
-        const prepared = fromPairs(launch.envPairs)
-        const start = () => spawn(file, words, { ...options, env: prepared })
-        return env === process.env ? withOwnEnvironment(prepared, start) : start()
-      })
-    }
-    return Object.assign(metered, { [PATCHED]: true })
-  })
+  for (const name of STARTERS) {
+    // A package for one platform is exported again by the package for all.
+    patch(library, name, (spawn) =>
+      PATCHED in spawn ? spawn : Object.assign(metered(spawn, children), { [PATCHED]: true }),
+    )
+  }
+}
+
+function metered(spawn: Spawn, children: Children): Spawn {
+  return (file, args, options) => {
+    const program = file || 'sh'
+    const env = options?.env ?? process.env
+    const launch = { file: program, args: [program, ...[args ?? []].flat()], cwd: options?.cwd, envPairs: toPairs(env) }
+    return children.startTerminal(launch, () => {
+      const words = typeof args === 'string' ? args : launch.args.slice(1)
+      const prepared = fromPairs(launch.envPairs)
+      const start = () => spawn(file, words, { ...options, env: prepared })
+      return env === process.env ? withOwnEnvironment(prepared, start) : start()
+    })
+  }
 }
 
 /** node-pty drops the outer terminal's variables only if it is given `process.env` itself. */
