@@ -16,7 +16,7 @@ test('code that loads under fake timers keeps the real ones', async () => {
   expect(record.prompt_parts).toHaveLength(1)
 })
 
-test.for(['path.resolve', 'path.join', 'Module._load', 'require', 'TextDecoder'])(
+test.for(['path.resolve', 'path.join', 'Module._load', 'require', 'process', 'TextDecoder'])(
   'code that loads under a spy on %s never meets it',
   async (SPY) => {
     const server = await vendor()

@@ -1,7 +1,7 @@
 function saveOriginals() {
-  const { setTimeout, clearTimeout, setImmediate, clearImmediate, EventTarget } = globalThis
+  const { setTimeout, clearTimeout, setImmediate, clearImmediate, EventTarget, process } = globalThis
   const clock = { timeOrigin: performance.timeOrigin, now: performance.now.bind(performance) }
-  return { setTimeout, clearTimeout, setImmediate, clearImmediate, Date, EventTarget, ...clock }
+  return { setTimeout, clearTimeout, setImmediate, clearImmediate, Date, EventTarget, process, ...clock }
 }
 
 type Originals = ReturnType<typeof saveOriginals>

@@ -35,11 +35,13 @@ export const CAPTURED = Symbol.for('quickstarted.captured')
 const QUEUE_LIBRARY = /[\\/](eventemitter3|bottleneck|p-limit)[\\/](?:index|light|es5|lib[\\/]Bottleneck)\.js$/
 const TERMINAL_LIBRARY = /[\\/]node-pty[\w-]*[\\/](?:lib[\\/])?index\.js$/
 
+// A test may stub the global.
+const realProcess = process
 const INSTALLED = Symbol.for('quickstarted.hooks')
 const slots = process as { [INSTALLED]?: Undo }
 
 function onNewThread(construct: Watchers['thread']): Undo | undefined {
-  return patch(process.getBuiltinModule('node:worker_threads'), 'Worker', (Original) => {
+  return patch(realProcess.getBuiltinModule('node:worker_threads'), 'Worker', (Original) => {
     return new Proxy(Original, {
       construct: (_target, [file, options], Subclass) =>
         construct((...args) => Reflect.construct(Original, args, Subclass), file, options),

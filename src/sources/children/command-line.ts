@@ -14,13 +14,12 @@ export interface Program {
   assignments: string[] | null
   /** It is a shell that takes its commands from its input. */
   readsInput?: boolean
+  /** It is a script that we cannot find, or that is too long or too deep to read. */
+  isUnread?: boolean
 }
 
 /** Stands for a program whose name the shell only works out as it runs. */
 export const UNKNOWN_PROGRAM = 'a computed command'
-/** Stands for the programs in a script that we cannot find, or that is too long or too deep. */
-export const UNREAD_SCRIPT = 'a script that could not be read'
-const UNREAD: Program = { name: UNREAD_SCRIPT, runtime: UNREAD_SCRIPT, args: [], assignments: [] }
 
 interface Context extends Place {
   /** What the commands before this one have set. */
@@ -66,7 +65,8 @@ function programsIn(words: string[], context: Context): Program[] {
   }
 
   const name = nameOf(written).includes('$') && context.depth > 0 ? UNKNOWN_PROGRAM : nameOf(written)
-  if (name === 'eval') return programsInScript({ text: given.join(' '), isOwn: true }, { ...context, assignments })
+  if (name === 'eval')
+    return programsInScript({ name, text: given.join(' '), isOwn: true }, { ...context, assignments })
   const script = isShell(name) ? undefined : scriptAt(pathIn(written, context), context, true)
   const [runtime = name, ...flags] = interpreterOf(script)
   // Node's flags decide whether it can load us, and a script may hold them in a variable.
@@ -74,21 +74,23 @@ function programsIn(words: string[], context: Context): Program[] {
   const own = { name, runtime, args: [...flags, ...args], assignments }
   // An earlier command may be about to write it.
   const isMissing = !script && context.depth > 0 && LOOKS_LIKE_A_PATH.test(written) && !isShell(name) && !isNode(name)
-  if (isMissing) return [own, { ...UNREAD, assignments }]
+  if (isMissing) return [{ ...own, isUnread: true }]
   if (!isShell(runtime)) return [own]
 
-  const inner = (text: Script | undefined, words: string[]) =>
+  const inner = (text: Script, words: string[]) =>
     programsInScript(text, { ...context, env: { ...context.env, ...positional(words) }, assignments })
   if (script) return [own, ...inner(script, given)]
   const work = shellsWork(given)
   if (work.from === 'input') return [{ ...own, readsInput: true }]
-  const text = work.from === 'text' ? { text: work.source, isOwn: true } : fileAt(work.source, context)
+  const text = work.from === 'text' ? { name, text: work.source, isOwn: true } : fileAt(work.source, context)
   return [own, ...inner(text, work.args)]
 }
 
 const pathIn = (word: string, { env }: Place): string => expand(word.replace(/^~(?=\/|$)/, '$HOME'), env)
 
-const fileAt = (word: string, place: Place): Script | undefined => scriptAt(pathIn(word, place), place)
+function fileAt(word: string, place: Place): Script {
+  return scriptAt(pathIn(word, place), place) ?? { name: basename(word), text: '', isOwn: true, hasUnreadPart: true }
+}
 
 /** How many words come before the program: assignments, prefixes, and their flags and numbers. */
 export function programAt(words: string[]): number {
@@ -111,14 +113,14 @@ function assignmentsAfter(preamble: string[], before: string[] | null): string[]
 
 const positional = (args: string[]) => ({ 1: args[0], '@': args.join(' '), '*': args.join(' ') })
 
-function programsInScript(script: Script | undefined, outer: Context): Program[] {
-  const unread = { ...UNREAD, assignments: outer.assignments }
-  if (!script) return [unread]
+function programsInScript(script: Script, outer: Context): Program[] {
   const isTooDeep = outer.depth === DEEPEST_SCRIPT
   const programs = isTooDeep ? [] : programsInText(script.text, { ...outer, depth: outer.depth + 1 })
-  if (isTooDeep || script.isCut) programs.push(unread)
+  if (isTooDeep || script.hasUnreadPart) {
+    programs.push({ name: script.name, runtime: 'sh', args: [], assignments: outer.assignments, isUnread: true })
+  }
   // The system's wrappers compute the names and the paths of their own programs.
-  return script.isOwn ? programs : programs.filter(({ name }) => name !== UNKNOWN_PROGRAM && name !== UNREAD_SCRIPT)
+  return script.isOwn ? programs : programs.filter(({ name, isUnread }) => name !== UNKNOWN_PROGRAM && !isUnread)
 }
 
 /** The commands change `context`, as they would their shell. */

@@ -2,7 +2,7 @@ import { basename, resolve } from 'node:path'
 import { fromPairs, toPairs } from '../../basics/environment.js'
 import type { Launch } from '../../basics/node-internals.js'
 import type { Settings } from '../../model/options.js'
-import { inputReader, isNode, isShell, type Program, programsOf, UNREAD_SCRIPT } from './command-line.js'
+import { inputReader, isNode, isShell, type Program, programsOf } from './command-line.js'
 import type { Inheritance } from './inheritance.js'
 import { addPreload, keepingPreload } from './node-options.js'
 import { type Place, scriptAt } from './scripts.js'
@@ -60,8 +60,7 @@ function givesInputToShell([, flag, text = '']: string[], programs: Program[]): 
 }
 
 function displayName(programs: Program[], place: Place): string {
-  const named = programs.filter(({ name }) => name !== UNREAD_SCRIPT)
-  const main = named.find(canCallModels) ?? named.findLast(({ name }) => !isShell(name)) ?? named[0]
+  const main = programs.find(canCallModels) ?? programs.findLast(({ name }) => !isShell(name)) ?? programs[0]
   if (!main || !isNode(main.name)) return main?.name ?? ''
   // An argument that only looks like a script could be a prompt.
   const script = main.args.find((arg) => /\.[cm]?js$/.test(arg) && scriptAt(arg, place))

@@ -14,12 +14,14 @@ export interface Place {
 }
 
 export interface Script {
+  /** Without its folder. */
+  name: string
   /** Its start. */
   text: string
   /** It is the project's own, and not the system's or a dependency's. */
   isOwn: boolean
-  /** It is longer than what is read. */
-  isCut?: boolean
+  /** It is longer than what is read, or was not found. */
+  hasUnreadPart?: boolean
   /** It is no script after all. */
   isCompiled?: boolean
 }
@@ -36,9 +38,11 @@ export function scriptAt(file: string, place: Place, executable = false): Script
     return onRealDisk(() => {
       const found = folders.map((folder) => resolve(place.cwd, folder, file)).find(isFile)
       if (!found) return undefined
-      if (startOf(found, BYTES_THAT_SHOW_A_BINARY).includes('\0')) return { text: '', isOwn: false, isCompiled: true }
-      const isCut = statSync(found).size > SCRIPT_BYTES
-      return { text: startOf(found, SCRIPT_BYTES), isOwn: isOwn(found, place), isCut }
+      const name = basename(found)
+      if (startOf(found, BYTES_THAT_SHOW_A_BINARY).includes('\0'))
+        return { name, text: '', isOwn: false, isCompiled: true }
+      const hasUnreadPart = statSync(found).size > SCRIPT_BYTES
+      return { name, text: startOf(found, SCRIPT_BYTES), isOwn: isOwn(found, place), hasUnreadPart }
     })
   } catch {
     return undefined

@@ -1,7 +1,7 @@
 import { basename } from 'node:path'
 import type { Environment } from '../../basics/environment.js'
 import { isGatewayUrl } from '../gateway/address.js'
-import { isNode, type Program, UNKNOWN_PROGRAM, UNREAD_SCRIPT } from './command-line.js'
+import { isNode, type Program, UNKNOWN_PROGRAM } from './command-line.js'
 import { dropsPreload } from './node-options.js'
 import { goesThroughGateway, URL_VARIABLES, VENDORS, variablesPastGateway } from './vendor-variables.js'
 
@@ -61,8 +61,8 @@ export const canCallModels = (program: Program): boolean =>
 const isAgent = ({ name, args }: Program): boolean =>
   AGENTS.test(name) && (name !== 'goose' || GOOSE_AGENT_COMMANDS.test(args[0] ?? ''))
 
-function runsAnything({ name, runtime, readsInput }: Program): boolean {
-  if (readsInput || name === UNKNOWN_PROGRAM || name === UNREAD_SCRIPT) return true
+function runsAnything({ name, runtime, readsInput, isUnread }: Program): boolean {
+  if (readsInput || isUnread || name === UNKNOWN_PROGRAM) return true
   return INTERPRETERS.test(name) || INTERPRETERS.test(runtime) || CONTAINER_TOOLS.test(name)
 }
 

@@ -1,5 +1,6 @@
 import type { RunnerTask, RunnerTestFile } from 'vitest'
 import { now, sleep } from '../../basics/clock.js'
+import { originals } from '../../basics/originals.js'
 import { pathFrom } from '../../basics/paths.js'
 import { UNSAVED_LINES } from '../../journal/facts.js'
 import { JournalWriter } from '../../journal/writer.js'
@@ -13,7 +14,7 @@ import type { Runtime } from './runtime.js'
 const WAIT_FOR_ARRIVING_ANSWERS_MS = 1500
 
 /** A forked worker is disconnected when the main process is killed. */
-const isOrphaned = (): boolean => process.connected === false
+const isOrphaned = (): boolean => originals.process.connected === false
 
 export function openFile(runtime: Runtime, task: RunnerTestFile, settings: Settings, projectRoot: string): void {
   const { root, runFolder } = settings

@@ -9,6 +9,11 @@ const SPIES = {
   'path.join': () => vi.spyOn(path, 'join').mockReturnValue('/nowhere'),
   'Module._load': () => vi.spyOn(Module, '_load').mockReturnValue({}),
   require: () => vi.spyOn(Module.prototype, 'require').mockReturnValue({}),
+  process() {
+    const stub = vi.fn()
+    vi.stubGlobal('process', { env: process.env, nextTick: process.nextTick, getBuiltinModule: stub })
+    return stub
+  },
   TextDecoder() {
     const stub = vi.fn()
     vi.stubGlobal('TextDecoder', stub)
