@@ -168,7 +168,9 @@ export function onRealDisk<T>(action: () => T): T {
 const PATH_NAMES = 'basename dirname extname isAbsolute join normalize relative resolve toNamespacedPath'
 const withRealPath = withoutSpiesOn(process.getBuiltinModule('node:path'), PATH_NAMES.split(' '))
 const withRealLoader = withoutSpiesOn(Module, ['_load', '_resolveFilename'])
-const withRealRequire = withoutSpiesOn(Module.prototype, ['require'])
+// In Vitest's VM pools this is a getter, which throws on the prototype.
+const hasPlainRequire = !Object.getOwnPropertyDescriptor(Module.prototype, 'require')?.get
+const withRealRequire = withoutSpiesOn(Module.prototype, hasPlainRequire ? ['require'] : [])
 
 /**
  * Runs `load` without a test's spies on anything that `require` uses.
