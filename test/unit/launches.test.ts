@@ -16,6 +16,7 @@ const SCRIPTS = {
   'sub/only.sh': '#!/bin/sh\npython3 agent.py',
   'sub/harmless.sh': '#!/bin/sh\nls',
   'no-first-line': 'python3 agent.py',
+  'node_modules/shim': '#!/bin/sh\nexec "$FOLDER/../python3" "$@"',
   'agent.js': '',
 }
 
@@ -38,6 +39,7 @@ test.for([
   ['. ./python.sh', 'python3'],
   ['./entry.sh python3 agent.py', 'python3'],
   ['make -s', 'make'],
+  ['node_modules/shim', 'python3'],
   ['cd sub && ./only.sh', 'python3'],
   ['./no-first-line', 'python3'],
   ['bash "$(dirname "$0")/run.sh"', 'run.sh'],

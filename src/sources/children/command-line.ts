@@ -74,7 +74,7 @@ function programsIn(words: string[], context: Context): Program[] {
   const own = { name, runtime, args: [...flags, ...args], assignments }
   // An earlier command may be about to write it.
   const isMissing = !script && context.depth > 0 && LOOKS_LIKE_A_PATH.test(written) && !isShell(name) && !isNode(name)
-  if (isMissing) return [{ ...own, isUnread: true }]
+  if (isMissing) return [own, { ...own, isUnread: true }]
   if (!isShell(runtime)) return [own]
 
   const inner = (text: Script, words: string[]) =>
