@@ -2,6 +2,7 @@ import { chmodSync } from 'node:fs'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { prepareLaunch } from '../../src/sources/children/launch.js'
+import { watchShellInput } from '../../src/sources/children/shell-input.js'
 import { project } from '../support/project.js'
 
 const SCRIPTS = {
@@ -39,6 +40,8 @@ test.for([
   ['. ./python.sh', 'python3'],
   ['./entry.sh python3 agent.py', 'python3'],
   ['make -s', 'make'],
+  ['bash python.sh /c', 'python3'],
+  ['cmd /d /c python3', 'python3'],
   ['node_modules/shim', 'python3'],
   ['cd sub && ./only.sh', 'python3'],
   ['./no-first-line', 'python3'],
@@ -119,4 +122,21 @@ test('any text can be read as a command', () => {
   const launchOf = (command) => ({ file: 'sh', args: ['sh', '-c', command], envPairs: ['A=env $'] })
   const isRead = (command) => prepareLaunch(launchOf(command), { mode: 'live' }, () => undefined).name !== undefined
   fc.assert(fc.property(text, isRead), { seed: 1, numRuns: 500 })
+})
+
+function commandsAfter(line) {
+  const input = { write() {} }
+  const seen = []
+  watchShellInput(input, ['write'], (commands) => seen.push(commands))
+  for (const each of [line, 'python3 agent.py']) input.write(`${each}\n`)
+  return seen.slice(1)
+}
+
+test.for(['echo "a << b"', "echo 'a <<b'", 'echo $((1 << bits))', 'ls # <<note', 'cat <<< word', 'cat <<END-OF-TEXT'])(
+  'commands that are written after %j are still read',
+  (line) => expect(commandsAfter(line)).toEqual(['python3 agent.py']),
+)
+
+test.for(['cat <<END', 'cat > "my notes" <<-\'END\'', 'cat << "END" | wc'])('what follows %j is no command', (line) => {
+  expect(commandsAfter(line)).toEqual([])
 })

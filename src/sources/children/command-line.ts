@@ -80,7 +80,7 @@ function programsIn(words: string[], context: Context): Program[] {
   const inner = (text: Script, words: string[]) =>
     programsInScript(text, { ...context, env: { ...context.env, ...positional(words) }, assignments })
   if (script) return [own, ...inner(script, given)]
-  const work = shellsWork(given)
+  const work = shellsWork(name, given)
   if (work.from === 'input') return [{ ...own, readsInput: true }]
   const text = work.from === 'text' ? { name, text: work.source, isOwn: true } : fileAt(work.source, context)
   return [own, ...inner(text, work.args)]

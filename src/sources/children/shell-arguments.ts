@@ -7,8 +7,8 @@ const OPTION_WITH_VALUE = /^([-+][a-z]*o|--rcfile|--init-file)$/i
 const NO_FILE = /^(-$|\/dev\/stdin$|\d?[<>])/
 
 /** https://pubs.opengroup.org/onlinepubs/9799919799/utilities/sh.html */
-export function shellsWork(args: string[]): ShellsWork {
-  const ofCmd = args.findIndex((arg) => /^\/c$/i.test(arg))
+export function shellsWork(shell: string, args: string[]): ShellsWork {
+  const ofCmd = shell === 'cmd' ? args.findIndex((arg) => /^\/c$/i.test(arg)) : -1
   if (ofCmd >= 0) return { from: 'text', source: (args[ofCmd + 1] ?? '').replace(/^"(.*)"$/s, '$1'), args: [] }
 
   let letters = ''

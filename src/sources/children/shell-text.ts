@@ -17,9 +17,12 @@ const VARIABLE = /\$(?:(\w+|[@*])|\{(\w+|[@*])(?::?[-=]([^{}]*))?\})/g
 
 export const isAssignment = (word: string): boolean => /^\w+=/.test(word)
 
-/** The word that will end the here-document which a line opens. */
-export const hereDocumentIn = (line: string): string | undefined =>
-  /(?<!<)<<-?[ \t]*['"\\]?([a-z_]\w*)/i.exec(line)?.[1]
+/** Text in which `<<` is neither quoted, in a comment nor in a sum. */
+const PLAIN_START = /^(?:[^'"#<(\\]|"[^"\\]*"|'[^']*')*/
+const OPENS_DOCUMENT = new RegExp(`${PLAIN_START.source}<<-?[ \\t]*(['"]?)([a-z_]\\w*)\\1(?=$|[\\s;&|>])`, 'i')
+
+/** The word that will end the here-document which a line surely opens. A wrong guess would hide all later commands. */
+export const hereDocumentIn = (line: string): string | undefined => OPENS_DOCUMENT.exec(line)?.[2]
 
 export function commandsIn(text: string): Word[][] {
   const commands: Word[][] = []
