@@ -62,7 +62,7 @@ export class AnswerReader implements Sink {
 
   payload(json: string): void {
     if (json === '[DONE]') this.answer.final = true
-    else this.value(tryParse(json))
+    else if (json !== '') this.value(tryParse(json) ?? (this.format.holdsManyAnswers && {}))
   }
 
   /** Gemini streams without `alt=sse` are one JSON list. */

@@ -1,6 +1,7 @@
 import { type Json, text } from '../basics/json.js'
 import type { RawRecord } from '../domain/raw.js'
 import type { Tokens } from '../domain/schema.js'
+import { addTokens } from '../domain/tokens.js'
 
 /** What one model used in a call. It names its model only if that may differ from the answer's. */
 export type ModelUsage = Omit<RawRecord, 'model' | 'requested_model' | 'origin'> & { model?: string }
@@ -38,6 +39,8 @@ export interface Format {
    * Its first group, if any, marks a snapshot, which the next snapshot makes needless.
    */
   marks: RegExp
+  /** Each line of the body is the answer to a call of its own, so one that is no JSON is read as an empty answer. */
+  holdsManyAnswers?: boolean
   /** Gives a function that updates `answer` from a whole JSON body or from each event of a stream. */
   reader(answer: Answer, header: Header): (payload: Json) => void
 }
@@ -57,6 +60,14 @@ export function splitPrompt(
     cache_write: write,
     cache_read: read,
   }
+}
+
+/** The tokens of two parts of one call. If a part lacks its input or output, so does the sum. */
+export function addParts(a: Tokens, b: Tokens): Tokens {
+  const sum = addTokens(a, b)
+  if (a.input === null || b.input === null) sum.input = null
+  if (a.output === null || b.output === null) sum.output = null
+  return sum
 }
 
 /** For vendors that have no prompt cache to bill. */

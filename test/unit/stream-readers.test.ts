@@ -173,3 +173,19 @@ test('an unknown count of tokens anywhere in a usage object is named', () => {
   )
   fc.assert(property, { seed: 9, numRuns: 300 })
 })
+
+const pass = { input_tokens: 5, output_tokens: 1 }
+
+test.for([
+  ['/v1/messages', { type: 'message', usage: { ...pass, iterations: [pass, { type: 'compaction' }] } }],
+  ['/completion', [{ tokens_evaluated: 5, tokens_predicted: 1 }, { tokens_evaluated: 5 }]],
+  [
+    '/publishers/google/models/text-embedding-005:predict',
+    { predictions: [{ embeddings: { statistics: { token_count: 5 } } }, { embeddings: {} }] },
+  ],
+])('at %s, a part without counts leaves the usage of the whole call unknown', ([path, body]) => {
+  const reader = new AnswerReader(matchRoute('POST', path).format, () => undefined)
+  reader.value(body)
+  expect(reader.answer.recognised).toBe(true)
+  expect(reader.answer.usage.filter(({ tokens }) => tokens.input !== null && tokens.output !== null)).toEqual([])
+})

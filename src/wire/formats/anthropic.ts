@@ -1,7 +1,6 @@
 import { count, isObject, type Json, object, objects, positive, text } from '../../basics/json.js'
-import { addTokens } from '../../domain/tokens.js'
 import { charges, type Declared, knownFields, under, unreadFields } from '../charges.js'
-import { type Format, type ModelUsage, noteFinish, noteToolCall } from '../format.js'
+import { addParts, type Format, type ModelUsage, noteFinish, noteToolCall } from '../format.js'
 
 const PROMPT_FIELDS = ['input_tokens', 'cache_creation_input_tokens', 'cache_read_input_tokens'] as const
 const PASS_FIELDS = [
@@ -116,7 +115,7 @@ export function anthropicUsage(usage: Usage, mainModel: string | undefined): Mod
     const next = counters(pass)
     const earlier = byModel.get(model)
     if (earlier) {
-      next.tokens = addTokens(earlier.tokens, next.tokens)
+      next.tokens = addParts(earlier.tokens, next.tokens)
       next.cache_write_1h = positive((earlier.cache_write_1h ?? 0) + (next.cache_write_1h ?? 0))
       next.combined = true
     }

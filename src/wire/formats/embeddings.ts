@@ -21,10 +21,10 @@ export const embeddings: Format = {
     const vertexCounts = objects(payload.predictions).map((each) =>
       count(object(object(each.embeddings).statistics).token_count),
     )
+    const vertexTotal = vertexCounts.includes(null) ? null : vertexCounts.reduce(addKnown, null)
     // Voyage gives only the total.
-    const input =
-      count(usage.prompt_tokens ?? usage.total_tokens ?? usage.promptTokenCount) ?? vertexCounts.reduce(addKnown, null)
-    answer.recognised = input !== null
+    const input = count(usage.prompt_tokens ?? usage.total_tokens ?? usage.promptTokenCount) ?? vertexTotal
+    answer.recognised = input !== null || vertexCounts.some((each) => each !== null)
     answer.model = text(payload.model)
     answer.final = true
     if (input === null) return

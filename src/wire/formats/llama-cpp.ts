@@ -1,7 +1,6 @@
 import { count, object, text } from '../../basics/json.js'
-import { addTokens } from '../../domain/tokens.js'
 import type { Declared } from '../charges.js'
-import { type Format, noteFinish, splitPrompt } from '../format.js'
+import { addParts, type Format, noteFinish, splitPrompt } from '../format.js'
 
 type Result = Declared<'model' | 'stop' | 'stop_type' | 'tokens_evaluated' | 'tokens_predicted' | 'timings'>
 
@@ -21,7 +20,7 @@ export const llamaCpp: Format = {
     // `tokens_cached` is what the slot holds afterwards, not what was read from it.
     const tokens = splitPrompt(prompt, count(payload.tokens_predicted), null, count(object(payload.timings).cache_n))
     const [earlier] = answer.usage
-    if (earlier) answer.usage = [{ tokens: addTokens(earlier.tokens, tokens), counts_complete: true, combined: true }]
+    if (earlier) answer.usage = [{ tokens: addParts(earlier.tokens, tokens), counts_complete: true, combined: true }]
     else answer.usage = [{ tokens, counts_complete: true }]
   },
 }
