@@ -7,7 +7,7 @@ import { isCheaperTier, lacksRegion, mayCostMoreInRegion, namesRegion, tierOf } 
 export interface Doubt {
   note: string
   /** Which way the true cost can lie from the estimate. */
-  way: 'higher' | 'lower' | 'either'
+  way: 'higher' | 'lower'
   /** Whether money that was spent is known to be left out. */
   leavesOut?: boolean
   /** The key that the entry lacks, such as `['tiers', 'flex']`, if adding it would end the doubt. */
@@ -46,7 +46,7 @@ export class Tariff {
     return plain ?? instead
   }
 
-  lack(lacks: string[], way: 'higher' | 'lower'): void {
+  lack(lacks: string[], way: Doubt['way']): void {
     const note = `no ${lacks.join('.')} rate`
     if (this.doubts.some((doubt) => doubt.note === note)) return
     this.doubts.push({ note, way, lacks, leavesOut: way === 'higher' })

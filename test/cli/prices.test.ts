@@ -2,7 +2,7 @@ import { existsSync, lstatSync, symlinkSync } from 'node:fs'
 import { describe, expect, test } from 'vitest'
 import { parsePrices } from '../../src/pricing/parse.js'
 import { LITELLM, MODELS_DEV, OPENROUTER } from '../support/price-lists.js'
-import { project, shared, succeeded, suite } from '../support/project.js'
+import { allRecords, project, shared, succeeded, suite } from '../support/project.js'
 import { vendor } from '../support/vendor.js'
 
 const LISTS = {
@@ -100,6 +100,22 @@ describe('with no model named', () => {
     const app = await imported()
     expect(JSON.parse((await app.cli('reprice', '--json')).stdout).models_without_pricing).toEqual([])
   })
+})
+
+test.for([
+  ['no vendor', '', 'complete'],
+  ['a vendor whose models nobody else can host', 'openai', 'complete'],
+  ['a vendor whose host we do not know', 'novita', 'complete'],
+  ['a reseller', 'openrouter', 'unpriced'],
+  ['a maker whose models anyone can host', 'mistral', 'unpriced'],
+])('a call to a local server is priced alike, live and replayed, by an entry with %s', async ([, name, status]) => {
+  const entry = `{ input = 1, output = 1, cache_read = 1, cache_write = 1${name && `, vendor = "${name}"`} }`
+  const files = { 'pricing.toml': `[models]\nacme-small = ${entry}`, 'a.test.js': suite('prices/two-models.js') }
+  const app = project(files, (await vendor()).env)
+  for (const mode of ['record', 'replay']) {
+    const { evidence } = succeeded(await app.run([], { QUICKSTARTED_MODE: mode }))
+    expect(allRecords(evidence).find(({ model }) => model === 'acme-small').cost_status).toBe(status)
+  }
 })
 
 test('a named model that has a price keeps it', async () => {
