@@ -1,25 +1,18 @@
 import { groupBy } from '../basics/groups.js'
 import { compareText } from '../basics/text.js'
 import type { Totals } from '../domain/schema.js'
-import { fromNano, toNano } from '../domain/tally.js'
-import { addTokens, unknownTokens } from '../domain/tokens.js'
+import { Tally, totalsOf } from '../domain/tally.js'
 import type { FoundRuns, RunTotals } from '../evidence/read-runs.js'
-import { sum } from '../stats/intervals.js'
 
 export const GROUPINGS = ['day', 'month', 'branch', 'model'] as const
 export type Grouping = (typeof GROUPINGS)[number]
 
-type Sum = Pick<
-  Totals,
-  'calls' | 'calls_without_usage' | 'unmetered' | 'tokens' | 'estimated_cost_usd' | 'cost_status' | 'true_cost'
->
-
 export interface SpendRow {
   name: string
   runs: number
-  billed: Sum
+  billed: Totals
   /** What replay saved. */
-  replayed: Sum
+  replayed: Totals
 }
 
 /** What `runs` says of money. */
@@ -38,15 +31,19 @@ interface Share {
 
 export function spendBy(by: Grouping, { runs, leftOut }: FoundRuns): Spend {
   const shares = runs.flatMap((run) => (by === 'model' ? byModel(run) : whole(run, nameOf(run, by))))
+  // A run that was left out may belong to any row.
+  const sumOf = (all: Totals[]) => (leftOut.length > 0 ? withGap(added(all)) : added(all))
+  const rowOf = (name: string, own: readonly Share[]): SpendRow => ({
+    name,
+    runs: own.length,
+    billed: sumOf(own.map(({ billed }) => billed)),
+    replayed: sumOf(own.flatMap(({ replayed }) => replayed)),
+  })
   const rows = [...groupBy(shares, ({ name }) => name)]
     .sort(([a], [b]) => compareText(a, b))
     .map(([name, own]) => rowOf(name, own))
-  const total = rowOf(
-    'total',
-    runs.map((run) => whole(run, '')),
-  )
-  if (leftOut.length > 0) total.billed = withGap(total.billed)
-  return { by, rows, total, left_out: leftOut }
+  const wholeRuns = runs.map((run) => whole(run, ''))
+  return { by, rows, total: rowOf('total', wholeRuns), left_out: leftOut }
 }
 
 function nameOf({ run }: RunTotals, by: Grouping): string {
@@ -60,34 +57,26 @@ const whole = ({ totals, replayed }: RunTotals, name: string): Share => ({
   replayed: [...replayed.values()],
 })
 
-const byModel = ({ models, replayed }: RunTotals): Share[] =>
-  Object.entries(models).map(([name, billed]) => ({ name, billed, replayed: [replayed.get(name) ?? []].flat() }))
-
-const rowOf = (name: string, shares: readonly Share[]): SpendRow => ({
-  name,
-  runs: shares.length,
-  billed: added(shares.map(({ billed }) => billed)),
-  replayed: added(shares.flatMap(({ replayed }) => replayed)),
-})
-
-function added(all: readonly Totals[]): Sum {
-  const used = all.filter(({ calls }) => calls > 0)
-  const known = used.flatMap(({ estimated_cost_usd }) => estimated_cost_usd ?? [])
-  const ways = new Set(used.filter(({ cost_status }) => cost_status !== 'complete').map(({ true_cost }) => true_cost))
-  const isUnknown = used.length > 0 && known.length === 0
-  const status = ways.size === 0 ? 'complete' : 'partial'
-  return {
-    calls: sum(used.map(({ calls }) => calls)),
-    calls_without_usage: sum(used.map(({ calls_without_usage }) => calls_without_usage)),
-    unmetered: sum(used.map(({ unmetered = 0 }) => unmetered)) || undefined,
-    tokens: used.map(({ tokens }) => tokens).reduce(addTokens, unknownTokens()),
-    estimated_cost_usd: isUnknown ? null : fromNano(sum(known.map(toNano))),
-    cost_status: isUnknown ? 'unavailable' : status,
-    true_cost: ways.size > 1 ? 'either' : [...ways][0],
-  }
+function byModel({ models, totals, replayed }: RunTotals): Share[] {
+  const shares = Object.entries(models).map(([name, billed]) => ({
+    name,
+    billed,
+    replayed: [replayed.get(name) ?? []].flat(),
+  }))
+  const { unmetered } = totals
+  if (!unmetered) return shares
+  const unknown: Totals = { ...totalsOf([]), calls: unmetered, calls_without_usage: unmetered, unmetered }
+  return [...shares, { name: '(unmetered)', billed: unknown, replayed: [] }]
 }
 
-const withGap = (figures: Sum): Sum => ({
+function added(all: readonly Totals[]): Totals {
+  const tally = new Tally()
+  for (const totals of all) tally.addTotals(totals)
+  const sum = tally.totals()
+  return sum.calls > 0 ? sum : { ...sum, estimated_cost_usd: 0, cost_status: 'complete' }
+}
+
+const withGap = (figures: Totals): Totals => ({
   ...figures,
   cost_status: figures.estimated_cost_usd === null ? 'unavailable' : 'partial',
   true_cost: figures.true_cost && 'either',

@@ -3,7 +3,8 @@ import type { Command } from 'commander'
 import { InputError } from '../basics/error.js'
 import { groupBy } from '../basics/groups.js'
 import { inMebibytes, LIMITS } from '../basics/limits.js'
-import type { Evidence } from '../domain/schema.js'
+import { recordsOfRun } from '../domain/raw.js'
+import type { Evidence, Pricing } from '../domain/schema.js'
 import { buildEvidence } from '../evidence/build.js'
 import { mergePricing, mergeRuns } from '../evidence/merge.js'
 import { readEvidence, readWithoutTests } from '../evidence/read.js'
@@ -11,6 +12,7 @@ import { serialise } from '../evidence/serialise.js'
 import { keptRunPath, LATEST_EVIDENCE, newRunId } from '../evidence/store.js'
 import type { SavedRun } from '../evidence/transcript-lines.js'
 import { carryTranscripts } from '../evidence/transcripts.js'
+import { fillIn } from '../pricing/fill-in.js'
 import { loadPrices } from '../pricing/load.js'
 import { sum } from '../stats/intervals.js'
 import { summary } from '../views/summary.js'
@@ -42,15 +44,23 @@ export function addReprice(program: Command): void {
       const repriced = buildEvidence(evidence, prices)
       const output = flags.output ?? (flags.overwrite ? input : undefined)
       deliver(repriced, [{ path: input, evidence }], { ...flags, output })
-      if (output === LATEST_EVIDENCE) await completeKeptRun(repriced)
+      if (output && canonical(output) === canonical(LATEST_EVIDENCE)) await completeKeptRun(evidence.run.id, prices)
     })
 }
 
-/** A kept run stays at its own rates, unless those left its cost incomplete. `runs` would show that for good. */
-async function completeKeptRun(repriced: Evidence): Promise<void> {
-  const path = keptRunPath('.', repriced.run.id)
+/** A kept run stays at its own rates, and gains those that it lacked. Else `runs` would show it as partial for good. */
+async function completeKeptRun(id: string, prices: Pricing): Promise<void> {
+  const path = keptRunPath('.', id)
   if (!existsSync(path) || (await readWithoutTests(path)).totals.cost_status === 'complete') return
-  writeOutput(path, serialise(repriced))
+  const kept = await readEvidence(path)
+  const completed = buildEvidence(kept, fillIn(kept.pricing, prices))
+  // A new entry can match a call better than the one that priced it.
+  const after = recordsOfRun(completed)
+  const keepsKnownCosts = recordsOfRun(kept).every(
+    ({ cost_status, estimated_cost_usd }, at) =>
+      cost_status !== 'complete' || estimated_cost_usd === after[at]?.estimated_cost_usd,
+  )
+  if (keepsKnownCosts) writeOutput(path, serialise(completed))
 }
 
 export function addMerge(program: Command): void {

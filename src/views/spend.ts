@@ -5,8 +5,8 @@ import { cell, decimal } from './csv.js'
 import type { Block } from './document.js'
 import { callCount, cost, tokenCount } from './figures.js'
 
-export function spendBlocks({ by, rows, total }: Spend): Block[] {
-  if (rows.length === 0) return []
+export function spendBlocks({ by, rows, total, left_out }: Spend): Block[] {
+  if (rows.length === 0 && left_out.length === 0) return []
   const cellsOf = ({ name, runs, billed, replayed }: SpendRow) => [
     name,
     integer(runs),
@@ -19,7 +19,7 @@ export function spendBlocks({ by, rows, total }: Spend): Block[] {
 }
 
 /** It has no row for the total, which a spreadsheet would add to the others. */
-export function spendCsv({ by, rows }: Spend): string[] {
+export function spendCsv({ by, rows, left_out }: Spend): string[] {
   const costColumns = (prefix: string) => [`${prefix}estimated_cost_usd`, `${prefix}cost_status`]
   const header = [by, 'runs', 'calls', ...COUNTERS, ...costColumns(''), 'replayed_calls', ...costColumns('replayed_')]
   const lines = rows.map(({ name, runs, billed, replayed }) => [
@@ -33,5 +33,7 @@ export function spendCsv({ by, rows }: Spend): string[] {
     decimal(replayed.estimated_cost_usd),
     replayed.cost_status,
   ])
+  const unknown = header.slice(2).map((column) => (column.endsWith('cost_status') ? 'unavailable' : ''))
+  if (left_out.length > 0) lines.push(['(left out)', left_out.length, ...unknown])
   return [header, ...lines].map((cells) => `${cells.join()}\r\n`)
 }

@@ -99,6 +99,25 @@ test.for([
   expect((await spendOf({ ...RUNS, ...files }, 'ci')).total.billed.cost_status).toBe('partial')
 })
 
+test('a run that cannot be read may belong to any row, so no row is complete, and the CSV counts it', async () => {
+  const damaged = { '.quickstarted/runs/3.json': '{"schema_version":1,"ru' }
+  const { stdout } = succeeded(await project({ ...RUNS, ...damaged }).cli('runs', '--format', 'csv'))
+  expect(stdout.split('\r\n').slice(1)).toEqual([
+    '2026-12,1,1,1000000,0,,,1,partial,0,0,partial',
+    '2027-01,1,1,1000000,0,,,2,partial,1,4,partial',
+    '(left out),1,,,,,,,unavailable,,,unavailable',
+    '',
+  ])
+  expect(succeeded(await project(damaged).cli('runs')).stdout).toMatch(/total .*partial/)
+})
+
+test('by model, unmetered programs have a row of their own', async () => {
+  const program = call(null, null, { model: null, usage_gap: 'unmetered' })
+  const files = { '.quickstarted/runs/1.json': run('1', '2027-01-01', [call(1e6), program]) }
+  const { stdout } = succeeded(await project(files).cli('runs', '--by', 'model'))
+  expect(stdout).toMatch(/\(unmetered\) +1 +\? +\? +no estimate\n +m +1 +1 .*\n +total +1 +1\+\? .*partial/)
+})
+
 test('the totals print as text and as CSV, in which a name is no formula', async () => {
   const app = project(RUNS)
   expect(succeeded(await app.cli('runs')).stdout).toMatch(/2027-01 +1 +1 +1,000,000 +\$2\.0+ +\$4\.0+\n +total +2 +2 /)
@@ -111,16 +130,33 @@ test('a file that is named must be evidence', async () => {
   expect([code, stderr]).toEqual([2, expect.stringContaining('ci/package.json')])
 })
 
+const OWN = { source: 'p', rates: { m: { input: 2, output: 10 } } }
+const NEW_M = 'm = { input = 5, output = 5, tiers = { flex = 0.5 } }'
+const NEW_N = 'n = { input = 7, output = 7 }'
+const N = call(1e6, 0, { model: 'n' })
+
 test.for([
-  ['had no rates takes the new ones', null, 5],
-  ['was priced in full keeps its own', DEARER, 2],
-])('after reprice --overwrite, a kept run that %s', async ([, rates, usd]) => {
-  const evidence = run('1', '2027-01-01', [call(1e6)], {}, rates)
+  ['had no rates takes the new ones', null, [], NEW_M, 5, 'complete'],
+  ['was priced in full keeps its own', OWN, [], NEW_M, 2, 'complete'],
+  ['lacked an entry gains only that', OWN, [N], `${NEW_M}\n${NEW_N}`, 9, 'complete'],
+  ['has an entry that the file has lost keeps it', OWN, [N], NEW_N, 9, 'complete'],
+  ['lacked a rate gains only that', OWN, [call(1e6, 0, { service_tier: 'flex' })], NEW_M, 3, 'complete'],
+  [
+    'would lose a known cost to an entry that comes first is left alone',
+    OWN,
+    [N],
+    `"openai:m" = { input = 5, output = 5 }\n${NEW_N}`,
+    2,
+    'partial',
+  ],
+])('after reprice --overwrite, a kept run that %s', async ([, rates, more, models, usd, status]) => {
+  const evidence = run('1', '2027-01-01', [call(1e6, 0, { vendor: 'openai' }), ...more], {}, rates)
   const app = project({
     '.quickstarted/runs/1.json': evidence,
     '.quickstarted/evidence.json': evidence,
-    'pricing.toml': '[models]\nm = { input = 5, output = 5 }',
+    'pricing.toml': `[models]\n${models}`,
   })
-  succeeded(await app.cli('reprice', '--overwrite'))
-  expect(JSON.parse((await app.cli('runs', '--json')).stdout).total.billed.estimated_cost_usd).toBe(usd)
+  succeeded(await app.cli('reprice', './.quickstarted/evidence.json', '--overwrite'))
+  const { billed } = JSON.parse((await app.cli('runs', '--json')).stdout).total
+  expect([billed.estimated_cost_usd, billed.cost_status]).toEqual([usd, status])
 })
