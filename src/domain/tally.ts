@@ -41,23 +41,37 @@ export class Tally {
   private readonly nanoUsd = new KnownSum()
   private readonly nanoPremium = new KnownSum()
 
-  add(record: RawRecord, { estimated_cost_usd: usd, cost_status, true_cost }: Cost, sign = 1): void {
-    const { tokens, premium_requests, reported_cost_usd } = record
+  add(record: RawRecord, cost: Cost, sign = 1): void {
     this.calls += sign
-    if (lacksUsage(tokens)) this.withoutUsage += sign
+    if (lacksUsage(record.tokens)) this.withoutUsage += sign
+    if (record.usage_gap === 'unmetered') this.unmetered += sign
+    if (record.reported_cost_usd !== undefined) this.reporting += sign
+    this.addAmounts(record, cost, sign)
+  }
+
+  /** Adds records of which only the totals are at hand. */
+  addTotals(totals: Totals): void {
+    if (totals.calls === 0) return
+    this.calls += totals.calls
+    this.withoutUsage += totals.calls_without_usage
+    this.unmetered += totals.unmetered ?? 0
+    this.reporting += totals.calls_with_reported_cost ?? 0
+    this.addAmounts(totals, totals, 1)
+  }
+
+  private addAmounts(used: RawRecord | Totals, cost: Cost, sign: number): void {
+    const { tokens, premium_requests, reported_cost_usd } = used
+    const { estimated_cost_usd: usd, cost_status, true_cost } = cost
     if (cost_status !== 'complete') this.incomplete += sign
     if (true_cost === 'lower') this.overstated += sign
     if (true_cost === 'either') this.doubtful += sign
-    if (record.usage_gap === 'unmetered') this.unmetered += sign
     this.input.add(tokens.input, sign)
     this.output.add(tokens.output, sign)
     this.cacheWrite.add(tokens.cache_write, sign)
     this.cacheRead.add(tokens.cache_read, sign)
     if (usd !== null && cost_status !== 'unpriced') this.nanoUsd.add(toNano(usd), sign)
-    if (premium_requests !== undefined) this.nanoPremium.add(toNano(premium_requests), sign)
-    if (reported_cost_usd === undefined) return
-    this.reporting += sign
-    this.nanoReported += sign * toNano(reported_cost_usd)
+    if (typeof premium_requests === 'number') this.nanoPremium.add(toNano(premium_requests), sign)
+    if (reported_cost_usd !== undefined) this.nanoReported += sign * toNano(reported_cost_usd)
   }
 
   totals(): Totals {

@@ -6,6 +6,7 @@ import { recordsOf } from '../domain/raw.js'
 import type { Evidence, Test, UsageRecord, Warning } from '../domain/schema.js'
 import { totalsOf } from '../domain/tally.js'
 import { lacksUsage, promptSize } from '../domain/tokens.js'
+import { UNKNOWN_VENDOR } from '../pricing/billers.js'
 import { COSTS_DIFFER } from '../pricing/estimate.js'
 import { PRICE_FILE, UNKNOWN_MODEL } from '../pricing/names.js'
 import type { PriceList } from '../pricing/price-list.js'
@@ -61,8 +62,9 @@ function unpricedWarning(model: UnpricedModel, { pricing }: Evidence, prices: Pr
   const unit = pricing?.per_tokens === undefined ? 'million tokens' : plural(pricing.per_tokens, 'token')
   const line = priceLine(model, prices)
   const searches = line.includes('web_search') ? ' (web_search: per thousand searches)' : ''
+  const biller = model.vendor === UNKNOWN_VENDOR ? 'a proxy or a local server' : model.vendor
   const lines = [
-    `${model.name} has no price${prices.has(model.name) ? ` from ${model.vendor}` : ''}. Use quickstarted prices import, or fill in its US dollars per ${unit}${searches} under [models] in ${file}:`,
+    `${model.name} has no price${prices.has(model.name) ? ` from ${biller}` : ''}. Use quickstarted prices import, or fill in its US dollars per ${unit}${searches} under [models] in ${file}:`,
     line,
   ]
   const longestPrompt = model.records.reduce((most, { tokens }) => Math.max(most, promptSize(tokens)), 0)
