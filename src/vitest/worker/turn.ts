@@ -72,7 +72,11 @@ export class TurnRun {
 
   afterTest({ task, attempt, executions }: TestRun): void {
     this.lanes.free(task, attempt)
-    if (this.turn.isProbe) return
+    if (this.turn.isProbe) {
+      // Nobody sees a probe's failures, and Vitest would read a file for each frame of their stacks.
+      for (const error of task.result?.errors ?? []) error.stacks = []
+      return
+    }
     // A fault in the set-up, such as a missing price, would fail every execution to come, and say nothing of a side.
     for (const { stop } of executions) {
       const isMisconfigured = stop?.classification === 'failed' && !stop.replayMiss && !stop.asRecorded
