@@ -3,8 +3,8 @@ import { Batch } from './batch.js'
 import { fill } from './policy.js'
 import type { Extent } from './prospects.js'
 import { Purse } from './purse.js'
+import { Scoreboard } from './scoreboard.js'
 import { Survey } from './survey.js'
-import { Tally } from './tally.js'
 import type { Ending, Finished, SearchTerms, Slot, SlotResult, Standing, Trail } from './terms.js'
 
 /** Every side runs this many cases before any is left behind. */
@@ -52,7 +52,7 @@ export class Search {
   private isShortOfMoney = false
   /** The recorded search, for as long as this one follows it. */
   private recorded: SearchTerms['recorded']
-  private readonly tally: Tally
+  private readonly scoreboard: Scoreboard
 
   constructor(private readonly terms: SearchTerms) {
     const { cases, repeat = 1, stop_early } = terms.experiment
@@ -61,7 +61,7 @@ export class Search {
     this.tracks = terms.sides.map((name) => ({ name, outcomes: [], started: 0, limit: full }))
     this.purse = new Purse(stop_early?.max_usd, terms.sides.length)
     this.recorded = terms.recorded
-    this.tally = new Tally(terms)
+    this.scoreboard = new Scoreboard(terms)
   }
 
   /** The next execution to start. After `wait`, ask again once a result is reported. `done` comes when none is running. */
@@ -82,11 +82,11 @@ export class Search {
     if (!entry) return
     this.running.delete(slot)
     entry.result = result
-    this.tally.add(entry.side, { ...result, ...slot })
+    this.scoreboard.add(entry.side, { ...result, ...slot })
   }
 
   standing(): Standing {
-    return this.tally.standing()
+    return this.scoreboard.standing()
   }
 
   /** `undefined` until the search has ended. */

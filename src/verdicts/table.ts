@@ -1,6 +1,6 @@
 import { groupBy } from '../basics/groups.js'
 import type { Experiment } from '../domain/schema.js'
-import { isGraded, standingOf, type Trial } from './trial.js'
+import { isGraded, isMissing, type Trial } from './trial.js'
 
 /** How an experiment was set up, and how it ended. */
 export type Rules = Omit<Experiment, 'planned'> & { planned?: number }
@@ -100,7 +100,7 @@ function rowOf<T extends Trial>(side: string, trials: T[], { cellNames, repeat }
       for (const trial of graded) startedCell(cellName).graded.push(trial)
       if (graded.length > 0) continue
       const cell = startedCell(cellName)
-      if (attempts.some((trial) => standingOf(trial) === 'missing')) cell.missing++
+      if (attempts.some(isMissing)) cell.missing++
     }
     for (let repetition = 1; repetition <= repeat; repetition++) {
       if (!slots.has(repetition)) absent.push(cellOf(cellName))

@@ -13,19 +13,13 @@ export interface Trial extends Ending, Slot, Grades {
   first_token_ms?: number | undefined
 }
 
-/**
- * - `graded`: the side itself passed, failed, ran out of budget or ran out of time.
- * - `missing`: something else decided, so the result is not known.
- * - `unsampled`: it was left out on purpose.
- */
-export type Standing = 'graded' | 'missing' | 'unsampled'
+// An execution that is neither graded nor missing was left out on purpose.
 
-export function standingOf(trial: Ending): Standing {
-  if (trial.classification === 'skipped') return 'unsampled'
-  return whyMissing(trial) === undefined ? 'graded' : 'missing'
-}
+/** The side itself passed, failed, ran out of budget or ran out of time. */
+export const isGraded = (trial: Ending): boolean => trial.classification !== 'skipped' && !whyMissing(trial)
 
-export const isGraded = (trial: Ending): boolean => standingOf(trial) === 'graded'
+/** Something other than the side decided, so the result is not known. */
+export const isMissing = (trial: Ending): boolean => trial.classification !== 'skipped' && !isGraded(trial)
 
 /** Evidence of earlier releases has no `missing`, and says the same in other fields. */
 export function whyMissing(trial: Ending): Missing | undefined {

@@ -5,7 +5,7 @@ import type { Finished, SearchTerms, Standing } from './terms.js'
 const GROWTH = 1.1
 
 /** Where a search stands on every result that has come in. It is for showing progress, and no choice rests on it. */
-export class Tally {
+export class Scoreboard {
   private readonly bySide: Finished[][]
   private readonly spent = { usd: 0, tokens: 0 }
   private isPriced = false
