@@ -5,7 +5,7 @@ import type { Execution, Test } from '../../domain/schema.js'
 import { NO_RULES } from '../../evidence/comparison/trials.js'
 import { mean, withoutRoundingError } from '../../stats/intervals.js'
 import { type Figure, type Figures, figuresAmong, meritOf } from '../../verdicts/figures.js'
-import { isGraded, standingOf } from '../../verdicts/trial.js'
+import { isGraded, isMissing } from '../../verdicts/trial.js'
 import { labelOf, type ResultLabel } from './execution-facts.js'
 
 /** One case of an `ab` test or, without cases, one repetition. */
@@ -75,7 +75,7 @@ function resultOf(executions: Execution[], figure: Figure, wasInterrupted: boole
   }
   if (!worst) return { value: undefined, label: NOT_RUN, isIncomplete: wasInterrupted }
 
-  const isIncomplete = lacksScore || executions.some((each) => standingOf(each) === 'missing')
+  const isIncomplete = lacksScore || executions.some(isMissing)
   const value = values.length > 0 ? withoutRoundingError(mean(values)) : undefined
   if (worst.kind === 'passed') return { value, label: value === undefined ? NO_SCORE : worst, isIncomplete }
   const share = alike < executions.length ? `${integer(alike)} of ${integer(executions.length)} ` : ''

@@ -4,7 +4,7 @@ import type { RawExecution } from '../../../domain/raw.js'
 import type { Failure } from '../../../domain/schema.js'
 import type { SuiteSide } from '../../../domain/suite-sides.js'
 import { isInTurn } from '../../../domain/turn.js'
-import { standingOf } from '../../../verdicts/trial.js'
+import { isGraded } from '../../../verdicts/trial.js'
 import type { Remarks } from '../../../views/compare.js'
 import type { EndedTurn, Suite } from './suite.js'
 import { type Fault, hopelessSwaps, notesOf, swapsWithoutAnswers, swapsWithoutRequests } from './swaps.js'
@@ -36,9 +36,7 @@ const executionsIn = ({ tests, isProbe }: EndedTurn): RawExecution[] =>
 function sidesWithoutResults(sides: readonly SuiteSide[], turns: readonly EndedTurn[]): Fault[] {
   const cases = new Set(turns.flatMap(({ tests }) => tests.filter((test) => test.usedModel).map(({ name }) => name)))
   const hasResult = (turn: EndedTurn) =>
-    executionsIn({ ...turn, tests: turn.tests.filter(({ name }) => cases.has(name)) }).some(
-      (execution) => standingOf(execution) === 'graded',
-    )
+    executionsIn({ ...turn, tests: turn.tests.filter(({ name }) => cases.has(name)) }).some(isGraded)
   const withResults = new Set(turns.filter(hasResult).map(({ side }) => side.name))
   // `--max-spend` may end a search before every side has been tried, and that is an ordinary end.
   const tried = new Set(turns.filter(({ isProbe }) => !isProbe).map(({ side }) => side.name))
