@@ -1,6 +1,7 @@
 import type { Budgets, RunBudget } from '../domain/budgets.js'
-import type { Evidence, Pricing, Run } from '../domain/schema.js'
+import type { Evidence, Pricing, Rates, Run, TierRates } from '../domain/schema.js'
 import { addKnown } from '../domain/tokens.js'
+import { TOKEN_RATES } from '../pricing/units.js'
 import { sum } from '../stats/intervals.js'
 import { type Outlook, outlookOf } from './plan/forecast.js'
 import type { History } from './plan/history.js'
@@ -83,9 +84,16 @@ function ceilingOf(tests: Plan['tests'], { prices, runBudget }: PlannedSuite): P
 }
 
 function highestRate(prices: Pricing | null): number | null {
-  const tables = Object.values(prices?.rates ?? {}).flatMap((entry) => [entry, entry.long_context ?? entry])
-  const highest = tables.map(({ input, output, cache_write = 0, cache_read = 0, cache_write_1h = 0 }) =>
-    Math.max(input, output, cache_write, cache_read, cache_write_1h),
-  )
+  const highest = Object.values(prices?.rates ?? {}).map(highestOf)
   return highest.length > 0 ? highest.reduce((a, b) => Math.max(a, b)) : null
+}
+
+/** Of any token, on the dearest tier and in a region. */
+function highestOf(entry: Rates): number {
+  const inTable = (table: TierRates) =>
+    Math.max(...TOKEN_RATES.flatMap((key) => [table[key] ?? 0, table.long_context?.[key] ?? 0]))
+  const onTiers = Object.values(entry.tiers ?? {}).map((tier) =>
+    typeof tier === 'number' ? tier * inTable(entry) : inTable(tier),
+  )
+  return Math.max(inTable(entry), ...onTiers) * Math.max(1, entry.regional ?? 1)
 }

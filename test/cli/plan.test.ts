@@ -60,6 +60,16 @@ describe('plan of a suite that calls in its global setup, at import and in tests
     })
   })
 
+  test.for([
+    ['audio_output = 80', 80],
+    ['regional = 1.1, tiers = { flex = 0.5, priority = 2 }', 22],
+    ['tiers = { priority = { input = 3, output = 30 } }', 30],
+  ])('the ceiling in dollars takes the highest rate of an entry with %s', async ([more, rate]) => {
+    const { app } = await callingProject({ 'pricing.toml': `[models]\nm = { input = 1, output = 10, ${more} }` })
+    const { tokens, cost_usd } = (await plan(app, '--max-tokens', '1000000')).ceiling
+    expect((cost_usd / tokens) * 1e6).toBeCloseTo(rate)
+  })
+
   test('names what has no history', async () => {
     const { app } = await callingProject()
     succeeded(await app.run(['-t', 'known']))
