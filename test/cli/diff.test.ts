@@ -593,3 +593,16 @@ test('a child on stdio that calls nothing has no row', async () => {
     ['a.test.js > experiment', 'only'],
   ])
 })
+
+test.for([
+  ['audio', { media: { audio_input: 500 } }],
+  ['a region', { region: 'eu' }],
+  ['another vendor', { vendor: 'azure' }],
+])('without rates, the same tokens with %s may cost more', async ([, facts]) => {
+  const run = (more) => saved([trials('a', 10, 1000, { vendor: 'openai', ...more })], {}, null)
+  const app = project({ 'before.json': run(), 'after.json': run(facts) })
+  expect(await app.cli('diff', 'before.json', 'after.json', '--fail-on-regression')).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining('m: no price'),
+  })
+})

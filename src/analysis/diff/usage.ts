@@ -115,6 +115,9 @@ export function growthBetween(before: Bound, after: Bound, percent: number): 'gr
 /** True if nothing that is charged for grew past the threshold, so that the cost did not, whatever the rates are. */
 export function heldAtAnyRates(before: readonly Call[], after: readonly Call[], percent: number): boolean {
   if (usageOf(after).tokens.doubt || after.some(({ record }) => record.other_charges?.length)) return false
+  // Earlier releases recorded no vendor.
+  const vendors = new Set(before.map(({ record }) => record.vendor))
+  if (!vendors.has(undefined) && after.some(({ record }) => !vendors.has(record.vendor))) return false
   const earlier = chargesOf(before)
   return [...chargesOf(after)].every(([charge, amount]) => !exceeds(amount, earlier.get(charge) ?? 0, percent))
 }
@@ -122,10 +125,20 @@ export function heldAtAnyRates(before: readonly Call[], after: readonly Call[], 
 function chargesOf(calls: readonly Call[]): Map<string, number> {
   const charges = new Map<string, number>()
   for (const { record, weight } of calls) {
-    const { model, service_tier, tokens, cache_write_1h, web_searches, premium_requests, reported_cost_usd } = record
-    const amounts = { ...tokens, cache_write_1h, web_searches, premium_requests, reported_cost_usd }
+    const {
+      model,
+      service_tier,
+      region,
+      tokens,
+      media,
+      cache_write_1h,
+      web_searches,
+      premium_requests,
+      reported_cost_usd,
+    } = record
+    const amounts = { ...tokens, ...media, cache_write_1h, web_searches, premium_requests, reported_cost_usd }
     for (const [unit, amount] of Object.entries(amounts)) {
-      const charge = `${unit} ${service_tier} ${model}`
+      const charge = `${unit} ${service_tier} ${region} ${model}`
       if (amount) charges.set(charge, (charges.get(charge) ?? 0) + weight * amount)
     }
   }
