@@ -1,7 +1,7 @@
 import type { Evidence, Pricing, UsageRecord } from '../domain/schema.js'
 import { PriceList } from '../pricing/price-list.js'
 import type { Levels } from '../verdicts/shifts.js'
-import { callsOf, recordsOfSuite } from './diff/calls.js'
+import { callsOf, repriceRun } from './diff/calls.js'
 import { type Change, type Readings, readingsOf, type Thresholds } from './diff/change.js'
 import { type ChangedCase, compareRows, type Examples } from './diff/compare-rows.js'
 import {
@@ -64,18 +64,19 @@ export interface Diff {
   inconclusive: boolean
 }
 
-/** Prices both runs with the same rates, so that only usage can differ. */
+/** Prices both runs with the same rates, so that only usage can differ. That changes their records. */
 export function diffRuns(older: Evidence | null, newer: Evidence, options: DiffOptions): Diff & { examples: Examples } {
   const pricing = options.prices ?? ratesOfBoth(older, newer)
   const prices = {
     before: new PriceList(pricing?.rates, older?.run.agent),
     after: new PriceList(pricing?.rates, newer.run.agent),
   }
+  const olderSuite = older && readingsOfSuite(older, repriceRun(older, prices.before))
+  const records = repriceRun(newer, prices.after)
   const matched = matchRows(older ? rowsOf(older) : new Map(), rowsOf(newer))
   const compared = compareRows(matched.pairs, prices, pricing?.rates ?? {}, options.thresholds)
   const { tests, overall, lacking, examples } = compared
 
-  const records = recordsOfSuite(newer, prices.after)
   const ceiling = holdToCeiling(newer, records, options.maxSuiteUsd)
   const unknown = unknownFigures(tests)
   if (ceiling.doubt) unknown.push(`the suite's cost could not be held against its ceiling: ${ceiling.doubt}`)
@@ -83,10 +84,10 @@ export function diffRuns(older: Evidence | null, newer: Evidence, options: DiffO
   gaps.serious.push(...lostScores(tests), ...changedJudges(tests))
   if (lacking.length > 0)
     gaps.serious.push(`AFTER lacks enough results to hide a loss in ${some(lacking)}. Run it again`)
-  const replaced = isPartial(newer) ? undefined : doubtAboutReplaced(matched.replaced, prices, options.thresholds)
+  const replaced = isPartial(newer) ? undefined : doubtAboutReplaced(matched.replaced, options.thresholds)
   if (replaced) gaps[options.allowReplaced ? 'harmless' : 'serious'].push(replaced)
   const unchecked = options.allowUnknown ? gaps.serious : [...gaps.serious, ...unknown]
-  const usageOfAdded = (row: Row) => readingsOf(passesIn(row), usageOf(callsOf(row, prices.after)))
+  const usageOfAdded = (row: Row) => readingsOf(passesIn(row), usageOf(callsOf(row)))
 
   return {
     before: older?.run.id ?? null,
@@ -100,7 +101,7 @@ export function diffRuns(older: Evidence | null, newer: Evidence, options: DiffO
     changed_cases: [...examples.keys()],
     examples,
     suite: {
-      before: older && readingsOfSuite(older, recordsOfSuite(older, prices.before)),
+      before: olderSuite,
       after: readingsOfSuite(newer, records),
       max_usd: options.maxSuiteUsd,
       exceeded: ceiling.exceeded,

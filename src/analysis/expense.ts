@@ -1,4 +1,5 @@
-import type { Session, Totals, UsageRecord } from '../domain/schema.js'
+import { recordsOfAll } from '../domain/raw.js'
+import type { Session, Test, Totals, UsageRecord } from '../domain/schema.js'
 import { Tally } from '../domain/tally.js'
 import { tokenSum } from '../domain/tokens.js'
 import { realUsage, splitRecords } from '../evidence/comparison/trials.js'
@@ -37,6 +38,12 @@ export function expenseOf(records: readonly UsageRecord[]): Expense {
   return { live, replayed, totals, pricedTokens, unpricedTokens }
 }
 
+/** The same for a test. One whose calls were all live and priced in full needs no look at its records. */
+export function expenseOfTest({ totals, executions }: Test): Expense {
+  if (totals.cost_status !== 'complete' || totals.not_billed) return expenseOf(recordsOfAll(executions))
+  return { live: totals, replayed: undefined, totals, pricedTokens: tokenSum(totals.tokens), unpricedTokens: 0 }
+}
+
 export const isMostlyUnpriced = ({ totals, unpricedTokens }: Expense): boolean =>
   unpricedTokens > tokenSum(totals.tokens) / 2
 
@@ -66,6 +73,8 @@ export function costOrder(all: readonly Expense[]): (expense: Expense) => number
 
 export function dearestFirst<T extends { expense: Expense }>(items: readonly T[]): T[] {
   const order = costOrder(items.map(({ expense }) => expense))
-  const tokensOf = ({ expense }: T) => tokenSum(expense.totals.tokens)
-  return items.toSorted((a, b) => order(b.expense) - order(a.expense) || tokensOf(b) - tokensOf(a))
+  return items
+    .map((item) => ({ item, amount: order(item.expense), tokens: tokenSum(item.expense.totals.tokens) }))
+    .sort((a, b) => b.amount - a.amount || b.tokens - a.tokens)
+    .map(({ item }) => item)
 }

@@ -6,10 +6,21 @@ import { appraise, type Estimate, estimate } from './estimate.js'
 import { priceNames, tails } from './model-names.js'
 import type { Doubt } from './tariff.js'
 
+type Entry = [name: string, rates: Rates]
+
+interface Found {
+  requested: string | null
+  vendor: string | undefined
+  entry: Entry | null
+}
+
+const MOST_PER_MODEL = 8
+
 /** Finds the user's rates for a record and applies them. */
 export class PriceList {
-  private readonly entries = new Map<string, [name: string, rates: Rates]>()
-  private readonly found = new Map<string, [string, Rates] | null>()
+  private readonly entries = new Map<string, Entry>()
+  /** The latest look-ups by reported model. A key made of all three names took a third of the time of pricing. */
+  private readonly found = new Map<string | null, Found[]>()
 
   constructor(
     rates: Record<string, Rates> = {},
@@ -33,19 +44,18 @@ export class PriceList {
     return entry ? appraise(record, ...entry).doubts : undefined
   }
 
-  private entryFor(record: RawRecord): [string, Rates] | null {
-    const { model, requested_model } = record
+  private entryFor(record: RawRecord): Entry | null {
+    const { model, requested_model: requested } = record
     const vendor = billerOf(record)
-    const key = `${model}\n${requested_model}\n${vendor}`
-    let entry = this.found.get(key)
-    if (entry === undefined) {
-      entry = this.lookUp(model, requested_model ?? this.agent, vendor)
-      this.found.set(key, entry)
-    }
+    const earlier = this.found.get(model) ?? []
+    const same = earlier.find((each) => each.requested === requested && each.vendor === vendor)
+    if (same) return same.entry
+    const entry = this.lookUp(model, requested ?? this.agent, vendor)
+    this.found.set(model, [{ requested, vendor, entry }, ...earlier.slice(0, MOST_PER_MODEL)])
     return entry
   }
 
-  private lookUp(reported: string | null, requested: string | null, vendor?: string): [string, Rates] | null {
+  private lookUp(reported: string | null, requested: string | null, vendor?: string): Entry | null {
     const names = priceNames(reported, requested).flatMap(tails)
     const forVendor = vendor === undefined ? [] : names.map((name) => `${vendor}:${name}`)
     for (const name of [...forVendor, ...names]) {

@@ -1,5 +1,5 @@
-import { dearestFirst, expenseOf } from '../analysis/expense.js'
-import { type RawTest, recordsOfAll } from '../domain/raw.js'
+import { dearestFirst, expenseOfTest } from '../analysis/expense.js'
+import type { RawTest } from '../domain/raw.js'
 import type { Evidence, Test } from '../domain/schema.js'
 import { autoModeLines } from './auto-mode.js'
 import { brokenAndMended } from './compare.js'
@@ -83,9 +83,7 @@ function outcomeLines(evidence: Evidence): string[] {
 
 /** Replayed calls count too, since a test is no cheaper for having been recorded. */
 function testTable(tests: readonly Test[], most: number): Block[] {
-  const all = tests
-    .filter((test) => !isWholeSuite(test))
-    .map((test) => ({ test, expense: expenseOf(recordsOfAll(test.executions)) }))
+  const all = tests.filter((test) => !isWholeSuite(test)).map((test) => ({ test, expense: expenseOfTest(test) }))
   const rows = dearestFirst(all.filter(({ expense }) => expense.live ?? expense.replayed))
     .slice(0, most)
     .map(({ test, expense }) => [

@@ -19,24 +19,18 @@ export interface Call {
 /** Mocked calls say nothing about a real model. */
 const isReal = ({ origin }: UsageRecord): boolean => origin !== 'mock'
 
-/** Most records were saved with these very rates, and need no copy. */
-function repriced(record: UsageRecord, prices: PriceList): UsageRecord {
-  const estimate = prices.estimate(record)
-  const unchanged =
-    estimate.cost_status === record.cost_status &&
-    estimate.estimated_cost_usd === record.estimated_cost_usd &&
-    estimate.priced_as === record.priced_as &&
-    estimate.cost_status !== 'partial'
-  return unchanged ? record : { ...record, cost_notes: undefined, true_cost: undefined, ...estimate }
+/** Gives the run's records these rates, in place, and returns those that are live or replayed. */
+export function repriceRun(run: Evidence, prices: PriceList): UsageRecord[] {
+  const records = recordsOfRun(run).filter(isReal)
+  for (const record of records) {
+    if (record.cost_notes) record.cost_notes = record.true_cost = undefined
+    Object.assign(record, prices.estimate(record))
+  }
+  return records
 }
 
-export const recordsOfSuite = (run: Evidence, prices: PriceList): UsageRecord[] =>
-  recordsOfRun(run)
-    .filter(isReal)
-    .map((record) => repriced(record, prices))
-
 /** Every case weighs the same, however often it was repeated. */
-export function callsOf({ trials }: Row, prices: PriceList): Call[] {
+export function callsOf({ trials }: Row): Call[] {
   const repetitions = new Map<string | undefined, number>()
   for (const trial of trials) repetitions.set(trial.case, (repetitions.get(trial.case) ?? 0) + 1)
   const calls: Call[] = []
@@ -46,7 +40,7 @@ export function callsOf({ trials }: Row, prices: PriceList): Call[] {
       if (!isReal(record)) continue
       const previous = latestByModel.get(record.model)
       const turn = previous ? previous.turn + 1 : 0
-      const call = { record: repriced(record, prices), weight, trial, path, previous, turn }
+      const call = { record, weight, trial, path, previous, turn }
       calls.push(call)
       latestByModel.set(record.model, call)
     }

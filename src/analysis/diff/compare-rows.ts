@@ -62,10 +62,7 @@ export function compareRows(
 }
 
 function halvesOf(pairs: Matched['pairs'], prices: Runs<PriceList>, rates: Pricing['rates']): Runs<Half>[] {
-  const calls = pairs.map(({ before, after }) => ({
-    before: callsOf(before, prices.before),
-    after: callsOf(after, prices.after),
-  }))
+  const calls = pairs.map(({ before, after }) => ({ before: callsOf(before), after: callsOf(after) }))
   const warmedIn = (own: 'before' | 'after', other: 'before' | 'after') => {
     const rows = calls.map((runs) => ({ own: runs[own], other: runs[other] }))
     return warmed(rows, prices[own], rates)

@@ -1,4 +1,3 @@
-import type { PriceList } from '../../pricing/price-list.js'
 import { meanOf } from '../../stats/sample.js'
 import { figuresOf, meritOf, resultsOf, SUCCESS } from '../../verdicts/figures.js'
 import { callsOf } from './calls.js'
@@ -13,14 +12,10 @@ import { exceeds, usageOf } from './usage.js'
 const MARGIN = 0.05
 
 /** A renamed test is one that is gone and one that was added, so what came must be no worse than what went. */
-export function doubtAboutReplaced(
-  { gone, fresh }: Matched['replaced'],
-  prices: { before: PriceList; after: PriceList },
-  thresholds: Thresholds,
-): string | undefined {
+export function doubtAboutReplaced({ gone, fresh }: Matched['replaced'], thresholds: Thresholds): string | undefined {
   if (gone.length === 0 || fresh.length === 0) return undefined
-  const before = usageOf(gone.flatMap((row) => callsOf(row, prices.before)))
-  const after = usageOf(fresh.flatMap((row) => callsOf(row, prices.after)))
+  const before = usageOf(gone.flatMap(callsOf))
+  const after = usageOf(fresh.flatMap(callsOf))
   const grew = (figure: keyof Thresholds) => exceeds(after[figure].known, before[figure].known, thresholds[figure])
   const changes = [...(grew('tokens') || grew('cost') ? ['uses more'] : []), ...lossesOf(gone, fresh)]
   if (changes.length === 0) return undefined
