@@ -3,14 +3,10 @@ import { InputError } from '../basics/error.js'
 import { parseJson, readText } from '../basics/files.js'
 import { object, tryParse } from '../basics/json.js'
 import { LIMITS } from '../basics/limits.js'
-import { quickCheck, validate } from '../basics/validate.js'
-import {
-  type Evidence,
-  evidenceSchema,
-  evidenceWithoutChildren,
-  oneLevelOfSessions,
-} from '../domain/schema/evidence.js'
+import { validate } from '../basics/validate.js'
+import { type Evidence, evidenceSchema } from '../domain/schema/evidence.js'
 import { mayLackUnmetered, withUnmeteredCounts } from './migrate.js'
+import { isEvidence } from './read-check.js'
 import { LATEST_EVIDENCE } from './store.js'
 
 /**
@@ -28,7 +24,8 @@ export async function readEvidence(path: string = LATEST_EVIDENCE): Promise<Evid
 export async function readWithoutTests(path: string): Promise<Evidence> {
   const opening = await firstLine(path).catch(() => '')
   const value = opening.endsWith('"tests":[') ? tryParse(`${opening}]}`) : undefined
-  if (isEvidenceWithoutChildren(value) && !mayLackUnmetered(value.totals)) return checked(value, path)
+  checkDepth(value, path)
+  if (isEvidence(value) && !mayLackUnmetered(value.totals)) return value
   return readEvidence(path)
 }
 
@@ -47,33 +44,24 @@ function checked(value: unknown, path: string): Evidence {
   if (typeof version === 'number' && version > 1) {
     throw new InputError(`${path}: evidence version ${version} is newer than this release reads; upgrade quickstarted`)
   }
-  const children = childSessions(value, path)
-  const valid = isEvidenceWithoutChildren(value) && (children.length === 0 || areSessions(children))
+  checkDepth(value, path)
   // The whole schema is slower, but names the place of a fault.
-  if (!valid) validate(evidenceSchema, value, path)
+  if (!isEvidence(value)) validate(evidenceSchema, value, path)
   // Returning the value itself keeps fields that a later release added, and saves a copy.
   return withUnmeteredCounts(value as Evidence)
 }
 
-const isEvidenceWithoutChildren = quickCheck(evidenceWithoutChildren)
-const areSessions = quickCheck(oneLevelOfSessions)
-
-/** The child sessions of every depth. It runs before validation, which deep nesting would overflow. */
-function childSessions(evidence: unknown, path: string): unknown[] {
-  const found: unknown[] = []
+/** It runs before validation, which deep nesting would overflow. */
+function checkDepth(evidence: unknown, path: string): void {
   const visit = (session: unknown, depth: number): void => {
     if (depth > LIMITS.childDepth) {
       throw new InputError(`${path}: sessions are nested deeper than the limit of ${LIMITS.childDepth}`)
     }
-    for (const child of list(object(session).children)) {
-      found.push(child)
-      visit(child, depth + 1)
-    }
+    for (const child of list(object(session).children)) visit(child, depth + 1)
   }
   const { tests, outside_tests } = object(evidence)
   for (const test of list(tests)) for (const execution of list(object(test).executions)) visit(execution, 0)
   for (const session of list(outside_tests)) visit(session, 0)
-  return found
 }
 
 const list = (value: unknown): unknown[] => (Array.isArray(value) ? value : [])
