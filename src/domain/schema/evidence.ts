@@ -1,5 +1,4 @@
 import * as z from 'zod/mini'
-import { execution } from './execution.js'
 import { maybe, optional } from './parts.js'
 import { finding } from './profile.js'
 import { pricing } from './rates.js'
@@ -27,16 +26,6 @@ export const evidenceSchema = z.object({
   /** Only tests that used a model. */
   tests: z.array(test),
   outside_tests: z.array(outsideTests),
-})
-
-// zod compiles no recursive schema, so these check one level of sessions at a time.
-const uncheckedChildren = { children: z.array(z.unknown()) }
-/** @internal */
-export const oneLevelOfSessions = z.array(z.object({ ...sessionFields, ...uncheckedChildren }))
-/** @internal */
-export const evidenceWithoutChildren = z.extend(evidenceSchema, {
-  tests: z.array(z.extend(test, { executions: z.array(z.extend(execution, uncheckedChildren)) })),
-  outside_tests: z.array(z.extend(outsideTests, uncheckedChildren)),
 })
 
 export type Evidence = z.infer<typeof evidenceSchema>
