@@ -54,9 +54,7 @@ export class GuestMeters {
   callerFor(ticket: Ticket, own?: Meter): Caller & { session: Session } {
     const isOwn = own?.journal.name === ticket.journal && own.settings.runFolder === ticket.runFolder
     const { shared, outside } = isOwn ? own : this.meterFor(ticket)
-    shared.catchUp()
-    const session = shared.sessions.get(ticket.session) ?? outside.root
-    return { session, serving: ticket.call === undefined ? undefined : shared.entryFor(ticket.call, session) }
+    return shared.find(ticket, outside.root)
   }
 
   /** Ends the calls that are still under way, so that what they got is booked and recorded. */

@@ -101,19 +101,11 @@ export interface SharedExecution {
   history: Fact[]
 }
 
-/** What the processes of a run note about one test file. Each line of a journal is a JSON list of these. */
-export type Fact =
-  // It opens each line that is not the owner's.
-  | [kind: 'by', writer: string]
-  | [kind: 'file', file: string, project: string]
-  | [kind: 'turn', turn: TurnFact]
-  | [kind: 'test', key: Key, taskId: string, name: string, occurrence: number, sides?: string[]]
-  | [kind: 'experiment', test: Key, experiment: Test['experiment']]
-  | [kind: 'standing', test: Key, standing: RawTest['standing']]
-  | [kind: 'outcome', test: Key, outcome: Test['outcome']]
-  | [kind: 'execution', key: Key, test: Key, position: Position, startedAt: number]
-  | [kind: 'outside', key: Key, fixture?: string]
-  | [kind: 'shared', execution: Key, description: SharedExecution]
+/** An agent SDK has told whose call it was, and what it counts in Copilot's own unit. */
+type MoveFact = [kind: 'moved', call: Key, session: Key, premiumRequests?: number]
+
+/** What is noted about a session, or about the execution whose root it is. */
+export type SessionFact =
   | [kind: 'stop', execution: Key, cause: StopCause]
   | [kind: 'clock', execution: Key, change: ClockChange]
   | [kind: 'vendor', execution: Key, attempt: FailedAttempt]
@@ -127,24 +119,29 @@ export type Fact =
   // The key of its answer in the transcripts.
   | [kind: 'transcript', execution: Key, key: string]
   | [kind: 'end', execution: Key, outcome: Outcome]
-  | ChildFact
-  | UsageFact
-  // An agent SDK has told whose call it was, and what it counts in Copilot's own unit.
-  | [kind: 'moved', call: Key, session: Key, premiumRequests?: number]
   | [kind: 'rejected', session: Key, rejection: Rejection]
-  | [kind: 'warning', code: string, message: string]
   // It names a possible cause of a failure, and is given only if an execution of that session's test fails.
   | [kind: 'warning_if_failed', session: Key, code: string, message: string]
+
+/** What is noted about the file and its tests, and what begins an execution. */
+export type FileFact =
+  // It opens each line that is not the owner's.
+  | [kind: 'by', writer: string]
+  | [kind: 'file', file: string, project: string]
+  | [kind: 'turn', turn: TurnFact]
+  | [kind: 'test', key: Key, taskId: string, name: string, occurrence: number, sides?: string[]]
+  | [kind: 'experiment', test: Key, experiment: Test['experiment']]
+  | [kind: 'standing', test: Key, standing: RawTest['standing']]
+  | [kind: 'outcome', test: Key, outcome: Test['outcome']]
+  | [kind: 'execution', key: Key, test: Key, position: Position, startedAt: number]
+  | [kind: 'outside', key: Key, fixture?: string]
+  | [kind: 'shared', execution: Key, description: SharedExecution]
+  | [kind: 'warning', code: string, message: string]
   | [kind: 'cache_hit']
   | [kind: 'only']
 
-export function withPremiumRequests(
-  records: readonly RawRecord[],
-  premium_requests: number | undefined,
-): readonly RawRecord[] {
-  const [first] = records
-  return first && typeof premium_requests === 'number' ? records.with(0, { ...first, premium_requests }) : records
-}
+/** What the processes of a run note about one test file. Each line of a journal is a JSON list of these. */
+export type Fact = FileFact | SessionFact | ChildFact | UsageFact | MoveFact
 
 export const JOURNAL_SUFFIX = '.jsonl'
 

@@ -2,71 +2,41 @@ import { isoTime } from '../basics/clock.js'
 import { tryParse } from '../basics/json.js'
 import { addScore } from '../domain/grades.js'
 import type { Position } from '../domain/identity.js'
-import {
-  type RawExecution,
-  type RawRecord,
-  type RawRun,
-  type RawSession,
-  type RawTest,
-  recordsOfAll,
-  testId,
-} from '../domain/raw.js'
-import type { Rejection, Session, Warning } from '../domain/schema.js'
+import { type RawExecution, type RawRun, type RawSession, type RawTest, recordsOfAll, testId } from '../domain/raw.js'
+import type { Warning } from '../domain/schema.js'
 import type { TurnFact } from '../domain/turn.js'
-import { type Fact, type Key, type Outcome, withPremiumRequests } from './facts.js'
+import type { ChildFact, FileFact, Key, Outcome, SessionFact } from './facts.js'
+import { type FactListener, FiledCall, Owner, type SessionEntry, TestEntry } from './filed-parts.js'
+import { Fold } from './fold.js'
 
-/** Hears of a journal's facts as they are read. */
-export interface FactListener {
-  /** A record was added or, with a sign of -1, taken back. */
-  record?(record: RawRecord, sign: number): void
-  finished(test: RawTest): void
-  /** A call can outlive its test, so a test can change after it has finished. */
-  changed(test: RawTest): void
-}
-
-interface TestEntry {
-  test: RawTest
-  taskId: string
-  /** A test is in the journal as soon as it starts a process, but in the evidence only once it has used a model. */
-  listed: boolean
-  finished: boolean
-  /** It is listed for more than an unmetered program, whose record may yet be taken back. */
-  staysListed?: boolean
-  warningIfFailed?: Warning
-}
-
-interface SessionEntry {
-  session: RawSession
-  /** Absent outside tests. */
-  owner: TestEntry | undefined
-}
+/** Beside a record, these show that a test used a model or was graded. */
+const EARN_A_PLACE = new Set<SessionFact[0]>(['rejected', 'stop', 'output', 'doubt', 'input', 'score'])
 
 /** The facts about one test file, folded into trees. */
-export class FileFacts {
-  offset = 0
+export class FileFacts extends Fold<SessionEntry, FiledCall> {
   cacheHits = 0
   usedOnly = false
   /** Under `compare`, what this run of the file was for. */
   turn: TurnFact | undefined
   readonly warnings: Warning[] = []
-  readonly testsByTask = new Map<string, RawTest>()
   private readonly tests = new Map<Key, TestEntry>()
-  private readonly sessions = new Map<Key, SessionEntry>()
-  private readonly calls = new Map<Key, { session: Key; records: readonly RawRecord[]; at: number }>()
-  private readonly moves = new Map<Key, { session: Key; premiumRequests: number | undefined }>()
+  private readonly testsByTask = new Map<string, TestEntry>()
   private readonly outsideTests = { name: 'outside tests', file: '', records: [], children: [] as RawSession[] }
-  private isOutsideUsed = false
+  private readonly outsideOwner: Owner
   private project = ''
 
-  constructor(private readonly listener?: FactListener) {}
+  constructor(private readonly listener?: FactListener) {
+    super()
+    this.outsideOwner = new Owner(listener)
+  }
 
   /** Absent unless something has happened outside tests. */
   get outside(): RawRun['outside_tests'][number] | undefined {
-    return this.isOutsideUsed || recordsOfAll([this.outsideTests]).length > 0 ? this.outsideTests : undefined
+    return this.outsideOwner.isUsed || recordsOfAll([this.outsideTests]).length > 0 ? this.outsideTests : undefined
   }
 
-  addLines(lines: string): void {
-    for (const line of lines.split('\n')) {
+  addLines(lines: Iterable<string>): void {
+    for (const line of lines) {
       if (!line) continue
       const facts = tryParse(line)
       if (Array.isArray(facts)) for (const fact of facts) this.add(fact)
@@ -74,8 +44,14 @@ export class FileFacts {
     }
   }
 
-  unfinishedTests(): RawTest[] {
-    return [...this.tests.values()].filter(({ listed, finished }) => listed && !finished).map(({ test }) => test)
+  /** The tests that have used a model. */
+  listedTests(): Readonly<TestEntry>[] {
+    return this.everyTest().filter(({ listed }) => listed)
+  }
+
+  listedTest(taskId: string): RawTest | undefined {
+    const entry = this.testsByTask.get(taskId)
+    return entry?.listed ? entry.test : undefined
   }
 
   /** Also the tests that are in the journal and have used no model. */
@@ -83,7 +59,48 @@ export class FileFacts {
     return [...this.tests.values()]
   }
 
-  private add(fact: Fact): void {
+  protected newChild({ session: parent, owner }: SessionEntry, [, , , name, role]: ChildFact): SessionEntry {
+    const session: RawSession = { name, records: [], children: [] }
+    if (role) session.role = role
+    parent.children.push(session)
+    owner.noteChange()
+    return { session, owner }
+  }
+
+  protected newBooking(_key: Key, session: SessionEntry): FiledCall {
+    return new FiledCall(session)
+  }
+
+  protected addToSession({ session, owner }: SessionEntry, fact: SessionFact): void {
+    const execution = session as RawExecution
+    owner.noteChange()
+    owner.isUsed ||= EARN_A_PLACE.has(fact[0])
+    switch (fact[0]) {
+      case 'rejected':
+        session.rejected ??= []
+        session.rejected.push(fact[2])
+        break
+      case 'doubt':
+        execution.attribution_doubt = true
+        break
+      case 'input':
+        execution.input_digest = fact[2]
+        break
+      case 'score':
+        addScore(execution, fact[2])
+        break
+      case 'transcript':
+        execution.transcript = fact[2]
+        break
+      case 'end':
+        if (owner !== this.outsideOwner) this.endExecution(execution, fact[2], owner)
+        break
+      case 'warning_if_failed':
+        owner.warningIfFailed = { code: fact[2], message: fact[3] }
+    }
+  }
+
+  protected addToFile(fact: FileFact): void {
     switch (fact[0]) {
       case 'file':
         this.outsideTests.file = fact[1]
@@ -96,7 +113,8 @@ export class FileFacts {
         this.addTest(fact[1], fact[2], fact[3], fact[4], fact[5])
         break
       case 'experiment':
-        this.editTest(fact[1], (test) => Object.assign(test, { experiment: fact[2] }))
+        Object.assign(this.tests.get(fact[1])?.test ?? {}, { experiment: fact[2] })
+        this.tests.get(fact[1])?.noteChange()
         break
       case 'standing':
         Object.assign(this.tests.get(fact[1])?.test ?? {}, { standing: fact[2] })
@@ -110,43 +128,8 @@ export class FileFacts {
       case 'outside':
         this.addOutside(fact[1], fact[2])
         break
-      case 'child':
-        this.addChild(fact[1], fact[2], fact[3], fact[4])
-        break
-      case 'usage':
-        this.placeRecords(fact[1], fact[2], fact[3])
-        break
-      case 'moved':
-        this.moves.set(fact[1], { session: fact[2], premiumRequests: fact[3] })
-        this.placeRecords(fact[1], fact[2], this.calls.get(fact[1])?.records ?? [])
-        break
-      case 'rejected':
-        this.addRejection(fact[1], fact[2])
-        break
-      case 'stop':
-      case 'output':
-        this.use(fact[1])
-        break
-      case 'doubt':
-        Object.assign(this.use(fact[1]) ?? {}, { attribution_doubt: true })
-        break
-      case 'input':
-        Object.assign(this.use(fact[1]) ?? {}, { input_digest: fact[2] })
-        break
-      case 'score':
-        addScore((this.use(fact[1]) as RawExecution | undefined) ?? {}, fact[2])
-        break
-      case 'transcript':
-        Object.assign(this.edit(fact[1])?.session ?? {}, { transcript: fact[2] })
-        break
-      case 'end':
-        this.endExecution(fact[1], fact[2])
-        break
       case 'warning':
         this.warnings.push({ code: fact[1], message: fact[2] })
-        break
-      case 'warning_if_failed':
-        Object.assign(this.sessions.get(fact[1])?.owner ?? {}, { warningIfFailed: { code: fact[2], message: fact[3] } })
         break
       case 'cache_hit':
         this.cacheHits++
@@ -167,25 +150,12 @@ export class FileFacts {
     const id = testId(project, file, name, occurrence)
     // Until its outcome arrives, a test counts as one that died.
     const test: RawTest = { id, name, file, project, outcome: 'failed', executions: [] }
-    const entry = { test, taskId, listed: false, finished: false }
+    const entry = new TestEntry(test, taskId, this.listener)
     this.tests.set(key, entry)
+    this.testsByTask.set(taskId, entry)
     if (!sides) return
     test.sides = sides
-    this.list(entry)
-  }
-
-  private list(entry: TestEntry, forGood = true): void {
-    entry.staysListed ||= forGood
-    if (entry.listed) return
-    entry.listed = true
-    this.testsByTask.set(entry.taskId, entry.test)
-  }
-
-  private editTest(key: Key, edit: (test: RawTest) => void): void {
-    const test = this.tests.get(key)?.test
-    if (!test) return
-    edit(test)
-    this.listener?.changed(test)
+    entry.isUsed = true
   }
 
   private finishTest(key: Key, outcome: RawTest['outcome']): void {
@@ -193,109 +163,44 @@ export class FileFacts {
     if (!entry) return
     entry.test.outcome = outcome
     entry.finished = true
-    this.unlistIfIdle(entry)
     if (entry.listed) this.listener?.finished(entry.test)
   }
 
-  private unlistIfIdle(entry: TestEntry | undefined): void {
-    if (!entry?.finished || !entry.listed || entry.staysListed) return
-    if (recordsOfAll(entry.test.executions).length > 0) return
-    entry.listed = false
-    this.testsByTask.delete(entry.taskId)
-  }
-
   private addExecution(key: Key, testKey: Key, position: Position, startedAt: number): void {
-    this.editTest(testKey, (test) => {
-      const execution: RawExecution = {
-        name: position.side ?? (test.sides ? 'shared hooks' : test.name),
-        ...position,
-        classification: 'interrupted',
-        missing: 'interrupted',
-        exhausted_budget: null,
-        started_at: isoTime(startedAt),
-        duration_ms: null,
-        records: [],
-        children: [],
-      }
-      test.executions.push(execution)
-      this.sessions.set(key, { session: execution, owner: this.tests.get(testKey) })
-    })
+    const owner = this.tests.get(testKey)
+    if (!owner) return
+    const { test } = owner
+    const execution: RawExecution = {
+      name: position.side ?? (test.sides ? 'shared hooks' : test.name),
+      ...position,
+      classification: 'interrupted',
+      missing: 'interrupted',
+      exhausted_budget: null,
+      started_at: isoTime(startedAt),
+      duration_ms: null,
+      records: [],
+      children: [],
+    }
+    test.executions.push(execution)
+    owner.noteChange()
+    this.sessions.set(key, { session: execution, owner })
   }
 
   private addOutside(key: Key, fixture: string | undefined): void {
     const { outsideTests } = this
     const session = fixture ? { name: `fixture ${fixture}`, records: [], children: [] } : outsideTests
     if (session !== outsideTests) outsideTests.children.push(session)
-    this.sessions.set(key, { session, owner: undefined })
+    this.sessions.set(key, { session, owner: this.outsideOwner })
   }
 
-  private addChild(key: Key, parentKey: Key, name: string, role: Session['role']): void {
-    const parent = this.edit(parentKey)
-    const session: RawSession = { name, records: [], children: [] }
-    if (role) session.role = role
-    parent?.session.children.push(session)
-    this.sessions.set(key, { session, owner: parent?.owner })
-  }
-
-  private addRejection(key: Key, rejection: Rejection): void {
-    const session = this.use(key)
-    if (!session) return
-    session.rejected ??= []
-    session.rejected.push(rejection)
-  }
-
-  private endExecution(key: Key, outcome: Outcome): void {
-    const entry = this.edit(key)
-    if (!entry?.owner) return
-    const execution = entry.session as RawExecution
+  private endExecution(execution: RawExecution, outcome: Outcome, { warningIfFailed }: Owner): void {
     execution.classification = outcome.classification
     execution.exhausted_budget = outcome.budget ?? null
     execution.duration_ms = outcome.durationMs
     execution.latency_ms = outcome.latencyMs
     execution.missing = outcome.missing
-    const { warningIfFailed } = entry.owner
     if (warningIfFailed && outcome.classification === 'failed') this.warnings.push(warningIfFailed)
     if (outcome.failure) execution.failure = outcome.failure
     if (outcome.failureMessage) execution.failure_message = outcome.failureMessage
-  }
-
-  private edit(sessionKey: Key): SessionEntry | undefined {
-    const entry = this.sessions.get(sessionKey)
-    if (entry?.owner) this.listener?.changed(entry.owner.test)
-    return entry
-  }
-
-  /** The session to edit, which from now on is worth a place in the evidence. */
-  private use(sessionKey: Key, forGood = true): RawSession | undefined {
-    const entry = this.edit(sessionKey)
-    if (entry?.owner) this.list(entry.owner, forGood)
-    else if (entry) this.isOutsideUsed ||= forGood
-    return entry?.session
-  }
-
-  private placeRecords(key: Key, bookedTo: Key, records: readonly RawRecord[]): void {
-    const move = this.moves.get(key)
-    const session = move?.session ?? bookedTo
-    const formerSession = this.calls.get(key)?.session ?? session
-    if (formerSession !== session) this.setRecords(key, formerSession, [])
-    this.setRecords(key, session, withPremiumRequests(records, move?.premiumRequests))
-  }
-
-  /** Puts a call's records among its session's, in place of those that it had. */
-  private setRecords(key: Key, sessionKey: Key, records: readonly RawRecord[]): void {
-    const earlier = this.calls.get(key)
-    const all = (
-      records.length > 0 ? this.use(sessionKey, records[0]?.usage_gap !== 'unmetered') : this.edit(sessionKey)?.session
-    )?.records
-    if (!all) return
-
-    const first = earlier?.records[0]
-    let at = all.length
-    if (first) at = all[earlier.at] === first ? earlier.at : all.lastIndexOf(first)
-    for (const record of earlier?.records ?? []) this.listener?.record?.(record, -1)
-    for (const record of records) this.listener?.record?.(record, 1)
-    all.splice(at, earlier?.records.length ?? 0, ...records)
-    this.calls.set(key, { session: sessionKey, records, at })
-    if (records.length === 0) this.unlistIfIdle(this.sessions.get(sessionKey)?.owner)
   }
 }

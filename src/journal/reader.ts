@@ -1,14 +1,16 @@
 import { existsSync, readdirSync } from 'node:fs'
 import { join } from 'node:path'
+import { LineTail } from '../basics/line-tail.js'
 import type { RawRun } from '../domain/raw.js'
 import type { Run } from '../domain/schema.js'
 import { JOURNAL_SUFFIX } from './facts.js'
-import { type FactListener, FileFacts } from './file-facts.js'
-import { readFrom } from './tail.js'
+import { FileFacts } from './file-facts.js'
+import type { FactListener } from './filed-parts.js'
 
 /** Follows the journals of one run as they grow. */
 export class JournalReader {
   readonly files = new Map<string, FileFacts>()
+  private readonly tails = new Map<string, LineTail>()
 
   constructor(
     readonly folder: string,
@@ -19,11 +21,9 @@ export class JournalReader {
   read(name: string): FileFacts {
     const facts = this.files.get(name) ?? new FileFacts(this.listener)
     this.files.set(name, facts)
-    const bytes = readFrom(join(this.folder, name + JOURNAL_SUFFIX), facts.offset)
-    // A last line without its newline is still being written, or was torn.
-    const whole = bytes.lastIndexOf('\n') + 1
-    facts.offset += whole
-    facts.addLines(bytes.toString('utf8', 0, whole))
+    const tail = this.tails.get(name) ?? new LineTail(join(this.folder, name + JOURNAL_SUFFIX))
+    this.tails.set(name, tail)
+    facts.addLines(tail.newLines())
     return facts
   }
 
@@ -39,7 +39,7 @@ export class JournalReader {
     const fetch_cache_hits = files.reduce((hits, file) => hits + file.cacheHits, 0)
     return {
       run: { ...run, filtered: filtered_by.length > 0, filtered_by, fetch_cache_hits },
-      tests: files.flatMap((file) => [...file.testsByTask.values()]),
+      tests: files.flatMap((file) => file.listedTests().map(({ test }) => test)),
       outside_tests: files.flatMap((file) => file.outside ?? []),
       warnings: files.flatMap((file) => file.warnings),
     }

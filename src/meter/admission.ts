@@ -11,7 +11,7 @@ import { Call, type CallPlan } from './call.js'
 import { type Stop, stopFor } from './execution.js'
 import { refusalOf, refuse } from './guards.js'
 import { shapeFor } from './learnt-routes.js'
-import { type Meter, meterOf } from './meter.js'
+import type { Meter } from './meter.js'
 import type { Observer } from './observer.js'
 import { reachesAppInReplay, takeOverFrom } from './own-hop.js'
 import { applySwaps, type Swapping, swapNotes } from './swap.js'
@@ -147,12 +147,9 @@ function refusal({ error }: Stop, { session }: Attribution): Admission {
 /** Notes the call before it goes, and only then checks that the note holds. So no race can let one go uncounted. */
 function book(call: Call, attribution: Attribution): Stop | undefined {
   const { execution } = attribution.session
-  const { journal, shared } = meterOf(execution)
   call.begin()
-  const mayRace = execution.isShared && execution.budget !== undefined
-  if (mayRace) shared.catchUp(true)
-  const closed = journal.whyClosed()
-  const lostRace = mayRace && call.holdsTurn && execution.budget?.isOverbooked
+  const lostRace = call.holdsTurn && execution.hasLostRaceForTurn()
+  const closed = execution.books.journal.whyClosed()
   if (!closed && !lostRace) return undefined
   call.end('withdrawn')
   if (!closed && execution.budget) return refuse(attribution, execution.budget.exhausted('max_turns'))

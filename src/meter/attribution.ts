@@ -24,12 +24,11 @@ export interface Attribution {
 /** Decides whose call it is. It changes nothing, since the request may turn out to be no model call. */
 export function attribute(meter: Meter, { session, bound, candidates }: Caller): Attribution {
   if (candidates) return amongRunning(meter, session, candidates)
-  session?.execution.catchUp()
   if (!session || isBetweenTests(session.execution)) return amongRunning(meter, session, runningIn(meter))
 
   const { execution } = session
   if (!execution.outcome || bound || execution.wasCutShort) return { session, rivals: [] }
-  // It is a stray of the ended execution, or a queue that started there does a running one's work.
+  // Either the ended execution did not await this call, or a queue that it started now works for a running one.
   return { session, rivals: runningIn(meter) }
 }
 

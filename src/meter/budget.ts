@@ -17,17 +17,21 @@ export class Budget {
     return (this.limits.max_tokens ?? this.limits.max_usd) !== undefined
   }
 
-  replace(before: Charge, after: Charge): void {
+  /** Counts a call's charge or, with a sign of -1, takes it back. */
+  count(charge: Charge, sign: 1 | -1): void {
     const { used } = this
-    used.turns += after.turns - before.turns
-    used.tokens += after.tokens - before.tokens
-    used.nanoUsd += after.nanoUsd - before.nanoUsd
-    used.estimatedTokens += after.estimatedTokens - before.estimatedTokens
-    used.estimatedNanoUsd += after.estimatedNanoUsd - before.estimatedNanoUsd
-    this.doubtful.delete(before)
-    if (after.uncounted || after.unpriced) this.doubtful.add(after)
-    if (before.reserved) this.underWay.remove(before.reserved.id)
-    if (after.reserved) this.underWay.add(after.reserved)
+    used.turns += sign * charge.turns
+    used.tokens += sign * charge.tokens
+    used.nanoUsd += sign * charge.nanoUsd
+    used.estimatedTokens += sign * charge.estimatedTokens
+    used.estimatedNanoUsd += sign * charge.estimatedNanoUsd
+    if (sign < 0) {
+      this.doubtful.delete(charge)
+      if (charge.reserved) this.underWay.remove(charge.reserved.id)
+    } else {
+      if (charge.uncounted || charge.unpriced) this.doubtful.add(charge)
+      if (charge.reserved) this.underWay.add(charge.reserved)
+    }
   }
 
   /** Whether a call must wait for those under way. */

@@ -1,5 +1,6 @@
 import type { RawRecord } from '../domain/raw.js'
-import { type CallNotes, type Key, type UsageFact, withPremiumRequests } from '../journal/facts.js'
+import type { CallNotes, Key, UsageFact } from '../journal/facts.js'
+import { Booking } from '../journal/fold.js'
 import { type Charge, chargeOf, NO_CHARGE } from './charge.js'
 import type { Entry, Session } from './execution.js'
 
@@ -7,18 +8,28 @@ import type { Entry, Session } from './execution.js'
 export const newEntry = (session: Session, notes: CallNotes = {}, key?: Key): Entry =>
   new BookEntry(session, notes, key)
 
-class BookEntry implements Entry {
-  records: readonly RawRecord[] = []
+class BookEntry extends Booking<Session> implements Entry {
   /** The calls that a server of this run made while it handled this request. */
   readonly innerCalls: Entry[] = []
   private charge = NO_CHARGE
-  private move: { session: Session; premiumRequests: number | undefined } | undefined
 
   constructor(
-    public session: Session,
-    public notes: CallNotes,
+    session: Session,
+    notes: CallNotes,
     private knownAs: Key | undefined,
-  ) {}
+  ) {
+    super(session, notes)
+  }
+
+  get wasForwarded(): boolean {
+    this.session.execution.sharing?.catchUp()
+    return this.notes.forwarded === true
+  }
+
+  get wasTakenBack(): boolean {
+    this.session.execution.sharing?.catchUp()
+    return this.records.length === 0
+  }
 
   /** Its key in the journal. Asking for it gives it its place among its execution's calls. */
   key(): Key {
@@ -39,7 +50,7 @@ class BookEntry implements Entry {
     const { execution } = session
     const { journal, cap } = execution.books
     const before = this.chargeToCap()
-    this.adopt(records, notes ? { ...this.notes, ...notes } : this.notes, session)
+    this.takeUsage(session, records, notes ? { ...this.notes, ...notes } : this.notes)
     // Only other processes read the notes.
     journal.add(execution.isShared ? this.fact() : ['usage', this.key(), session.key(), records])
     journal.flush()
@@ -51,31 +62,19 @@ class BookEntry implements Entry {
   moveTo(session: Session, premiumRequests?: number): void {
     if (session === this.session && premiumRequests === undefined) return
     const { journal } = session.execution.books
-    this.move = { session, premiumRequests }
-    this.adopt(this.records, this.notes, session)
+    this.takeMove(session, premiumRequests)
     journal.add(['moved', this.key(), session.key(), premiumRequests])
     journal.flush()
   }
 
-  /** Takes in what this process or another has put in the journal. */
-  adopt(given: readonly RawRecord[], notes: CallNotes, bookedTo: Session): void {
-    const session = this.move?.session ?? bookedTo
-    const records = withPremiumRequests(given, this.move?.premiumRequests)
+  protected count(sign: 1 | -1): void {
+    const { session, records, notes } = this
     const { execution } = session
-    const { books } = execution
-    const before = this.chargeToBudget()
-    this.session.count(this.records, -1)
-    session.count(records, 1)
-    this.session = session
-    this.records = records
-    this.notes = notes
-    if (execution.budget || books.cap) this.charge = chargeOf(records, notes, books.prices)
-    execution.budget?.replace(before, this.chargeToBudget())
-    if (records.length > 0) execution.noteUsage(this)
-  }
-
-  private chargeToBudget(): Charge {
-    return this.session.isJudging || this.notes.uncertain ? NO_CHARGE : this.charge
+    const { books, budget } = execution
+    session.count(records, sign)
+    if (sign > 0 && records.length > 0) execution.noteUsage(this)
+    if (sign > 0 && (budget || books.cap)) this.charge = chargeOf(records, notes, books.prices)
+    if (!session.isJudging && !notes.uncertain) budget?.count(this.charge, sign)
   }
 
   private chargeToCap(): Charge {

@@ -4,7 +4,8 @@ import type { Budgets } from '../domain/budgets.js'
 import { addScore, type Grades, type Score } from '../domain/grades.js'
 import type { ExecutionIdentity, FixtureIdentity, Position, TestIdentity } from '../domain/identity.js'
 import type { RawRecord } from '../domain/raw.js'
-import type { Tally } from '../domain/tally.js'
+import type { Totals } from '../domain/schema.js'
+import { Tally } from '../domain/tally.js'
 import type {
   CallNotes,
   ChildFact,
@@ -12,10 +13,12 @@ import type {
   Fact,
   Key,
   Outcome,
+  SessionFact,
   StopCause,
   TimedOut,
   UsageFact,
 } from '../journal/facts.js'
+import type { Booking } from '../journal/fold.js'
 import type { Books } from './books.js'
 import { Budget } from './budget.js'
 import type { Deadline } from './deadline.js'
@@ -61,14 +64,14 @@ export interface ExecutionPlan {
 }
 
 /** The books' line for one model call. Any process of the run can rewrite it as more becomes known. */
-export interface Entry {
-  readonly session: Session
-  readonly records: readonly RawRecord[]
-  readonly notes: CallNotes
+export interface Entry extends Booking<Session> {
   readonly innerCalls: Entry[]
+  /** A server of this run has made a call for it, in whichever process. */
+  readonly wasForwarded: boolean
+  /** It has no records left, by the word of whichever process. */
+  readonly wasTakenBack: boolean
   key(): Key
   fact(): UsageFact
-  adopt(records: readonly RawRecord[], notes: CallNotes, bookedTo: Session): void
   write(records: readonly RawRecord[], notes?: CallNotes): void
   moveTo(session: Session, premiumRequests?: number): void
 }
@@ -76,12 +79,15 @@ export interface Entry {
 /** What keeps an execution the same in all processes that work for it. */
 export interface Sharing {
   readonly sessions: Map<Key, Session>
-  readonly entries: Map<Key, Entry>
-  /** Takes in what the others have noted. */
-  catchUp(): void
+  readonly bookings: Map<Key, Entry>
+  /** Takes in what the others have noted. With `beforeOwn`, only what they noted before our latest fact. */
+  catchUp(beforeOwn?: boolean): void
 }
 
-/** One run of a test's body, of one side of an `ab`, or of code outside tests. */
+/**
+ * One run of a test's body, of one side of an `ab`, or of code outside tests. Whatever another process can change is
+ * private, and is brought up to date when it is asked for.
+ */
 export class Execution implements ClockOwner {
   readonly root = new Session(this)
   readonly children: Session[] = []
@@ -92,15 +98,14 @@ export class Execution implements ClockOwner {
   badScore: Thrown | undefined
   /** A judge threw something other than a failed assertion. */
   judgeThrew = false
-  stop: Stop | undefined
-  outcome: Outcome | undefined
   /** Hears of each request that this process admits for it. */
   onRequest: ((session: Session, request: SentRequest) => void) | undefined
   private madeCall = false
-  /** A call that may be its own was booked elsewhere. */
-  inDoubt = false
   /** Present once other processes make calls for it too. */
   sharing: Sharing | undefined
+  private knownStop: Stop | undefined
+  private knownOutcome: Outcome | undefined
+  private knownDoubt = false
   private readonly entries: Entry[] = []
   private entriesById: Map<string, Entry> | undefined
   /** Made on first use, since most tests call no model. */
@@ -116,6 +121,29 @@ export class Execution implements ClockOwner {
     const { max_turns, max_seconds, max_tokens, max_usd } = plan.budgets
     if ((max_turns ?? max_seconds ?? max_tokens ?? max_usd) !== undefined) this.budget = new Budget(plan.budgets)
     this.clock = new ExecutionClock(this)
+  }
+
+  /** Why it may make no further call. Reading it brings the budget up to date too. */
+  get stop(): Stop | undefined {
+    this.catchUp()
+    return this.knownStop
+  }
+
+  get outcome(): Outcome | undefined {
+    this.catchUp()
+    return this.knownOutcome
+  }
+
+  /** A call that may be its own was booked elsewhere. */
+  get inDoubt(): boolean {
+    this.catchUp()
+    return this.knownDoubt
+  }
+
+  /** The time so far that counts against a timeout. */
+  get timeUsedMs(): number {
+    this.catchUp()
+    return this.clock.timeoutMs
   }
 
   /** An unmetered program may have used one, unless its record was taken back. */
@@ -147,7 +175,9 @@ export class Execution implements ClockOwner {
   /** It did not get to its end, so work that goes on in its context is its own. */
   get wasCutShort(): boolean {
     return (
-      this.stop !== undefined || this.outcome?.classification === 'interrupted' || this.outcome?.timedOut !== undefined
+      this.stop !== undefined ||
+      this.knownOutcome?.classification === 'interrupted' ||
+      this.knownOutcome?.timedOut !== undefined
     )
   }
 
@@ -167,7 +197,7 @@ export class Execution implements ClockOwner {
     if (testKey === undefined) journal.add(['outside', key, fixture?.name])
     else journal.add(['execution', key, testKey, position, this.clock.startedAt])
     for (const child of this.children) this.announceChild(child)
-    if (this.outcome) journal.add(['end', key, this.outcome])
+    if (this.knownOutcome) journal.add(['end', key, this.knownOutcome])
   }
 
   addChild(child: Session): void {
@@ -177,7 +207,7 @@ export class Execution implements ClockOwner {
 
   addEntry(entry: Entry, key: Key): void {
     this.entries.push(entry)
-    this.sharing?.entries.set(key, entry)
+    this.sharing?.bookings.set(key, entry)
   }
 
   noteUsage(entry: Entry): void {
@@ -200,8 +230,11 @@ export class Execution implements ClockOwner {
     return this.entriesById?.get(id)
   }
 
-  catchUp(): void {
-    this.sharing?.catchUp()
+  /** Ask right after a call was booked: of two processes that claim the last turn, the earlier line wins. */
+  hasLostRaceForTurn(): boolean {
+    if (!this.sharing || !this.budget) return false
+    this.sharing.catchUp(true)
+    return this.budget.isOverbooked
   }
 
   /** What another process must know of it beside its sessions and calls, as facts for `adopt`. */
@@ -209,16 +242,16 @@ export class Execution implements ClockOwner {
     const key = this.root.key()
     const facts = this.clock.history().map((change): Fact => ['clock', key, change])
     for (const attempt of this.faults.attempts.values()) facts.push(['vendor', key, attempt])
-    if (this.stop) facts.push(['stop', key, this.stop])
-    if (this.outcome) facts.push(['end', key, this.outcome])
+    if (this.knownStop) facts.push(['stop', key, this.knownStop])
+    if (this.knownOutcome) facts.push(['end', key, this.knownOutcome])
     return facts
   }
 
   /** Takes in what another process has noted about it. */
-  adopt(fact: Fact): void {
+  adopt(fact: SessionFact): void {
     switch (fact[0]) {
       case 'stop':
-        this.stop ??= stopFor(fact[2])
+        this.knownStop ??= stopFor(fact[2])
         this.windDown()
         break
       case 'clock':
@@ -228,10 +261,10 @@ export class Execution implements ClockOwner {
         this.faults.adopt(fact[2])
         break
       case 'doubt':
-        this.inDoubt = true
+        this.knownDoubt = true
         break
       case 'end':
-        this.outcome = fact[2]
+        this.knownOutcome = fact[2]
         this.onEnd?.(this)
         this.deadline?.stopUnlessBusy()
     }
@@ -239,7 +272,7 @@ export class Execution implements ClockOwner {
 
   /** A body that goes on after its timeout must not change the result. */
   score(score: Score): void {
-    if (this.wasCutShort && this.outcome) return
+    if (this.wasCutShort && this.knownOutcome) return
     addScore(this.grades, score)
     this.note(['score', this.root.key(), score])
   }
@@ -247,7 +280,7 @@ export class Execution implements ClockOwner {
   /** How long to hold a request back before it is admitted. Ask once for each. */
   retryHoldMs(request: SentRequest): number {
     const { queueRetry } = this.plan
-    return queueRetry && !this.outcome && this.faults.retriedBy(request)?.name === '429' ? queueRetry() : 0
+    return queueRetry && !this.knownOutcome && this.faults.retriedBy(request)?.name === '429' ? queueRetry() : 0
   }
 
   noteRequest(session: Session, request: SentRequest): void {
@@ -280,8 +313,8 @@ export class Execution implements ClockOwner {
   }
 
   noteDoubt(): void {
-    if (this.inDoubt) return
-    this.inDoubt = true
+    if (this.knownDoubt) return
+    this.knownDoubt = true
     this.note(['doubt', this.root.key()])
   }
 
@@ -297,28 +330,29 @@ export class Execution implements ClockOwner {
   /** Notices usage that has gone past a budget. */
   checkBudgets(): void {
     // Another process cannot ask the shared limit before a call, so it is stopped as soon as that is reached.
-    const cause = this.budget?.exceeded() ?? (this.isShared && !this.outcome ? this.plan.sharedLimit?.() : undefined)
+    const cause =
+      this.budget?.exceeded() ?? (this.isShared && !this.knownOutcome ? this.plan.sharedLimit?.() : undefined)
     if (cause) this.halt(cause)
   }
 
   /** Refuses all further calls, and settles the classification whatever the test makes of that. */
   halt(cause: StopCause): Stop {
-    if (this.stop) return this.stop
-    this.stop = stopFor(cause)
+    if (this.knownStop) return this.knownStop
+    this.knownStop = stopFor(cause)
     this.note(['stop', this.root.key(), cause])
-    return this.stop
+    return this.knownStop
   }
 
   /** Ends the body soon, unless it ends by itself. */
   windDown(): void {
-    const { stop } = this
-    if (stop && !this.outcome) this.cancelGrace ??= after(GRACE_MS, () => this.cutShort?.(stop.error))
+    const stop = this.knownStop
+    if (stop && !this.knownOutcome) this.cancelGrace ??= after(GRACE_MS, () => this.cutShort?.(stop.error))
   }
 
   /** Runs the body until it ends or `windDown` gives up on it. */
   run(body: () => unknown): Promise<unknown> {
     return new Promise((resolve, reject) => {
-      if (this.stop) return reject(this.stop.error)
+      if (this.knownStop) return reject(this.knownStop.error)
       this.cutShort = reject
       Promise.resolve(body()).then(resolve, reject)
     })
@@ -337,12 +371,12 @@ export class Execution implements ClockOwner {
 
   end(verdict: TestResult, thrown?: Thrown): Outcome {
     this.stopClock()
-    this.outcome = outcomeOf(verdict, thrown, this, this.knownFaults)
-    if (this.plan.test && !this.plan.isBackground) this.books.pace?.workEnded(this.outcome.durationMs)
-    if (this.root.knownAs !== undefined) this.books.journal.add(['end', this.root.knownAs, this.outcome])
+    this.knownOutcome = outcomeOf(verdict, thrown, this, this.knownFaults)
+    if (this.plan.test && !this.plan.isBackground) this.books.pace?.workEnded(this.knownOutcome.durationMs)
+    if (this.root.knownAs !== undefined) this.books.journal.add(['end', this.root.knownAs, this.knownOutcome])
     this.onEnd?.(this)
     if (this.isShared) this.books.journal.flush()
-    return this.outcome
+    return this.knownOutcome
   }
 
   reachDeadline(): void {
@@ -357,6 +391,10 @@ export class Execution implements ClockOwner {
     this.halt(budget.exhausted('max_seconds'))
     this.windDown()
     deadline.abortWork()
+  }
+
+  private catchUp(): void {
+    this.sharing?.catchUp()
   }
 
   private announceChild(child: Session): void {
@@ -380,7 +418,7 @@ export class Session {
   readonly isJudging: boolean
   private readonly depth: number
   /** Kept from the first question on, so that a test which asks none prices nothing. */
-  tally: Tally | undefined
+  private tally: Tally | undefined
 
   constructor(
     readonly execution: Execution,
@@ -416,13 +454,29 @@ export class Session {
     return ['child', this.key(), (this.parent as Session).key(), this.name, this.role]
   }
 
+  /** Its calls so far, children included. */
+  entries(): Entry[] {
+    return this.execution.currentEntries().filter((entry) => this.contains(entry.session))
+  }
+
+  /** Inclusive of children, and of every origin. */
+  totals(): Totals {
+    // Calls of other processes are counted as they are taken in.
+    const entries = this.execution.currentEntries()
+    if (!this.tally) {
+      this.tally = new Tally()
+      for (const { session, records } of entries) if (this.contains(session)) this.addToTally(records, 1)
+    }
+    return this.tally.totals()
+  }
+
   /** Counts records here and in all ancestors or, with a sign of -1, takes them back. */
   count(records: readonly RawRecord[], sign: number): void {
     this.addToTally(records, sign)
     this.parent?.count(records, sign)
   }
 
-  addToTally(records: readonly RawRecord[], sign: number): void {
+  private addToTally(records: readonly RawRecord[], sign: number): void {
     const { tally } = this
     if (!tally) return
     for (const record of records) tally.add(record, this.execution.books.prices.estimate(record), sign)

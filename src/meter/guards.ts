@@ -13,8 +13,7 @@ export interface Intent {
 /** Why a call may not go now. Whatever is in its way also stops its execution. */
 export function refusalOf(attribution: Attribution, intent: Intent): Stop | undefined {
   const { execution } = attribution.session
-  if (!execution.isGuarded && !execution.stop && !execution.plan.misconfigured) return undefined
-  execution.catchUp()
+  if (!execution.stop && !execution.isGuarded) return undefined
   for (const call of meterOf(execution).answering) call.chargeIfUnattended()
   const cause = ownCause(attribution, intent) ?? runCause(attribution, intent)
   return cause && refuse(attribution, cause)

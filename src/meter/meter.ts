@@ -33,7 +33,7 @@ export class Meter extends Books {
   readonly answering = new Set<OpenCall>()
   /** Calls whose usage a later request may fetch, by the id of their answer. */
   readonly awaitingPoll = new Map<string, OpenCall>()
-  /** Each hears of every attempt that a vendor turns down. Those of other processes come with `shared.catchUp`. */
+  /** Each hears of every attempt that a vendor turns down, in whichever process. */
   readonly rejectionListeners = new Set<(session: Session, rejection: Rejection) => void>()
   profiler: Profiler | undefined
 

@@ -19,8 +19,7 @@ export function takeOverFrom(served: Entry): { record: RawRecord | undefined; is
 
 /** Whether a server, which may run in another process, has made a call for this request. */
 export function isForwarded(entry: Entry, { receiver }: RequestShape): boolean {
-  if (receiver !== 'vendor') entry.session.execution.catchUp()
-  return entry.notes.forwarded === true
+  return receiver === 'vendor' ? entry.notes.forwarded === true : entry.wasForwarded
 }
 
 /**

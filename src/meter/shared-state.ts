@@ -1,12 +1,13 @@
 import { after } from '../basics/clock.js'
 import type { ExecutionIdentity } from '../domain/identity.js'
 import type { Rejection } from '../domain/schema.js'
-import type { Fact, Key, SharedExecution, UsageFact } from '../journal/facts.js'
+import type { ChildFact, Fact, FileFact, Key, SessionFact, SharedExecution } from '../journal/facts.js'
+import { Fold } from '../journal/fold.js'
 import type { Books } from './books.js'
 import { newEntry } from './entry.js'
 import { type Entry, Execution, Session, type Sharing } from './execution.js'
 
-const LOOK_FOR_STOPS_EVERY_MS = 50
+const LOOK_EVERY_MS = 50
 
 /** A session of another process: where its story begins in the journal, and its key there. */
 export interface SessionAddress {
@@ -19,22 +20,25 @@ export interface SessionAddress {
 
 interface Host extends Books {
   readonly running: Set<Execution>
+  readonly rejectionListeners: ReadonlySet<unknown>
   announceRejection(session: Session, rejection: Rejection): void
 }
 
 /**
  * Keeps an execution the same in every process that makes calls for it. They all append to one journal, and each
- * takes in the others' facts before it decides anything. No process waits for another, so `spawnSync` works.
+ * takes in the others' facts whenever an execution or an entry is asked something that they can change. No process
+ * waits for another, so `spawnSync` works.
  */
-export class SharedState implements Sharing {
-  readonly sessions = new Map<Key, Session>()
-  readonly entries = new Map<Key, Entry>()
+export class SharedState extends Fold<Session, Entry> implements Sharing {
   /** In a guest, the place in the journal from which it learns of executions. */
   followedFrom = 0
   private readonly offsets = new WeakMap<Execution, number>()
   private guests = 0
+  private isCatchingUp = false
 
-  constructor(private readonly meter: Host) {}
+  constructor(private readonly meter: Host) {
+    super()
+  }
 
   /** A process is alive that may make calls for any test, so it must know which ones run. */
   get hasGuests(): boolean {
@@ -67,23 +71,63 @@ export class SharedState implements Sharing {
     journal.flush()
     this.register(execution, offset)
     for (const child of execution.children) this.sessions.set(child.key(), child)
-    for (const entry of execution.currentEntries()) this.entries.set(entry.key(), entry)
-    if (execution.isGuarded && execution.plan.test) this.lookForStops(execution)
+    for (const entry of execution.currentEntries()) this.bookings.set(entry.key(), entry)
+    const isWaitedOn = execution.isGuarded || this.meter.rejectionListeners.size > 0
+    if (isWaitedOn && execution.plan.test) this.keepLooking(execution)
     return offset
   }
 
-  /** Takes in what other processes have noted. With `beforeOwn`, only what they noted before our latest fact. */
-  catchUp(beforeOwn = false): void {
-    for (const fact of this.meter.journal.news(beforeOwn)) this.apply(fact)
+  /** The session at an address that another process gave, and the call that it is asked to handle. */
+  find({ session: key, call }: SessionAddress, fallback: Session): { session: Session; serving: Entry | undefined } {
+    this.catchUp()
+    const session = this.sessions.get(key) ?? fallback
+    return { session, serving: call === undefined ? undefined : this.bookingFor(call, session) }
   }
 
-  /** The entry with this key, which may be one that its process has not written yet. */
-  entryFor(key: Key, session: Session): Entry {
-    const known = this.entries.get(key)
-    if (known) return known
+  catchUp(beforeOwn = false): void {
+    // Taking in a fact asks questions too. Later facts must not overtake the rest of these.
+    if (this.isCatchingUp) return
+    this.isCatchingUp = true
+    try {
+      for (const fact of this.meter.journal.news(beforeOwn)) this.add(fact)
+    } finally {
+      this.isCatchingUp = false
+    }
+  }
+
+  protected override add(fact: Fact): void {
+    const madeFor = fact[0] === 'usage' ? fact[4]?.madeFor : undefined
+    const isNewInnerCall = madeFor !== undefined && this.bookings.get(fact[1] as Key)?.notes.madeFor === undefined
+    super.add(fact)
+    const inner = isNewInnerCall && this.bookings.get(fact[1] as Key)
+    if (inner) this.bookings.get(madeFor)?.innerCalls.push(inner)
+  }
+
+  protected newChild(parent: Session, [, key, , name, role]: ChildFact): Session {
+    const child = new Session(parent.execution, parent, name, role)
+    child.knownAs = key
+    return child
+  }
+
+  protected newBooking(key: Key, session: Session): Entry {
     const entry = newEntry(session, {}, key)
     session.execution.addEntry(entry, key)
     return entry
+  }
+
+  protected addToSession(session: Session, fact: SessionFact): void {
+    if (fact[0] === 'rejected') this.meter.announceRejection(session, fact[2])
+    else session.execution.adopt(fact)
+  }
+
+  protected addToFile(fact: FileFact): void {
+    if (fact[0] !== 'shared') return
+    const [, key, description] = fact
+    const execution = new CopiedExecution(this.meter, description)
+    execution.root.knownAs = key
+    this.register(execution, this.followedFrom)
+    if (description.identity.test) this.meter.running.add(execution)
+    for (const earlier of description.history) this.add(earlier)
   }
 
   private register(execution: Execution, offset: number): void {
@@ -92,51 +136,14 @@ export class SharedState implements Sharing {
     this.sessions.set(execution.root.key(), execution.root)
   }
 
-  /** A test that waits for its child would not hear that the child was refused. */
-  private lookForStops(execution: Execution): void {
-    after(LOOK_FOR_STOPS_EVERY_MS, () => {
+  /** A test that waits for its child asks nothing, and would not hear that the child was refused or got a 429. */
+  private keepLooking(execution: Execution): void {
+    after(LOOK_EVERY_MS, () => {
       if (execution.outcome) return
       this.catchUp()
       execution.checkBudgets()
-      this.lookForStops(execution)
+      this.keepLooking(execution)
     })
-  }
-
-  private apply(fact: Fact): void {
-    if (fact[0] === 'shared') this.addCopy(fact[1], fact[2])
-    else if (fact[0] === 'usage') this.applyUsage(fact)
-    else if (fact[0] === 'child') this.addChild(fact[1], fact[2], fact[3], fact[4])
-    else {
-      const session = this.sessions.get(fact[1] as Key)
-      if (!session) return
-      if (fact[0] === 'rejected') this.meter.announceRejection(session, fact[2])
-      else session.execution.adopt(fact)
-    }
-  }
-
-  private addCopy(key: Key, description: SharedExecution): void {
-    const execution = new CopiedExecution(this.meter, description)
-    execution.root.knownAs = key
-    this.register(execution, this.followedFrom)
-    if (description.identity.test) this.meter.running.add(execution)
-    for (const fact of description.history) this.apply(fact)
-  }
-
-  private addChild(key: Key, parentKey: Key, name: string, role: 'judge' | undefined): void {
-    const parent = this.sessions.get(parentKey)
-    if (!parent) return
-    const child = new Session(parent.execution, parent, name, role)
-    child.knownAs = key
-    this.sessions.set(key, child)
-  }
-
-  private applyUsage([, key, sessionKey, records, notes = {}]: UsageFact): void {
-    const session = this.sessions.get(sessionKey)
-    if (!session) return
-    const entry = this.entryFor(key, session)
-    const isNewInnerCall = notes.madeFor !== undefined && entry.notes.madeFor === undefined
-    if (isNewInnerCall) this.entries.get(notes.madeFor as Key)?.innerCalls.push(entry)
-    entry.adopt(records, notes, session)
   }
 }
 

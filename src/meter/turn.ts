@@ -139,7 +139,6 @@ export class Turn {
   private get willBeRefused(): boolean {
     const { execution, budget } = this
     const { settings, cap } = execution.books
-    execution.catchUp()
     if (execution.stop || this.isTooLate || settings.mode === 'plan' || cap?.stopReason()) return true
     return (budget?.turnsReached() ?? budget?.spendReached()) !== undefined
   }

@@ -74,13 +74,13 @@ export class Doubt {
     if (this.doubted.has(writer.execution)) return
     this.doubted.add(writer.execution)
     for (const { program, entry, ofWriters, writersNote } of this.bookings) {
-      if (isTakenBack(entry)) continue
+      if (entry.wasTakenBack) continue
       const own = this.book(writer, program)
       if (ofWriters.push(own) > MOST_WRITERS) ofWriters.shift()
       this.capture.board.post(writersNote, ticketsOf(ofWriters))
       this.post(this.bookings)
       // The preload or the gateway may have read its note just before that.
-      if (isTakenBack(entry)) own.write([])
+      if (entry.wasTakenBack) own.write([])
     }
   }
 
@@ -108,11 +108,6 @@ export class Doubt {
     )
     for (const [address, holder] of this.held) this.capture.board.post(holderNote(address), { ...holder, doubts })
   }
-}
-
-function isTakenBack(entry: Entry): boolean {
-  entry.session.execution.catchUp()
-  return entry.records.length === 0
 }
 
 /** Gives a launch an address of its own that leads to the same place. */

@@ -62,7 +62,7 @@ export class LiveRun {
     this.running.delete(journal)
     this.ended.set(journal, facts)
     if (!unsaved) return facts
-    facts.addLines(unsaved)
+    facts.addLines(unsaved.split('\n'))
     this.journalFault = 'the journal could not be written'
     const message =
       'THE JOURNAL COULD NOT BE WRITTEN; the disk may be full. No further call was started. Free some space, and run again.'
@@ -72,7 +72,9 @@ export class LiveRun {
 
   /** Tests that have used a model, and have no outcome yet. */
   runningTests(): RawTest[] {
-    return [...this.running].flatMap((id) => this.reader.read(id).unfinishedTests())
+    return [...this.running]
+      .flatMap((id) => this.reader.read(id).listedTests())
+      .flatMap(({ test, finished }) => (finished ? [] : test))
   }
 
   get spentSoFar(): Totals {
@@ -80,7 +82,7 @@ export class LiveRun {
   }
 
   totalsOf(moduleId: string, taskId: string): Totals | undefined {
-    const test = (this.ended.get(moduleId) ?? this.reader.read(moduleId)).testsByTask.get(taskId)
+    const test = (this.ended.get(moduleId) ?? this.reader.read(moduleId)).listedTest(taskId)
     return test && (this.builtAhead.get(test) ?? buildTest(test, this.priceList)).totals
   }
 

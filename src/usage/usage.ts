@@ -8,7 +8,7 @@ import type { Session } from '../meter/execution.js'
 import { type RecordedUsage, recordUsage } from '../meter/explicit-record.js'
 import { meterOf } from '../meter/meter.js'
 import type { Thrown } from '../meter/outcome.js'
-import { callsIn, totalsIn } from '../meter/session-usage.js'
+import { callsIn } from '../meter/session-usage.js'
 import type { Sources } from '../wiring/install.js'
 import { giveScore, type ScoreOptions, type ScorerResult, type ScoreValue } from './score.js'
 
@@ -120,7 +120,7 @@ export function createUsage(runtime: UsageHost, own: Session): Usage {
       checkFields('usage.gateway', { upstream: url }, { upstream: rules.httpUrl })
       return runtime.sources?.capture.gateway.urlFor(innermost(), url) ?? url
     },
-    totals: () => totalsIn(own),
+    totals: () => own.totals(),
     calls: () => callsIn(own),
     child(name, fn) {
       checkFields('usage.child', { name: name ?? '', fn: fn ?? '' }, { name: rules.name, fn: rules.callback })

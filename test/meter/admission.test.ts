@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
-import { callsIn, totalsIn } from '../../src/meter/session-usage.js'
+import { callsIn } from '../../src/meter/session-usage.js'
 import { answer, newMeter, request, startTest, used } from '../support/meter.js'
 
 const messages = [{ role: 'user', content: 'hello' }]
@@ -46,7 +46,7 @@ test('a request that only its answer shows to be a call is booked, and can be re
   const { root } = startTest(newMeter(), 'a', { max_turns: 1 })
   const odd = { path: '/odd/completions', body: { question: 'hello' } }
   answer(request(root, odd), used(5))
-  expect([totalsIn(root).calls, request(root, odd).action]).toEqual([1, 'refuse'])
+  expect([root.totals().calls, request(root, odd).action]).toEqual([1, 'refuse'])
 })
 
 test('what one test learnt of a route does not change the next', () => {

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
 import { JournalReader } from '../../src/journal/reader.js'
-import { callsIn, totalsIn } from '../../src/meter/session-usage.js'
-import { answer, newMeter, request, startTest, untilRefused, used } from '../support/meter.js'
+import { callsIn } from '../../src/meter/session-usage.js'
+import { answer, inAnotherProcess, newMeter, request, startTest, untilRefused, used } from '../support/meter.js'
 
 const warningsOf = (meter) => new JournalReader(meter.settings.runFolder).read('journal').warnings
 
@@ -11,9 +11,11 @@ test('a call in no context goes to the only running test, and with none running 
   answer(request(undefined, { meter }), used(1))
   execution.end('passed')
   answer(request(undefined, { meter }), used(2))
-  expect([totalsIn(execution.root).tokens.input, totalsIn(meter.outside.root).tokens.input, warningsOf(meter)]).toEqual(
-    [1, 2, []],
-  )
+  expect([execution.root.totals().tokens.input, meter.outside.root.totals().tokens.input, warningsOf(meter)]).toEqual([
+    1,
+    2,
+    [],
+  ])
 })
 
 test('a call in no context while several tests run is uncertain, and puts them all in doubt', () => {
@@ -83,4 +85,17 @@ test('a request that is no model call raises no doubt', () => {
   const { meter, first, second } = oneAfterAnother((execution) => execution.end('passed'))
   answer(request(first.root, { path: '/messages', body: { text: 'hello' } }), {})
   expect([second.inDoubt, warningsOf(meter)]).toEqual([false, []])
+})
+
+test('a call that one process moves to a child session moves in the others, and stays there', () => {
+  const meter = newMeter()
+  const { root } = startTest(meter)
+  const child = root.child('sub-agent')
+  const inGuest = inAnotherProcess(child)
+  const call = request(inGuest.parent)
+  root.entries()[0].moveTo(child, 2)
+  answer(call, used(100))
+
+  const moved = { calls: 1, tokens: { input: 100 }, premium_requests: 2 }
+  expect([child.totals(), inGuest.totals()]).toMatchObject([moved, moved])
 })

@@ -1,6 +1,5 @@
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
-import { totalsIn } from '../../src/meter/session-usage.js'
 import {
   answer,
   inAnotherProcess,
@@ -55,7 +54,7 @@ describe.for([
     (limits) => {
       const session = under(limits)
       expect(untilRefused(session, abandon, STREAM)).toEqual([3, expect.stringContaining('an estimated')])
-      expect(totalsIn(session)).toMatchObject({ calls_without_usage: 3, tokens: { input: null, output: null } })
+      expect(session.totals()).toMatchObject({ calls_without_usage: 3, tokens: { input: null, output: null } })
     },
   )
 
@@ -71,7 +70,7 @@ describe.for([
     const [first, second] = [request(session), request(session)]
     expect(first.observer.sending()).toBeUndefined()
     answer(first, used(100))
-    expect([second.observer.sending(), totalsIn(session).calls]).toEqual([expect.any(Error), 1])
+    expect([second.observer.sending(), session.totals().calls]).toEqual([expect.any(Error), 1])
   })
 })
 
@@ -121,7 +120,7 @@ test('however processes take turns, one execution never has more calls than max_
       expect(bill.calls).toBeLessThanOrEqual(max_turns)
     }
     for (const session of sessions) {
-      expect({ calls: totalsIn(session).calls, input: totalsIn(session).tokens.input ?? 0 }).toEqual(bill)
+      expect({ calls: session.totals().calls, input: session.totals().tokens.input ?? 0 }).toEqual(bill)
       session.execution.books.close()
     }
   })
@@ -138,5 +137,5 @@ test('of two processes that claim the last turn at once, the one that wrote firs
     rival ??= request(first)
     flush.call(journal)
   }
-  expect([request(second).action, rival.action, totalsIn(root).calls]).toEqual(['refuse', 'pass', 1])
+  expect([request(second).action, rival.action, root.totals().calls]).toEqual(['refuse', 'pass', 1])
 })

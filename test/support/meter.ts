@@ -32,8 +32,7 @@ export function inAnotherProcess(session) {
   const { shared, settings } = session.execution.books
   const address = shared.addressOf(session)
   const guest = newMeter(settings, settings.runFolder, { role: 'guest', followFrom: address.offset })
-  guest.shared.catchUp()
-  return guest.shared.sessions.get(address.session)
+  return guest.shared.find(address, guest.outside.root).session
 }
 
 export function startTest(meter, name = 'a', budgets = {}) {

@@ -40,7 +40,6 @@ export async function closeFile({ meter, tests }: Runtime, task: RunnerTestFile)
   while ([...meter.answering].some((call) => call.endsSoon) && now() < deadline) await sleep(2)
 
   const { journal, outside, recordings } = meter
-  outside.catchUp()
   if (outside.stop?.classification === 'failed') markFailed(task, outside.stop.error)
   if (outside.root.knownAs !== undefined) recordings?.executionEnded(outside.identity(), undefined)
   recordings?.fileEnded({ failed: failedOutsideTests(task), partial: hasSkipped(task) })

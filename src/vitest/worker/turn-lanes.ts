@@ -2,6 +2,7 @@ import { join } from 'node:path'
 import { AppendFile } from '../../basics/append-file.js'
 import { sleep, wallTime } from '../../basics/clock.js'
 import { tryParse } from '../../basics/json.js'
+import { LineTail } from '../../basics/line-tail.js'
 import type { Execution } from '../../meter/execution.js'
 import type { Meter } from '../../meter/meter.js'
 import { Lanes } from './ab/lanes.js'
@@ -20,15 +21,17 @@ type Event =
 /** The lanes of a comparison. All its workers add to one file of events, and each draws the same lanes from it. */
 export class TurnLanes {
   private readonly file: AppendFile
+  private readonly tail: LineTail
   private readonly holders = new Set<object>()
   private readonly rejected = new WeakSet<Execution>()
-  private offset = 0
   private lanes: Lanes | undefined
   private lastEventAt = 0
   private hasRejections = false
 
-  constructor(private readonly meter: Meter) {
-    this.file = new AppendFile(join(meter.settings.runFolder ?? '', 'lanes'))
+  constructor(meter: Meter) {
+    const path = join(meter.settings.runFolder ?? '', 'lanes')
+    this.file = new AppendFile(path)
+    this.tail = new LineTail(path)
     meter.rejectionListeners.add(({ execution }, { status, retry_after_ms = null }) => {
       if (status !== 429 || meter.settings.mode === 'replay') return
       this.rejected.add(execution)
@@ -38,7 +41,6 @@ export class TurnLanes {
 
   /** Waits for a lane and takes it. Gives why waiting is of no use, if it is not. */
   async take(holder: object): Promise<string | undefined> {
-    this.meter.shared.catchUp()
     for (let wait = this.waitNow(); wait > 0 && !this.lanes?.hopeless; wait = this.waitNow()) {
       await sleep(Math.min(wait, LOOK_EVERY_MS))
     }
@@ -55,7 +57,10 @@ export class TurnLanes {
   }
 
   private waitNow(): number {
-    this.catchUp()
+    for (const line of this.tail.newLines()) {
+      const event = tryParse(line) as Event | undefined
+      if (event) this.apply(event)
+    }
     const wait = (this.hasRejections && this.lanes?.waitAt(wallTime())) || 0
     return Number.isFinite(wait) || wallTime() - this.lastEventAt < SILENCE_MS ? wait : 0
   }
@@ -65,16 +70,6 @@ export class TurnLanes {
       this.file.append(`${JSON.stringify(event)}\n`)
     } catch {
       // The journal is on the same disk, and reports that it is full.
-    }
-  }
-
-  private catchUp(): void {
-    const bytes = this.file.readFrom(this.offset)
-    const whole = bytes.lastIndexOf('\n') + 1
-    this.offset += whole
-    for (const line of bytes.toString('utf8', 0, whole).split('\n')) {
-      const event = tryParse(line) as Event | undefined
-      if (event) this.apply(event)
     }
   }
 

@@ -119,17 +119,14 @@ export class AbExecution {
     const { metered } = this
     const { timeoutMs = 0 } = metered.plan
     if (timeoutMs === 0) return () => {}
-    const limit = metered.clock.timeoutMs + timeoutMs
+    const limit = metered.timeUsedMs + timeoutMs
     let cancelTimer: (() => void) | undefined
     // Waits for a turn put the moment off, and replayed calls bring it forward.
     const check = () => {
       cancelTimer?.()
-      const left = limit - metered.clock.timeoutMs
+      const left = limit - metered.timeUsedMs
       if (left <= 0) return this.cancel(new ExecutionTimeout(`The execution timed out in ${timeoutMs}ms`))
-      cancelTimer = after(Math.max(left, SHORTEST_TIMER_MS), () => {
-        metered.catchUp()
-        check()
-      })
+      cancelTimer = after(Math.max(left, SHORTEST_TIMER_MS), check)
     }
     metered.clock.onReplayed = check
     check()

@@ -119,8 +119,6 @@ export class AbRun {
 
   private async freeLane(): Promise<boolean> {
     for (;;) {
-      // Other processes note their 429s in the journal.
-      this.test.meter.shared.catchUp()
       this.checkRun()
       const { hopeless } = this.lanes
       if (hopeless)
