@@ -35,3 +35,6 @@ export function mergeBudgets(outer: Budgets = {}, inner: Budgets = {}): Budgets 
 
 /** Time between `max_seconds` and the timeout that must not pre-empt it. */
 export const timeoutFor = (maxSeconds: number): number => Math.ceil(maxSeconds * 1000) + 2000
+
+export const hasLimit = ({ max_turns, max_seconds, max_tokens, max_usd }: Budgets): boolean =>
+  (max_turns ?? max_seconds ?? max_tokens ?? max_usd) !== undefined

@@ -7,9 +7,17 @@ import { Deadline } from './deadline.js'
 /** Another process can be killed in the middle of a wait, so its pauses end by themselves unless it renews them. */
 const GUEST_PAUSE_MS = 1000
 
+/** When an execution began and ended. Set-up and teardown lie outside its body, and are no part of its latency. */
+export interface Times {
+  readonly startedAt: number
+  bodyBeganAt?: number | undefined
+  bodyEndedAt?: number | undefined
+  endedAt?: number | undefined
+}
+
 /** What a clock needs of its execution. */
 export interface ClockOwner {
-  readonly plan: { timeoutMs?: number; budgets: { max_seconds?: number }; isCopy?: boolean }
+  readonly plan: { timeoutMs?: number; budgets: { max_seconds?: number }; isCopy?: boolean; times?: Times }
   /** Tells the other processes that work for it. */
   publishClock(change: ClockChange): void
   reachDeadline(): void
@@ -20,23 +28,22 @@ export interface ClockOwner {
  * a turn are left out, and replayed calls count for as long as they really took.
  */
 export class ExecutionClock {
-  readonly startedAt = wallTime()
+  readonly times: Times
   /** Present under `max_seconds`. */
   readonly deadline: Deadline | undefined
-  endedAt: number | undefined
   /** Hears that a replayed call has moved it forward. */
   onReplayed: (() => void) | undefined
   /** The start as the process that runs the execution saw it. */
-  private countsFrom = this.startedAt
+  private countsFrom: number
   /** Those of every process, by their ids. They can overlap. */
   private pausesById: Map<string, Pause> | undefined
-  private bodyBeganAt = this.startedAt
-  private bodyEndedAt: number | undefined
   /** When the replayed calls were really made. */
   private readonly recorded: Span[] = []
   private lacksRecordedTimes = false
 
   constructor(private readonly owner: ClockOwner) {
+    this.times = owner.plan.times ?? { startedAt: wallTime() }
+    this.countsFrom = this.times.startedAt
     if (owner.plan.budgets.max_seconds === undefined) return
     this.deadline = new Deadline(() => owner.reachDeadline())
     this.moveDeadline()
@@ -71,16 +78,6 @@ export class ExecutionClock {
     this.change({ replayed: from === undefined || duration_ms === undefined ? null : { from, to: from + duration_ms } })
   }
 
-  /** Set-up before the test's body is no part of its latency. */
-  beginBody(): void {
-    this.bodyBeganAt = wallTime()
-  }
-
-  /** Nor is teardown. */
-  endBody(): void {
-    this.bodyEndedAt ??= wallTime()
-  }
-
   /** What another process needs for its copy of this clock. */
   history(): ClockChange[] {
     return [
@@ -108,19 +105,20 @@ export class ExecutionClock {
 
   /** The time so far that counts against a timeout. */
   get timeoutMs(): number {
-    const within = { from: this.startedAt, to: wallTime() }
+    const within = { from: this.times.startedAt, to: wallTime() }
     const waits = this.pauses.filter(({ kind }) => kind === 'wait')
     return within.to - within.from - timeCovered(waits, within) + timeCovered(this.recorded)
   }
 
   get durationMs(): number {
-    return elapsed(this.startedAt, this.endedAt ?? wallTime())
+    return elapsed(this.times.startedAt, this.times.endedAt ?? wallTime())
   }
 
   /** What the agent's user would have waited. It is not known if a recording has no times. */
   latencyMs(alsoLeftOut: readonly Span[]): number | undefined {
     if (this.lacksRecordedTimes) return undefined
-    const within = { from: this.bodyBeganAt, to: this.bodyEndedAt ?? this.endedAt ?? wallTime() }
+    const { startedAt, bodyBeganAt, bodyEndedAt, endedAt } = this.times
+    const within = { from: bodyBeganAt ?? startedAt, to: bodyEndedAt ?? endedAt ?? wallTime() }
     const leftOut = timeCovered([...this.pauses, ...alsoLeftOut], within)
     return elapsed(within.from + leftOut, within.to + timeCovered(this.recorded))
   }
@@ -135,7 +133,7 @@ export class ExecutionClock {
   }
 
   private moveDeadline(): void {
-    if (!this.deadline || this.endedAt !== undefined) return
+    if (!this.deadline || this.times.endedAt !== undefined) return
     const at = this.countsFrom + this.limitMs('max_seconds') + timeCovered(this.pauses) - timeCovered(this.recorded)
     // A pause whose end is not known covers all the time to come.
     this.deadline.moveTo(Number.isFinite(at) ? at : null)

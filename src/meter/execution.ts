@@ -1,6 +1,6 @@
 import { after, wallTime } from '../basics/clock.js'
 import { LIMITS } from '../basics/limits.js'
-import type { Budgets } from '../domain/budgets.js'
+import { type Budgets, hasLimit } from '../domain/budgets.js'
 import { addScore, type Grades, type Score } from '../domain/grades.js'
 import type { ExecutionIdentity, FixtureIdentity, Position, TestIdentity } from '../domain/identity.js'
 import type { RawRecord } from '../domain/raw.js'
@@ -22,7 +22,7 @@ import type { Booking } from '../journal/fold.js'
 import type { Books } from './books.js'
 import { Budget } from './budget.js'
 import type { Deadline } from './deadline.js'
-import { type ClockOwner, ExecutionClock } from './execution-clock.js'
+import { type ClockOwner, ExecutionClock, type Times } from './execution-clock.js'
 import { Faults, type SentRequest } from './faults.js'
 import { outcomeOf, type TestResult, type Thrown } from './outcome.js'
 
@@ -59,6 +59,8 @@ export interface ExecutionPlan {
   sharedLimit?: () => StopCause | undefined
   /** Gives a client's retry after a 429 its place among those of other executions, as the milliseconds to wait. */
   queueRetry?: () => number
+  /** Given by whoever has been timing it since before it was opened. */
+  times?: Times
   /** Another process runs it, and this one only makes calls for it. */
   isCopy?: boolean
 }
@@ -118,8 +120,7 @@ export class Execution implements ClockOwner {
     readonly plan: ExecutionPlan,
     private readonly onEnd?: (execution: Execution) => void,
   ) {
-    const { max_turns, max_seconds, max_tokens, max_usd } = plan.budgets
-    if ((max_turns ?? max_seconds ?? max_tokens ?? max_usd) !== undefined) this.budget = new Budget(plan.budgets)
+    if (hasLimit(plan.budgets)) this.budget = new Budget(plan.budgets)
     this.clock = new ExecutionClock(this)
   }
 
@@ -195,7 +196,7 @@ export class Execution implements ClockOwner {
     const key = journal.nextKey()
     this.root.knownAs = key
     if (testKey === undefined) journal.add(['outside', key, fixture?.name])
-    else journal.add(['execution', key, testKey, position, this.clock.startedAt])
+    else journal.add(['execution', key, testKey, position, this.clock.times.startedAt])
     for (const child of this.children) this.announceChild(child)
     if (this.knownOutcome) journal.add(['end', key, this.knownOutcome])
   }
@@ -360,10 +361,10 @@ export class Execution implements ClockOwner {
 
   /** Stops the clock. A body that blocked the event loop can be overdue before the timer fires. */
   stopClock(): void {
-    if (this.clock.endedAt !== undefined) return
+    if (this.clock.times.endedAt !== undefined) return
     const now = wallTime()
     this.catchUp()
-    this.clock.endedAt = now
+    this.clock.times.endedAt = now
     if (this.deadline?.isPast) this.reachDeadline()
     this.cancelGrace?.()
     this.deadline?.stopUnlessBusy()

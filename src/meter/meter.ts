@@ -12,6 +12,8 @@ export const OUTSIDE_TESTS: ExecutionPlan = { position: { side: null, repetition
 export interface MeterParts extends BookParts {
   /** Why calls outside tests may not be made. */
   outsideRefusal?: string
+  /** Opens the executions of the running tests that have done without one so far. */
+  openRunning?(): void
 }
 
 /** What others can ask of a call whose counts are still to come. */
@@ -25,7 +27,6 @@ export interface OpenCall {
 
 /** The books of one test file, with the executions and calls that are under way. It knows no transport and no Vitest. */
 export class Meter extends Books {
-  readonly running = new Set<Execution>()
   /** Takes the calls made at import time and in `beforeAll` and `afterAll`. */
   readonly outside: Execution
   readonly shared = new SharedState(this)
@@ -36,22 +37,36 @@ export class Meter extends Books {
   /** Each hears of every attempt that a vendor turns down, in whichever process. */
   readonly rejectionListeners = new Set<(session: Session, rejection: Rejection) => void>()
   profiler: Profiler | undefined
+  private readonly opened = new Set<Execution>()
+  private readonly openRunning: MeterParts['openRunning']
 
   constructor(settings: Settings, parts: MeterParts = {}) {
     super(settings, parts)
     this.outside = new Execution(this, { ...OUTSIDE_TESTS, misconfigured: parts.outsideRefusal })
+    this.openRunning = parts.openRunning
+  }
+
+  /** The executions of tests that are under way. */
+  get running(): Set<Execution> {
+    this.openRunning?.()
+    return this.opened
+  }
+
+  /** Whether a test needs its execution from the start, and not only from its first call. */
+  get followsEveryTest(): boolean {
+    return this.isGuarded || this.shared.hasGuests || this.settings.side !== undefined
   }
 
   /** Starts an execution of a test. */
   open(plan: ExecutionPlan): Execution {
     const execution = new Execution(this, plan, this.onEnd)
-    this.running.add(execution)
+    this.opened.add(execution)
     if (this.shared.hasGuests) this.shared.share(execution)
     return execution
   }
 
   private readonly onEnd = (execution: Execution): void => {
-    this.running.delete(execution)
+    this.opened.delete(execution)
     if (execution.root.knownAs !== undefined) this.profiler?.answers.ended(execution)
   }
 

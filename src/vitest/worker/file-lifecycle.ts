@@ -30,7 +30,10 @@ export function openFile(
     ? new JournalWriter(runFolder, journalName, { role: 'owner', file: shown, project, isOrphaned })
     : undefined
   const file = { file: task.filepath, project, projectRoot }
-  runtime.meter = equip(new Meter(settings, { file, journal, cap: RunCap.of(settings) }))
+  const openRunning = () => {
+    for (const test of runtime.tests.values()) test.attempt?.open()
+  }
+  runtime.meter = equip(new Meter(settings, { file, journal, cap: RunCap.of(settings), openRunning }))
   runtime.sources?.meterChanged()
 }
 

@@ -1,4 +1,5 @@
 import { type RunnerTask, type RunnerTestCase, test, type VitestTestRunner } from 'vitest'
+import { wallTime } from '../../basics/clock.js'
 import type { Settings } from '../../domain/options.js'
 import type { Turn } from '../../domain/turn.js'
 import { endsWithoutHook, SETTINGS_KEY, TURNS_KEY } from '../internals.js'
@@ -44,7 +45,7 @@ function addHooks(runner: VitestTestRunner): void {
     const run = runtime.tests.get(task)
     if (!run || begun.has(task)) return runTest()
     begun.add(task)
-    await runtime.scopes.run({ session: run.beginAttempt().root }, runTest)
+    await runtime.scopes.run(run.beginAttempt(), runTest)
     begun.delete(task)
     settle(task)
   }
@@ -89,7 +90,7 @@ function addHooks(runner: VitestTestRunner): void {
 
   runner.onBeforeTryTask = (task, options) => {
     const run = runtime.tests.get(task)
-    if (run && !begun.has(task)) runtime.scopes.enterWith({ session: run.beginAttempt().root })
+    if (run && !begun.has(task)) runtime.scopes.enterWith(run.beginAttempt())
     run?.checkOptions()
     runtime.sources?.beforeTest()
     return onBeforeTryTask?.call(runner, task, options)
@@ -99,13 +100,14 @@ function addHooks(runner: VitestTestRunner): void {
     const attempt = runtime.tests.get(task)?.attempt
     const body = () => (runTask ? runTask.call(runner, task) : TestRunner.getTestFn(task)?.())
     runtime.sources?.beforeTest()
-    attempt?.clock.beginBody()
-    return (attempt?.isGuarded ? attempt.run(body) : body()) as Promise<void>
+    if (attempt) attempt.bodyBeganAt = wallTime()
+    return (attempt?.opened?.isGuarded ? attempt.opened.run(body) : body()) as Promise<void>
   }
 
   // It comes between the body and `afterEach`, also after a failure.
   runner.onTaskFinished = (task) => {
-    runtime.tests.get(task)?.attempt?.clock.endBody()
+    const attempt = runtime.tests.get(task)?.attempt
+    if (attempt) attempt.bodyEndedAt ??= wallTime()
     return onTaskFinished?.call(runner, task)
   }
 

@@ -27,7 +27,7 @@ export class Runtime implements Host {
 
   /** Vitest keeps every test's context, so `usage` is made only for one that asks. Others then leave nothing behind. */
   readonly usageProperty = lazyUsage((task) => {
-    const session = this.tests.get(task)?.attempt?.root ?? this.scopes.getStore()?.session?.execution.root
+    const session = this.tests.get(task)?.attempt?.session ?? this.scopes.getStore()?.session?.execution.root
     return createUsage(this, session ?? this.meter.outside.root)
   })
 

@@ -1,5 +1,5 @@
 import type { RunnerTestCase } from 'vitest'
-import { type Budgets, mergeBudgets, timeoutFor } from '../../domain/budgets.js'
+import { type Budgets, hasLimit, mergeBudgets, timeoutFor } from '../../domain/budgets.js'
 import type { TestIdentity } from '../../domain/identity.js'
 import type { RawTest } from '../../domain/raw.js'
 import type { Test } from '../../domain/schema.js'
@@ -19,6 +19,7 @@ import {
   retriesSoFar,
   stopRetries,
 } from '../internals.js'
+import { Attempt } from './attempt.js'
 import { failureOf } from './failure.js'
 import { nameOf, occurrenceOf } from './test-names.js'
 import { type DeclaredOptions, declaredOptions } from './test-options.js'
@@ -47,7 +48,7 @@ export class TestRun implements TestHandle {
   readonly budgets: Budgets
   readonly repeat: number
   /** The attempt that Vitest is making. In an `ab` it holds only the shared hooks. */
-  attempt: Execution | undefined
+  attempt: Attempt | undefined
   private readonly declared: DeclaredOptions = {}
   /** A fault in the options that fails the test before it runs. */
   private readonly fault: unknown
@@ -84,12 +85,14 @@ export class TestRun implements TestHandle {
     repeatWhile(this.task, () => (this.wantsRepeats() ? this.repeat - 1 : 0))
   }
 
-  beginAttempt(): Execution {
+  beginAttempt(): Attempt {
     const { task } = this
     const retries = retriesSoFar(task)
     const previous = this.attempt
     const retrying = previous !== undefined && retries > this.retriesSeen
     this.endAttempt(retrying)
+    // The journal lists a test's attempts in order.
+    previous?.open()
     this.retriesSeen = retries
     if (!retrying) this.repetitions++
     if (this.repeating) clearFailure(task)
@@ -105,10 +108,11 @@ export class TestRun implements TestHandle {
     const isBackground = this.declared.sides !== undefined
     const budgets = isBackground ? { ...this.budgets, max_seconds: undefined } : this.budgets
     const misconfigured = this.assignment?.refusal ?? this.timeoutConflict(budgets)
-    const attempt = this.open({ position, budgets, isBackground, misconfigured, timeoutMs: task.timeout })
+    const attempt = new Attempt(this, { position, budgets, isBackground, misconfigured, timeoutMs: task.timeout })
     this.attempt = attempt
+    if (previous || isBackground || hasLimit(budgets) || this.meter.followsEveryTest) attempt.open()
     // A test can be a case of a comparison, and yet end on this side before its first call.
-    if (this.meter.settings.side) attempt.root.key()
+    if (this.meter.settings.side) attempt.session.key()
     Object.defineProperty(task.context, 'usage', this.runtime.usageProperty)
     return attempt
   }
@@ -118,7 +122,7 @@ export class TestRun implements TestHandle {
     if (this.fault) throw this.fault
     const message = this.attempt?.plan.misconfigured
     if (message && !this.assignment?.refusal && this.declared.budgets?.max_seconds !== undefined) {
-      throw this.attempt?.halt({ classification: 'failed', message }).error
+      throw this.attempt?.open().halt({ classification: 'failed', message }).error
     }
   }
 
@@ -155,10 +159,10 @@ export class TestRun implements TestHandle {
     if (!attempt || !task.result) return
     attempt.stopClock()
     this.threw = this.hasNewErrors()
-    if (!attempt.stop) return
+    const error = attempt.opened?.stop?.error
+    if (!error) return
     this.forbidRetry()
     failAttempt(task)
-    const { error } = attempt.stop
     if (!task.result.errors?.slice(this.errorsBefore).some(({ message }) => message === error.message)) throw error
   }
 
@@ -209,6 +213,14 @@ export class TestRun implements TestHandle {
     return key
   }
 
+  open(plan: ExecutionPlan): Execution {
+    plan.test = this
+    const execution = this.meter.open(plan)
+    this.executions.push(execution)
+    if (this.key !== undefined && !this.declared.sides) execution.root.key()
+    return execution
+  }
+
   private wantsRepeats(): boolean {
     const usedModel = this.executions.some((execution) => execution.usedModel || execution.stop)
     const isAskedFor = this.declared.repeat !== undefined || this.assignment !== undefined
@@ -232,14 +244,6 @@ export class TestRun implements TestHandle {
     this.meter.journal.add(['outcome', key, outcome])
   }
 
-  private open(plan: ExecutionPlan): Execution {
-    plan.test = this
-    const execution = this.meter.open(plan)
-    this.executions.push(execution)
-    if (this.key !== undefined && !this.declared.sides) execution.root.key()
-    return execution
-  }
-
   private close(execution: Execution, verdict: TestResult, error: unknown): Outcome {
     const { recordings, settings } = this.meter
     if (error !== undefined) this.meter.profiler?.answers.error(execution, error)
@@ -250,10 +254,12 @@ export class TestRun implements TestHandle {
 
   private endAttempt(retrying: boolean): void {
     const { attempt, task } = this
-    if (!attempt || attempt.outcome) return
+    if (!attempt || attempt.isOver) return
     const failed = (this.threw || this.hasNewErrors()) !== Boolean(task.fails)
     const unexpectedPass = failed && task.fails ? new Error('The test was expected to fail') : undefined
-    this.close(attempt, this.skipVerdict() ?? (failed ? 'failed' : 'passed'), unexpectedPass ?? this.firstError)
+    const verdict = this.skipVerdict() ?? (failed ? 'failed' : 'passed')
+    if (verdict === 'passed' && !attempt.opened) attempt.pass()
+    else this.close(attempt.open(), verdict, unexpectedPass ?? this.firstError)
     this.failedRepetition ||= failed && !retrying
   }
 

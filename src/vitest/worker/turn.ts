@@ -66,12 +66,12 @@ export class TurnRun {
   async afterAttempt({ task, attempt, repeat }: TestRun): Promise<void> {
     const last = repeat + (this.assignments.get(task)?.before ?? 0)
     if (!attempt || attempt.plan.position.repetition >= last) return
-    this.lanes.free(task, attempt)
+    this.lanes.free(task, attempt.opened)
     await this.lanes.take(task)
   }
 
   afterTest({ task, attempt, executions }: TestRun): void {
-    this.lanes.free(task, attempt)
+    this.lanes.free(task, attempt?.opened)
     if (this.turn.isProbe) {
       // Nobody sees a probe's failures, and Vitest would read a file for each frame of their stacks.
       for (const error of task.result?.errors ?? []) error.stacks = []

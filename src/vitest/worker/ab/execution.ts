@@ -1,5 +1,5 @@
 import type { TestContext } from 'vitest'
-import { after } from '../../../basics/clock.js'
+import { after, wallTime } from '../../../basics/clock.js'
 import type { Outcome } from '../../../journal/facts.js'
 import type { Execution } from '../../../meter/execution.js'
 import type { TestResult } from '../../../meter/outcome.js'
@@ -67,12 +67,12 @@ export class AbExecution {
         if (options.setup) context.state = await options.setup(value, context as AbContext<undefined, unknown>)
         prepared = true
         if (!context.signal.aborted) {
-          metered.clock.beginBody()
+          metered.clock.times.bodyBeganAt = wallTime()
           await body(value, context)
         } else if (gaveUpOnSetup) await options.teardown?.(value, context)
       }),
     )
-    metered.clock.endBody()
+    metered.clock.times.bodyEndedAt = wallTime()
     // A set-up that finishes after its timeout tears down by itself.
     gaveUpOnSetup = !prepared
     if (prepared && options.teardown) await this.step(() => options.teardown?.(value, context))
