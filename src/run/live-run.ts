@@ -81,9 +81,14 @@ export class LiveRun {
     return this.spent.totals()
   }
 
-  totalsOf(moduleId: string, taskId: string): Totals | undefined {
-    const test = (this.ended.get(moduleId) ?? this.reader.read(moduleId)).listedTest(taskId)
-    return test && (this.builtAhead.get(test) ?? buildTest(test, this.priceList)).totals
+  hasTestsIn(journal: string): boolean {
+    return this.factsOf(journal).listedTests().length > 0
+  }
+
+  /** A test that has used a model, as the evidence would have it now. */
+  builtTest(journal: string, taskId: string): Test | undefined {
+    const test = this.factsOf(journal).listedTest(taskId)
+    return test && (this.builtAhead.get(test) ?? buildTest(test, this.priceList))
   }
 
   /** Stops the workers from spending, and gives all that they noted. */
@@ -92,9 +97,10 @@ export class LiveRun {
     this.beforeFinish?.()
     this.folder.close()
     const noted = this.reader.readAll({ ...this.run, finished_at: new Date().toISOString() })
+    for (const [journal, facts] of this.reader.files) this.ended.set(journal, facts)
     Object.assign(noted.run, results?.counts(noted.tests) ?? { tests_run: null })
     const raw = joinTurns(noted, this.reader)
-    for (const test of profileRun(raw, this.folder.path)) this.builtAhead.delete(test)
+    for (const test of profileRun(raw, this.folder.path)) this.builtAhead.set(test, buildTest(test, this.priceList))
     const died =
       results?.hasUnfinishedFile ||
       raw.tests.some(({ executions }) => executions.some(({ duration_ms }) => duration_ms === null))
@@ -102,6 +108,10 @@ export class LiveRun {
     raw.run.status = raw.run.stop_reason === null ? 'finished' : 'interrupted'
     raw.warnings = [...this.warnings, ...raw.warnings]
     return raw
+  }
+
+  private factsOf(journal: string): FileFacts {
+    return this.ended.get(journal) ?? this.reader.read(journal)
   }
 
   private buildAhead(test: RawTest): void {

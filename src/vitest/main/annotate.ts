@@ -1,29 +1,20 @@
 import type { TestModule } from 'vitest/node'
-import { pathFrom } from '../../basics/paths.js'
-import { testId } from '../../domain/raw.js'
-import type { Evidence, Test, Totals } from '../../domain/schema.js'
+import type { Test, Totals } from '../../domain/schema.js'
+import type { LiveRun } from '../../run/live-run.js'
 import { callsText, cost, tokenCount } from '../../views/figures.js'
 import { fileTaskOf } from '../internals.js'
-import { nameOf, occurrenceOf, testsIn } from '../worker/test-names.js'
+import { testsIn } from '../worker/test-names.js'
 
 const ANNOTATION_TYPE = 'quickstarted'
 
 type Usage = Totals & { executions: number; failed_executions: number }
 
 /** Puts each test's usage in its `meta` and its annotations, for the reporters that write when the run ends. */
-export function annotate(modules: readonly TestModule[], { tests }: Evidence, root: string): void {
-  const byId = new Map<string, Test>()
-  const files = new Set<string>()
-  for (const test of tests) {
-    byId.set(test.id, test)
-    files.add(test.file)
-  }
+export function annotate(modules: readonly TestModule[], run: LiveRun): void {
   for (const module of modules) {
-    const file = pathFrom(root, module.moduleId)
-    if (!files.has(file)) continue
-    const project = module.project.name
+    if (!run.hasTestsIn(module.id)) continue
     for (const task of testsIn(fileTaskOf(module))) {
-      const test = byId.get(testId(project, file, nameOf(task), occurrenceOf(task)))
+      const test = run.builtTest(module.id, task.id)
       if (!test) continue
       const usage = usageOf(test)
       ;(task.meta as { quickstarted_usage?: Usage }).quickstarted_usage = usage

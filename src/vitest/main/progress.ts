@@ -16,7 +16,7 @@ const MOST_EXPERIMENTS = 4
 export function decorateReporters(vitest: Vitest, current: () => LiveRun | undefined, cap: RunCap | undefined): void {
   addToReporters(
     vitest,
-    (test) => tokenSuffix(current()?.totalsOf(test.module.id, test.id)),
+    (test) => tokenSuffix(current()?.builtTest(test.module.id, test.id)?.totals),
     () => [...experimentLines(current()), ...progressLines(current(), cap)],
   )
 }

@@ -163,8 +163,8 @@ export class RunKeeper implements Reporter {
     const unmatched = ranWhole && unmatchedSelection(modules, this.configuration.options)
     if (unmatched) reportFailure(this.vitest, unmatched)
     if (!this.finished) return
-    const { raw, prices, evidence } = this.finished
-    annotate(modules, evidence, this.configuration.root)
+    const { raw, prices, run } = this.finished
+    if (run) annotate(modules, run)
     addToBlob(this.vitest, modules, { raw, prices })
   }
 

@@ -24,7 +24,7 @@ function countTests(modules: readonly TestModule[], metered: readonly RawTest[],
   const tests = files.flatMap((file) => testsIn(file))
   const ran = tests.filter(({ result }) => result && result.state !== 'skip')
   const failed = ran.filter(({ result }) => result?.state === 'fail')
-  const meteredIds = new Set(metered.map(({ id }) => id))
+  const meteredIds = new Set(failed.length > 0 ? metered.map(({ id }) => id) : [])
   const failedSuites = files.flatMap(suitesWithErrors)
   const filesOf = (suites: RunnerTask[]) => sortedIfAny(suites.map(({ file }) => pathFrom(root, file.filepath)))
   return {
@@ -46,7 +46,8 @@ const idOf = (test: RunnerTestCase, root: string): string =>
 
 export function suitesWithErrors(task: RunnerTask): RunnerTask[] {
   if (task.type !== 'suite') return []
-  return [...(task.result?.errors?.length ? [task] : []), ...task.tasks.flatMap(suitesWithErrors)]
+  const inner = task.tasks.filter(({ type }) => type === 'suite').flatMap(suitesWithErrors)
+  return task.result?.errors?.length ? [task, ...inner] : inner
 }
 
 const hasRun = (suite: RunnerTask): boolean =>

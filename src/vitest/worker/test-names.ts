@@ -23,8 +23,9 @@ function findRepeats(file: RunnerTestFile): Map<RunnerTask, number> {
   const seen = new Map<string, number>()
   const repeats = new Map<RunnerTask, number>()
   for (const task of testsIn(file)) {
-    const occurrence = (seen.get(nameOf(task)) ?? 0) + 1
-    seen.set(nameOf(task), occurrence)
+    const name = nameOf(task)
+    const occurrence = (seen.get(name) ?? 0) + 1
+    seen.set(name, occurrence)
     if (occurrence > 1) repeats.set(task, occurrence)
   }
   return repeats

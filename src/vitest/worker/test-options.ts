@@ -31,13 +31,13 @@ const experimentRules = {
 
 export const testOptionRules = { budgets: rules.object, repeat: rules.repeat }
 
-const NONE: DeclaredOptions = Object.freeze({})
+export const NO_OPTIONS: DeclaredOptions = Object.freeze({})
 
 type Declaring = Pick<RunnerTask, 'name' | 'meta'> & { suite?: Declaring }
 
 /** Merges key by key down the ancestors. Vitest's own merge is shallow, and would drop a budget. */
 export function declaredOptions(task: Declaring): DeclaredOptions {
-  const inherited = task.suite ? declaredOptions(task.suite) : NONE
+  const inherited = task.suite ? declaredOptions(task.suite) : NO_OPTIONS
   const own = (task.meta as { quickstarted?: DeclaredOptions }).quickstarted
   if (own === undefined) return inherited
   const place = `meta.quickstarted of "${task.name}"`

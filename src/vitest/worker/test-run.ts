@@ -9,6 +9,7 @@ import type { Execution, ExecutionPlan, TestHandle } from '../../meter/execution
 import type { Meter } from '../../meter/meter.js'
 import type { TestResult } from '../../meter/outcome.js'
 import type { Slot } from '../../search/terms.js'
+import type { Usage } from '../../usage/usage.js'
 import {
   clearFailure,
   endsWithoutHook,
@@ -22,7 +23,7 @@ import {
 import { Attempt } from './attempt.js'
 import { failureOf } from './failure.js'
 import { nameOf, occurrenceOf } from './test-names.js'
-import { type DeclaredOptions, declaredOptions } from './test-options.js'
+import { type DeclaredOptions, declaredOptions, NO_OPTIONS } from './test-options.js'
 
 /** What an `ab` sets for each of its executions. */
 export type SideTerms = Pick<ExecutionPlan, 'timeoutMs' | 'directions' | 'sharedLimit' | 'queueRetry'>
@@ -49,7 +50,9 @@ export class TestRun implements TestHandle {
   readonly repeat: number
   /** The attempt that Vitest is making. In an `ab` it holds only the shared hooks. */
   attempt: Attempt | undefined
-  private readonly declared: DeclaredOptions = {}
+  /** The attempt's, once the test has asked for it. */
+  usage: Usage | undefined
+  private readonly declared: DeclaredOptions = NO_OPTIONS
   /** A fault in the options that fails the test before it runs. */
   private readonly fault: unknown
   private readonly retry: RunnerTestCase['retry']
@@ -110,6 +113,7 @@ export class TestRun implements TestHandle {
     const misconfigured = this.assignment?.refusal ?? this.timeoutConflict(budgets)
     const attempt = new Attempt(this, { position, budgets, isBackground, misconfigured, timeoutMs: task.timeout })
     this.attempt = attempt
+    this.usage = undefined
     if (previous || isBackground || hasLimit(budgets) || this.meter.followsEveryTest) attempt.open()
     // A test can be a case of a comparison, and yet end on this side before its first call.
     if (this.meter.settings.side) attempt.session.key()
@@ -180,6 +184,7 @@ export class TestRun implements TestHandle {
     const { task, meter } = this
     this.endAttempt(false)
     this.runtime.tests.delete(task)
+    this.usage = undefined
     if (this.repeating) this.finishRepeats()
     // Neither `test.fails`, a later repetition nor a lenient `minPassRate` may turn these green.
     const stop = this.executions.find(
@@ -191,7 +196,7 @@ export class TestRun implements TestHandle {
     if (this.key === undefined) return
     this.noteOutcome(this.key)
     meter.journal.flushSoon()
-    const announced = this.executions.find(({ root }) => root.knownAs !== undefined)
+    const announced = meter.recordings && this.executions.find(({ root }) => root.knownAs !== undefined)
     if (announced) meter.recordings?.testEnded(announced.identity())
   }
 
