@@ -38,8 +38,8 @@ export const stopFor = (cause: StopCause): Stop => ({ ...cause, error: new Error
 /** What the meter needs from whoever runs a test. */
 export interface TestHandle {
   identity(): TestIdentity
-  /** Puts the test in the journal, for the sake of this execution, and gives its key. */
-  announce(cause: Execution): Key
+  /** Puts the test in the journal, and gives its key. It may put its executions there too, to keep their order. */
+  announce(): Key
 }
 
 export interface ExecutionPlan {
@@ -192,7 +192,8 @@ export class Execution implements ClockOwner {
   announce(): void {
     const { journal } = this.books
     const { test, position, fixture } = this.plan
-    const testKey = test?.announce(this)
+    const testKey = test?.announce()
+    if (this.root.knownAs !== undefined) return
     const key = journal.nextKey()
     this.root.knownAs = key
     if (testKey === undefined) journal.add(['outside', key, fixture?.name])

@@ -5,6 +5,7 @@ import {
   allRecords,
   classes,
   config,
+  named,
   project,
   projectOf,
   shared,
@@ -41,6 +42,29 @@ test.for([
   expectAccounted(evidence, server)
   expect([evidence.tests.flatMap(classes), evidence.run.status]).toEqual([expected, status])
 })
+
+test("a first call that comes after its test is booked to it, with the test's own result and time", async () => {
+  const { evidence, server } = await runSuite('faults/late-first-calls.js')
+  expectAccounted(evidence, server)
+  const callsOf = (test) => test.executions.map(({ totals }) => totals.calls)
+  expect(evidence.tests.map((test) => [test.name, test.outcome, classes(test), callsOf(test)]).sort()).toEqual([
+    ['fails', 'failed', ['failed'], [1]],
+    ['passes when retried', 'passed', ['failed', 'passed'], [1, 0]],
+    ['passes', 'passed', ['passed'], [1]],
+  ])
+  expect(named(evidence, 'fails').executions[0].failure).toMatchObject({ kind: 'assertion', location: 'a.test.js:17' })
+  const { started_at, duration_ms, records } = named(evidence, 'passes').executions[0]
+  expect(duration_ms).toBeGreaterThan(40)
+  expect(Date.parse(records[0].started_at) - (Date.parse(started_at) + duration_ms)).toBeGreaterThan(900)
+})
+
+test.for([[[]], [['--max-turns=5']]])(
+  'a failure is shown with no frame of ours, with the flags %j',
+  async ([flags]) => {
+    const { output } = await projectOf('faults/plain-failure.js').cli('run', ...flags)
+    expect(output.match(/❯ .*:\d+:\d+/g)).toEqual([expect.stringMatching(/^❯ a\.test\.js:3:/)])
+  },
+)
 
 test('spend is kept through --bail', async () => {
   const server = await vendor()

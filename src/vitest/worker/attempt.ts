@@ -2,10 +2,12 @@ import { wallTime } from '../../basics/clock.js'
 import type { Scope } from '../../context/host.js'
 import type { Execution, ExecutionPlan, Session } from '../../meter/execution.js'
 import type { Times } from '../../meter/execution-clock.js'
+import type { TestResult } from '../../meter/outcome.js'
 
-/** What opens an attempt's execution. */
-export interface Opener {
+/** What an attempt needs of its test. */
+interface AttemptedTest {
   open(plan: ExecutionPlan): Execution
+  close(execution: Execution, result: TestResult, error: unknown): unknown
 }
 
 /**
@@ -19,10 +21,11 @@ export class Attempt implements Scope, Times {
   endedAt: number | undefined
   /** Absent until it is asked for. */
   opened: Execution | undefined
-  private hasPassed = false
+  private result: TestResult | undefined
+  private error: unknown
 
   constructor(
-    private readonly opener: Opener,
+    private readonly test: AttemptedTest,
     readonly plan: ExecutionPlan,
   ) {
     plan.times = this
@@ -34,13 +37,13 @@ export class Attempt implements Scope, Times {
 
   open(): Execution {
     if (this.opened) return this.opened
-    this.opened = this.opener.open(this.plan)
-    if (this.hasPassed) this.opened.end('passed')
+    this.opened = this.test.open(this.plan)
+    if (this.result) this.test.close(this.opened, this.result, this.error)
     return this.opened
   }
 
   get isOver(): boolean {
-    return this.hasPassed || this.opened?.outcome !== undefined
+    return this.result !== undefined
   }
 
   stopClock(): void {
@@ -48,9 +51,11 @@ export class Attempt implements Scope, Times {
     else this.endedAt ??= wallTime()
   }
 
-  /** Ends an attempt that was never opened. */
-  pass(): void {
+  /** `error` is the one that made it fail. */
+  end(result: TestResult, error: unknown): void {
     this.stopClock()
-    this.hasPassed = true
+    this.result = result
+    this.error = error
+    if (this.opened) this.test.close(this.opened, result, error)
   }
 }

@@ -98,10 +98,12 @@ function addHooks(runner: VitestTestRunner): void {
 
   runner.runTask = (task) => {
     const attempt = runtime.tests.get(task)?.attempt
-    const body = () => (runTask ? runTask.call(runner, task) : TestRunner.getTestFn(task)?.())
+    const body = runTask ? runTask.bind(runner, task) : TestRunner.getTestFn(task)
     runtime.sources?.beforeTest()
     if (attempt) attempt.bodyBeganAt = wallTime()
-    return (attempt?.opened?.isGuarded ? attempt.opened.run(body) : body()) as Promise<void>
+    // Called directly, the body would have our frames in every failure's stack, where Vitest prints them.
+    const start = () => Promise.resolve().then(body)
+    return (attempt?.opened?.isGuarded ? attempt.opened.run(start) : start()) as Promise<void>
   }
 
   // It comes between the body and `afterEach`, also after a failure.

@@ -148,12 +148,12 @@ export class TestRun implements TestHandle {
 
   /** Notes what the comparison of an `ab` needs besides its executions. A later note replaces this one. */
   noteExperiment(experiment: Test['experiment']): void {
-    this.meter.journal.add(['experiment', this.announce(undefined), experiment])
+    this.meter.journal.add(['experiment', this.announce(), experiment])
   }
 
   /** Tells the main process where a search stands, for its progress line. */
   noteStanding(standing: RawTest['standing']): void {
-    this.meter.journal.add(['standing', this.announce(undefined), standing])
+    this.meter.journal.add(['standing', this.announce(), standing])
     this.meter.journal.flushSoon()
   }
 
@@ -205,15 +205,15 @@ export class TestRun implements TestHandle {
     return { name: nameOf(task), title: task.name, occurrence: occurrenceOf(task) }
   }
 
-  /** Puts the test in the journal, with the attempts that came before its first model call. */
-  announce(cause: Execution | undefined): Key {
+  /** Puts the test in the journal, with all its attempts so far. */
+  announce(): Key {
     if (this.key !== undefined) return this.key
     const { task, meter } = this
     const { sides } = this.declared
     const key = meter.journal.nextKey()
     this.key = key
     meter.journal.add(['test', key, task.id, nameOf(task), occurrenceOf(task), sides])
-    if (!sides) for (const execution of this.executions) if (execution !== cause) execution.root.key()
+    if (!sides) for (const execution of this.executions) execution.root.key()
     if (!this.runtime.tests.has(task)) this.noteOutcome(key)
     return key
   }
@@ -224,6 +224,14 @@ export class TestRun implements TestHandle {
     this.executions.push(execution)
     if (this.key !== undefined && !this.declared.sides) execution.root.key()
     return execution
+  }
+
+  close(execution: Execution, verdict: TestResult, error: unknown): Outcome {
+    const { recordings, settings } = this.meter
+    if (error !== undefined) this.meter.profiler?.answers.error(execution, error)
+    const outcome = execution.end(verdict, error === undefined ? undefined : failureOf(error, settings.root))
+    if (execution.root.knownAs !== undefined) recordings?.executionEnded(execution.identity(), outcome)
+    return outcome
   }
 
   private wantsRepeats(): boolean {
@@ -249,22 +257,12 @@ export class TestRun implements TestHandle {
     this.meter.journal.add(['outcome', key, outcome])
   }
 
-  private close(execution: Execution, verdict: TestResult, error: unknown): Outcome {
-    const { recordings, settings } = this.meter
-    if (error !== undefined) this.meter.profiler?.answers.error(execution, error)
-    const outcome = execution.end(verdict, error === undefined ? undefined : failureOf(error, settings.root))
-    if (execution.root.knownAs !== undefined) recordings?.executionEnded(execution.identity(), outcome)
-    return outcome
-  }
-
   private endAttempt(retrying: boolean): void {
     const { attempt, task } = this
     if (!attempt || attempt.isOver) return
     const failed = (this.threw || this.hasNewErrors()) !== Boolean(task.fails)
     const unexpectedPass = failed && task.fails ? new Error('The test was expected to fail') : undefined
-    const verdict = this.skipVerdict() ?? (failed ? 'failed' : 'passed')
-    if (verdict === 'passed' && !attempt.opened) attempt.pass()
-    else this.close(attempt.open(), verdict, unexpectedPass ?? this.firstError)
+    attempt.end(this.skipVerdict() ?? (failed ? 'failed' : 'passed'), unexpectedPass ?? this.firstError)
     this.failedRepetition ||= failed && !retrying
   }
 
