@@ -1,5 +1,6 @@
 import { after, wallTime } from '../basics/clock.js'
 import { LIMITS } from '../basics/limits.js'
+import { withoutOwnFrames } from '../basics/own-frames.js'
 import { type Budgets, hasLimit } from '../domain/budgets.js'
 import { addScore, type Grades, type Score } from '../domain/grades.js'
 import type { ExecutionIdentity, FixtureIdentity, Position, TestIdentity } from '../domain/identity.js'
@@ -33,7 +34,10 @@ export interface Stop extends StopCause {
   error: Error
 }
 
-export const stopFor = (cause: StopCause): Stop => ({ ...cause, error: new Error(`quickstarted: ${cause.message}`) })
+export const stopFor = (cause: StopCause): Stop => ({
+  ...cause,
+  error: withoutOwnFrames(new Error(`quickstarted: ${cause.message}`)),
+})
 
 /** What the meter needs from whoever runs a test. */
 export interface TestHandle {

@@ -62,9 +62,16 @@ test.for([[[]], [['--max-turns=5']]])(
   'a failure is shown with no frame of ours, with the flags %j',
   async ([flags]) => {
     const { output } = await projectOf('faults/plain-failure.js').cli('run', ...flags)
-    expect(output.match(/❯ .*:\d+:\d+/g)).toEqual([expect.stringMatching(/^❯ a\.test\.js:3:/)])
+    expect(output.match(/❯ .*:\d+:\d+/g)).toEqual([expect.stringMatching(/^❯ a\.test\.js:4:/)])
   },
 )
+
+test('a refusal is shown with no frame of ours', async () => {
+  const server = await vendor()
+  const { output } = await projectOf('faults/plain-failure.js', server.env).cli('run', '--mode=replay', '-t', 'refused')
+  expect(output).toContain('Error: quickstarted: no recording matches')
+  expect(output).not.toMatch(/❯ .*quickstarted\/dist/)
+})
 
 test('spend is kept through --bail', async () => {
   const server = await vendor()
