@@ -1,6 +1,6 @@
 import { version } from 'vitest/node'
 import { VENDOR } from './vendor.mjs'
-import { CLI, measure, modelCalls, project, VITEST } from './workspace.mjs'
+import { CLI, measure, modelCalls, onFloor, project, VITEST } from './workspace.mjs'
 
 // A scenario gives its variants, and the first is the baseline. `prints` proves that a variant did its work.
 
@@ -35,6 +35,7 @@ function usageTests(count, files) {
   return {
     'plain Vitest': plain(bare),
     'plain Vitest, JSON reporter': plain(bare, '--reporter=json', '--outputFile=out/report.json'),
+    floor: plain(onFloor(recording(count, files))),
     quickstarted: ours(recording(count, files), modelCalls(count * files)),
     ...(version.startsWith('4.') && {
       'vitest-evals, JSON reporter': plain(peer, '--reporter=json', '--outputFile=out/report.json'),
@@ -93,6 +94,11 @@ const sides = (repeat) => ({
   ),
 })
 
+function testsWithoutModel(count) {
+  const source = times(count, `test('t' + n, () => expect(n).toBe(n))`)
+  return { ...withAndWithout(suite(source), 'no model call'), floor: plain(onFloor(suite(source))) }
+}
+
 async function plan(tests) {
   const cwd = recording(tests)
   await measure(ours(cwd))
@@ -106,11 +112,7 @@ export const CORE_SCENARIOS = {
   'usage: 10,000 tests in one file': () => usageTests(10_000, 1),
   'usage: 10,000 tests in 20 files': () => usageTests(500, 20),
   'usage: 10 tests': () => usageTests(10, 1),
-  'tests: 10,000 that use no model': () =>
-    withAndWithout(
-      suite(`for (let n = 0; n < 10_000; n++) test('t' + n, () => expect(n).toBe(n))`, 1),
-      'no model call',
-    ),
+  'tests: 10,000 that use no model': () => testsWithoutModel(10_000),
   'files: 200 without a call': () => withAndWithout(suite(`test('a', () => expect(1).toBe(1))`, 200), 'no model call'),
   'calls: 5,000 to something else': () => requests(post('/orders'), 2000, 5000, 'no model call'),
   'stream: 100 MB': () => stream(100),

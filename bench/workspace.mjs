@@ -43,6 +43,14 @@ export function project(files) {
   return root
 }
 
+/** Gives a project the runner of suites/floor-runner.js. Vite would add its own cost to one outside node_modules. */
+export function onFloor(root) {
+  const runner = join(modules, 'floor-runner.mjs')
+  writeFileSync(runner, suite('floor-runner.js'))
+  writeFileSync(join(root, 'vitest.config.js'), `export default ${JSON.stringify({ test: { runner } })}`)
+  return root
+}
+
 /** Runs Node under GNU time. A program that prints `timed=MS` has that taken as its wall time. */
 export async function measure({ cwd, args, env }) {
   const usage = join(cwd, 'out/resources')
