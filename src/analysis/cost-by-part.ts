@@ -14,6 +14,7 @@ export interface PartCost {
   /** `null` if nothing in it was priced. */
   estimated_cost_usd: number | null
   cost_status: 'complete' | 'partial' | 'unavailable'
+  true_cost?: UsageRecord['true_cost']
 }
 
 const LABELS: Record<PartCost['kind'], string> = {
@@ -50,7 +51,15 @@ export function costByPart(records: readonly UsageRecord[], prices: PriceList): 
     const priced = record.cost_status === 'complete' || record.cost_status === 'partial'
     const add = ({ kind, name, tokens, cached = 0 }: Share, usd: number) => {
       const cost_status = priced ? (record.cost_status as PartCost['cost_status']) : 'unavailable'
-      const share = { kind, name, tokens, cached, estimated_cost_usd: priced ? usd : null, cost_status }
+      const share = {
+        kind,
+        name,
+        tokens,
+        cached,
+        estimated_cost_usd: priced ? usd : null,
+        cost_status,
+        true_cost: record.true_cost,
+      }
       addTo(rows, `${kind} ${name ?? ''}`, share)
     }
     const unread: Share = { kind: 'unread', tokens: promptSize(record.tokens), cached: record.tokens.cache_read ?? 0 }
@@ -91,6 +100,8 @@ function addTo(rows: Map<string, PartCost>, key: string, share: PartCost): void 
   if (share.estimated_cost_usd !== null) {
     row.estimated_cost_usd = (row.estimated_cost_usd ?? 0) + share.estimated_cost_usd
   }
+  if (row.cost_status === 'complete') row.true_cost = share.true_cost
+  else if (share.cost_status !== 'complete' && row.true_cost !== share.true_cost) row.true_cost = 'either'
   if (row.cost_status !== share.cost_status) row.cost_status = 'partial'
 }
 

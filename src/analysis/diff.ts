@@ -141,8 +141,8 @@ function holdToCeiling(
   return { exceeded: false, doubt: doubt ?? whyNotWhole(run) }
 }
 
-/** Like every guard in dollars, the ceiling counts a reported cost where that is above the estimate. */
+/** Like every guard in dollars, the ceiling counts the whole estimate, or a reported cost where that is higher. */
 function atHigherCost(record: UsageRecord): UsageRecord {
-  const reported = record.reported_cost_usd ?? 0
-  return reported > (record.estimated_cost_usd ?? 0) ? { ...record, estimated_cost_usd: reported } : record
+  const estimated_cost_usd = Math.max(record.estimated_cost_usd ?? 0, record.reported_cost_usd ?? 0)
+  return { ...record, estimated_cost_usd, true_cost: undefined }
 }

@@ -1,11 +1,11 @@
 import type { Budgets, RunBudget } from '../domain/budgets.js'
-import type { Evidence, Pricing, Rates, Run, TierRates } from '../domain/schema.js'
-import { addKnown } from '../domain/tokens.js'
+import type { Evidence, Pricing, Rates, Run, TierRates, Totals } from '../domain/schema.js'
 import { TOKEN_RATES } from '../pricing/units.js'
 import { sum } from '../stats/intervals.js'
 import { type Outlook, outlookOf } from './plan/forecast.js'
 import type { History } from './plan/history.js'
 import { cellsOf, type PlannedSuite, type PlannedTest } from './plan/suite.js'
+import { sumOfTotals } from './spend.js'
 
 export interface Plan extends Outlook {
   mode: Run['mode']
@@ -19,7 +19,7 @@ export interface Plan extends Outlook {
   ab_executions: number
   plain_executions: number
   /** What `--pilot` has just run and spent. */
-  pilot: { executions: number; cost_usd: number | null } | null
+  pilot: { executions: number; cost_usd: number | null; cost_status: Totals['cost_status'] } | null
   /** The most that the budgets allow in the worst case. `null` where some test has no such budget. */
   ceiling: {
     calls: number | null
@@ -62,8 +62,8 @@ function spentOn(pilots: Evidence[]): Plan['pilot'] {
   const trials = pilots.flatMap(({ tests }) =>
     tests.flatMap(({ executions }) => executions.filter(({ side }) => side !== null)),
   )
-  const costs = pilots.map(({ totals }) => (totals.calls === 0 ? 0 : totals.estimated_cost_usd))
-  return { executions: trials.length, cost_usd: costs.length > 0 ? costs.reduce(addKnown) : 0 }
+  const { estimated_cost_usd, cost_status } = sumOfTotals(pilots.map(({ totals }) => totals))
+  return { executions: trials.length, cost_usd: estimated_cost_usd, cost_status }
 }
 
 function ceilingOf(tests: Plan['tests'], { prices, runBudget }: PlannedSuite): Plan['ceiling'] {

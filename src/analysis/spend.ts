@@ -32,7 +32,7 @@ interface Share {
 export function spendBy(by: Grouping, { runs, leftOut }: FoundRuns): Spend {
   const shares = runs.flatMap((run) => (by === 'model' ? byModel(run) : whole(run, nameOf(run, by))))
   // A run that was left out may belong to any row.
-  const sumOf = (all: Totals[]) => (leftOut.length > 0 ? withGap(added(all)) : added(all))
+  const sumOf = (all: Totals[]) => (leftOut.length > 0 ? withGap(sumOfTotals(all)) : sumOfTotals(all))
   const rowOf = (name: string, own: readonly Share[]): SpendRow => ({
     name,
     runs: own.length,
@@ -69,7 +69,8 @@ function byModel({ models, totals, replayed }: RunTotals): Share[] {
   return [...shares, { name: '(unmetered)', billed: unknown, replayed: [] }]
 }
 
-function added(all: readonly Totals[]): Totals {
+/** Without a call, the cost is known to be 0. */
+export function sumOfTotals(all: readonly Totals[]): Totals {
   const tally = new Tally()
   for (const totals of all) tally.addTotals(totals)
   const sum = tally.totals()

@@ -127,9 +127,8 @@ function verdict(diff: Diff, changes: Change[]): Block[] {
   const { after, max_usd, exceeded } = diff.suite
   const regressions = changes.flatMap((change) => regressionLines(change, diff))
   if (exceeded) {
-    regressions.unshift(
-      `the suite would cost ${amount(after, 'cost_usd')}, over its ceiling of ${dollars(max_usd ?? 0)}`,
-    )
+    const usd = after.at_least.cost_usd > (max_usd ?? 0) ? `would cost ${amount(after, 'cost_usd')},` : 'may be'
+    regressions.unshift(`the suite ${usd} over its ceiling of ${dollars(max_usd ?? 0)}`)
   }
   if (diff.regressed) return list('Regressions', regressions)
   if (diff.inconclusive) return [{ heading: 'Inconclusive: what is missing could hide a regression' }]

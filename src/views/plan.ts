@@ -67,7 +67,7 @@ function countNotes({ tests, executions, plain_executions, worst_case_executions
 function forecastLines(plan: Plan): string[] {
   const { forecast, pilot } = plan
   const lines = pilot
-    ? [`pilot: ${plural(pilot.executions, 'execution')}, for ${orUnknown(pilot.cost_usd, dollars)}`]
+    ? [`pilot: ${plural(pilot.executions, 'execution')}, for ${cost({ ...pilot, estimated_cost_usd: pilot.cost_usd })}`]
     : []
   if (plan.mode === 'replay') return [...lines, replayLine(plan)]
   lines.push(`forecast: ${countOfRecorded(plan)}${forecast ? figuresOf(forecast, plan) : noForecast(plan)}`)

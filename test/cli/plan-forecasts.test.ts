@@ -126,7 +126,7 @@ describe('with no earlier run, --pilot 3', () => {
     })
     const bill = await run(command, ...flags)
     expectNear(planned, bill)
-    expect(planned.pilot).toEqual({ executions, cost_usd: expect.closeTo(spent, 8) })
+    expect(planned.pilot).toEqual({ executions, cost_usd: expect.closeTo(spent, 8), cost_status: 'complete' })
     expect([planned.forecast.range_usd.low < bill, bill < planned.forecast.range_usd.high]).toEqual([true, true])
     expect(server.bill.filter(({ body }) => body.user && body.user !== 'the-users-key')).toEqual([])
   })

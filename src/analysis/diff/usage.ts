@@ -65,12 +65,16 @@ export function sumOfUsage(all: readonly Usage[]): Usage {
 function addRecord(usage: Usage, record: UsageRecord, weight: number): void {
   const doubt = doubtAboutTokens(record)
   addBound(usage.tokens, weight * tokenSum(record.tokens), doubt)
-  addBound(usage.cost, weight * (record.estimated_cost_usd ?? 0), doubt ?? doubtAboutCost(record))
+  addBound(usage.cost, weight * leastCostOf(record), doubt ?? doubtAboutCost(record))
   addCounters(usage.counters, record.tokens, weight)
   if (record.origin === 'replay') usage.replayed = true
 }
 
-/** It may be another test's, so it is no part of even a lower bound. */
+/** An estimate that may be too high, as for a flex call without its rate, is no lower bound. */
+const leastCostOf = ({ estimated_cost_usd, true_cost, reported_cost_usd = 0 }: UsageRecord): number =>
+  true_cost ? Math.min(estimated_cost_usd ?? 0, reported_cost_usd) : (estimated_cost_usd ?? 0)
+
+/** The call may be another test's, so it adds nothing even to a lower bound. */
 function addUncertain(usage: Usage, record: UsageRecord): void {
   const doubt = 'a call may belong to another test. Use usage.bind, or run them one at a time'
   addBound(usage.tokens, 0, doubt)

@@ -1,6 +1,7 @@
 import { costByPart, mainParts, partLabel } from '../../../analysis/cost-by-part.js'
 import { groupBy } from '../../../basics/groups.js'
-import type { Execution, Session, UsageRecord } from '../../../domain/schema.js'
+import type { Execution, Session, Totals, UsageRecord } from '../../../domain/schema.js'
+import { Tally } from '../../../domain/tally.js'
 import { tokenSum } from '../../../domain/tokens.js'
 import { UNKNOWN_MODEL } from '../../../pricing/names.js'
 import type { PriceList } from '../../../pricing/price-list.js'
@@ -20,11 +21,8 @@ interface PlacedRecord {
   path: Step[]
 }
 
-export interface SpendNode extends Step {
+export interface SpendNode extends Step, Pick<Totals, 'estimated_cost_usd' | 'cost_status' | 'true_cost'> {
   tokens: number
-  /** `null` if nothing in it was priced. */
-  usd: number | null
-  complete: boolean
   /** Built when first asked for, since a run can have a million. */
   children(): SpendNode[]
 }
@@ -57,24 +55,18 @@ export function spendTree(rows: readonly Row[], origin: UsageRecord['origin'], p
 
 function nodeOf(own: Step, placed: PlacedRecord[], depth: number, prices: PriceList): SpendNode {
   let children: SpendNode[] | undefined
-  const node: SpendNode = {
+  const tally = new Tally()
+  for (const { record } of placed) tally.add(record, record)
+  const totals = tally.totals()
+  return {
+    ...totals,
     ...own,
-    tokens: 0,
-    usd: null,
-    complete: true,
+    tokens: tokenSum(totals.tokens),
     children() {
       children ??= own.level === 'model' ? partNodes(placed, prices) : branches(placed, depth, prices)
       return children
     },
   }
-  for (const { record } of placed) {
-    node.tokens += tokenSum(record.tokens)
-    if (record.cost_status !== 'complete') node.complete = false
-    if (record.cost_status !== 'unpriced' && record.estimated_cost_usd !== null) {
-      node.usd = (node.usd ?? 0) + record.estimated_cost_usd
-    }
-  }
-  return node
 }
 
 function branches(placed: PlacedRecord[], depth: number, prices: PriceList): SpendNode[] {
@@ -88,10 +80,8 @@ function branches(placed: PlacedRecord[], depth: number, prices: PriceList): Spe
 function partNodes(placed: PlacedRecord[], prices: PriceList): SpendNode[] {
   const records = placed.map(({ record }) => record)
   return mainParts(costByPart(records, prices)).map((part) => ({
+    ...part,
     ...step('part', partLabel(part)),
-    tokens: part.tokens,
-    usd: part.estimated_cost_usd,
-    complete: part.cost_status === 'complete',
     children: () => [],
   }))
 }

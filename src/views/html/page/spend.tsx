@@ -2,9 +2,10 @@ import { useMemo, useRef } from 'preact/hooks'
 import { savedPrices } from '../../../analysis/cost-by-part.js'
 import { expenseOf, isMostlyUnpriced } from '../../../analysis/expense.js'
 import { tryParse } from '../../../basics/json.js'
-import { dollars, integer, percent, plural } from '../../../basics/numbers.js'
+import { integer, percent, plural } from '../../../basics/numbers.js'
 import { recordsOfRun } from '../../../domain/raw.js'
 import type { UsageRecord } from '../../../domain/schema.js'
+import { cost } from '../../figures.js'
 import { change, useSetting } from './address.js'
 import { Choice, Paged, share, useReport } from './parts.js'
 import type { Row } from './rows.js'
@@ -30,15 +31,16 @@ const LEVELS: [Level, string][] = [
 const THINNEST = 0.01
 const DEEPEST = 6
 
-const sizeOf = (node: SpendNode, measure: Measure): number => (measure === 'cost' ? (node.usd ?? 0) : node.tokens)
+const sizeOf = (node: SpendNode, measure: Measure): number =>
+  measure === 'cost' ? (node.estimated_cost_usd ?? 0) : node.tokens
 
 const ranked = (node: SpendNode, measure: Measure): SpendNode[] =>
   node.children().toSorted((a, b) => sizeOf(b, measure) - sizeOf(a, measure) || b.tokens - a.tokens)
 
-function figureOf({ usd, complete, tokens }: SpendNode, measure: Measure): string {
-  if (measure === 'tokens') return plural(tokens, 'token')
-  if (usd === null) return `no estimate for ${plural(tokens, 'token')}`
-  return complete ? dollars(usd) : `${dollars(usd)} (partial)`
+function figureOf(node: SpendNode, measure: Measure): string {
+  const tokens = plural(node.tokens, 'token')
+  if (measure === 'tokens') return tokens
+  return node.estimated_cost_usd === null ? `no estimate for ${tokens}` : cost(node)
 }
 
 export function Spend({ rows }: { rows: Row[] }) {
@@ -50,7 +52,7 @@ export function Spend({ rows }: { rows: Row[] }) {
   const [wantedOrigin, setOrigin] = useSetting('spend of')
   const [origin] = origins.find(([each]) => each === wantedOrigin) ?? origins[0] ?? ['live']
   const root = useMemo(() => spendTree(rows, origin, savedPrices(evidence)), [origin])
-  const hasCost = origin !== 'mock' && Boolean(root.usd)
+  const hasCost = origin !== 'mock' && Boolean(root.estimated_cost_usd)
   const usualMeasure = useMemo(
     () => (isMostlyUnpriced(expenseOf(recordsOfRun(evidence))) ? 'tokens' : 'cost'),
     [evidence],
@@ -68,7 +70,7 @@ export function Spend({ rows }: { rows: Row[] }) {
         {(origins.length > 1 || origin !== 'live') && (
           <Choice label="Calls" options={origins} value={origin} onChange={setOrigin} />
         )}
-        {measure === 'cost' && !root.complete && (
+        {measure === 'cost' && root.cost_status !== 'complete' && (
           <span class="incomplete">What has no price takes no room here; see it by tokens.</span>
         )}
       </div>
