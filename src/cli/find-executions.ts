@@ -3,27 +3,31 @@ import { InputError } from '../basics/error.js'
 import { trialsOf } from '../domain/pass-rate.js'
 import type { Execution, Test } from '../domain/schema.js'
 import { caseNameOf } from '../views/answers/case-table.js'
+import { someOf } from '../views/figures.js'
 
 export interface Narrowing {
   case?: string
   side?: string
   all?: boolean
+  evidence?: string
 }
 
 export const addNarrowing = (command: Command): Command =>
   command
+    .argument('[test]', "a test's id, its name, or a part of either")
     .option('--case <name>', 'only this case of an ab test, by its name or a part of it')
     .option('--side <name>', 'only this side')
     .option('--all', 'leave nothing out, however long the output gets')
 
 export const isNarrowed = (flags: Narrowing): boolean => flags.case !== undefined || flags.side !== undefined
 
-const MOST_CANDIDATES = 5
+export const MOST_CANDIDATES = 5
 
-function someOf(names: readonly string[]): string {
-  const shown = names.slice(0, MOST_CANDIDATES).map((name) => JSON.stringify(name))
-  return shown.join(', ') + (names.length > MOST_CANDIDATES ? ` and ${names.length - MOST_CANDIDATES} more` : '')
-}
+const quoted = (names: readonly string[]): string =>
+  someOf(
+    names.map((name) => JSON.stringify(name)),
+    MOST_CANDIDATES,
+  )
 
 function matches(names: readonly string[], query: string): string[] {
   return names.includes(query) ? [query] : names.filter((name) => name.toLowerCase().includes(query.toLowerCase()))
@@ -35,9 +39,9 @@ function findName(noun: 'case' | 'side', names: readonly string[], query: string
   const [first, ...others] = matches(names, query)
   if (first !== undefined && others.length === 0) return first
   const wanted = `--${noun} ${JSON.stringify(query)}`
-  if (first !== undefined) throw new InputError(`${wanted} matches ${someOf([first, ...others])}; give one of them`)
+  if (first !== undefined) throw new InputError(`${wanted} matches ${quoted([first, ...others])}; give one of them`)
   if (!test.sides) throw new InputError(`${wanted}: ${test.id} is no ab test, so it has no ${noun}s`)
-  throw new InputError(`${wanted} matches no ${noun} that ${test.id} ran; it has ${someOf(names)}`)
+  throw new InputError(`${wanted} matches no ${noun} that ${test.id} ran; it has ${quoted(names)}`)
 }
 
 /** The one `ab` test that has the case and the side, for a command that names no test. */
@@ -48,7 +52,7 @@ export function testWith(tests: readonly Test[], flags: Narrowing): Test {
   const [first, ...others] = experiments.length === 1 ? experiments : found
   if (!first) throw new InputError('no ab test in the evidence has such a case or side')
   if (others.length === 0) return first
-  throw new InputError(`${someOf(found.map(({ id }) => id))} have such a case or side; name one of these tests`)
+  throw new InputError(`${quoted(found.map(({ id }) => id))} have such a case or side; name one of these tests`)
 }
 
 export function findExecutions(test: Test, flags: Narrowing): Execution[] {

@@ -3,20 +3,18 @@ import { InputError } from '../basics/error.js'
 import type { Evidence, Test } from '../domain/schema.js'
 import { readEvidence } from '../evidence/read.js'
 import { LATEST_EVIDENCE } from '../evidence/store.js'
+import { isNarrowed, MOST_CANDIDATES, type Narrowing, testWith } from './find-executions.js'
 
-const MOST_CANDIDATES = 5
-
-export const TEST_ARGUMENT = "a test's id, its name, or a part of either"
-
-/** Reads the evidence and finds the test that `query` names. A query may name the evidence file instead. */
+/** Reads the evidence and finds the test that `query`, or else the case or side, names. A query may name the evidence file. */
 export async function openTest(
   query: string | undefined,
-  file: string | undefined,
+  flags: Narrowing,
 ): Promise<{ path: string; evidence: Evidence; test?: Test }> {
-  if (file === undefined && query?.endsWith('.json') && existsSync(query)) return openTest(undefined, query)
-  const path = file ?? LATEST_EVIDENCE
+  const isFile = flags.evidence === undefined && query?.endsWith('.json') && existsSync(query)
+  const path = (isFile ? query : flags.evidence) ?? LATEST_EVIDENCE
   const evidence = await readEvidence(path)
-  return { path, evidence, test: query === undefined ? undefined : findTest(evidence.tests, query) }
+  if (query !== undefined && !isFile) return { path, evidence, test: findTest(evidence.tests, query) }
+  return { path, evidence, test: isNarrowed(flags) ? testWith(evidence.tests, flags) : undefined }
 }
 
 function findTest(tests: Test[], query: string): Test {

@@ -11,14 +11,14 @@ import { withLines } from '../pricing/edit.js'
 import { entryLine } from '../pricing/entry-line.js'
 import { Listings } from '../pricing/lists/choose.js'
 import { recogniseList } from '../pricing/lists/recognise.js'
-import { isFrom, selectRates, type Wanted } from '../pricing/lists/select.js'
+import { isFrom, selectRates } from '../pricing/lists/select.js'
 import { vendorOf } from '../pricing/lists/vendors.js'
 import { expandPath, findPriceFile, loadPrices } from '../pricing/load.js'
 import { PRICE_FILE } from '../pricing/names.js'
 import { isJsonBook } from '../pricing/parse.js'
 import { PriceList } from '../pricing/price-list.js'
 import { MILLION, rescale } from '../pricing/units.js'
-import { stillUnpriced } from '../pricing/unpriced.js'
+import { stillUnpriced, type UnpricedModel } from '../pricing/unpriced.js'
 import type { ImportResult } from '../views/price-import.js'
 import { writeOutput } from './output.js'
 
@@ -38,7 +38,7 @@ export async function importPrices(listPath: string, named: string[], flags: Imp
   const prices = new PriceList(pricing?.rates)
   const vendor = flags.provider === undefined ? undefined : vendorOf(flags.provider)
   const kept = named.filter((model) => prices.has(model, vendor))
-  const wanted: Wanted[] =
+  const wanted: UnpricedModel[] =
     named.length > 0
       ? named.filter((name) => !kept.includes(name)).map((name) => ({ name, names: [name.trim()], records: [] }))
       : await modelsOfLatestRun(prices)
@@ -72,7 +72,7 @@ function readList(path: string, provider: string | undefined): { source: string;
   return { source: format.source, listings: new Listings(all) }
 }
 
-async function modelsOfLatestRun(prices: PriceList): Promise<Wanted[]> {
+async function modelsOfLatestRun(prices: PriceList): Promise<UnpricedModel[]> {
   if (existsSync(LATEST_EVIDENCE)) return stillUnpriced(recordsOfRun(await readEvidence()), prices)
   throw new InputError(`${LATEST_EVIDENCE}: there is no run to take the models from; run the tests, or name the models`)
 }

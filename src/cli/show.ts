@@ -7,13 +7,12 @@ import { caseJson } from '../views/answers/answer-lines.js'
 import { failingCases, worstCases } from '../views/answers/worst-cases.js'
 import { caseListBlocks, failedRunBlocks, MOST_CASES, runBlocks, testBlocks, treeBlocks } from '../views/show.js'
 import { transcriptsJson } from '../views/test-tree.js'
-import { addNarrowing, findExecutions, isNarrowed, type Narrowing, testWith } from './find-executions.js'
-import { openTest, TEST_ARGUMENT } from './find-test.js'
+import { addNarrowing, findExecutions, isNarrowed, type Narrowing } from './find-executions.js'
+import { openTest } from './find-test.js'
 import { addCommand, print } from './output.js'
 
 interface Flags extends Narrowing {
   json?: boolean
-  evidence?: string
   failed?: boolean
   transcripts?: boolean
 }
@@ -24,7 +23,6 @@ export function addShow(program: Command): void {
     example: 'show "refund prompt" --case "late parcel"',
     json: 'print the evidence of the run or the test or, with --case, --side or --failed, the answers',
   })
-    .argument('[test]', TEST_ARGUMENT)
     .option('--evidence <file>', 'the run to show (default: the latest)')
     .option('--failed', 'only what failed or has no result, with its answers and reasons')
     .option('--transcripts', "add a test's conversations, if the run saved them")
@@ -33,8 +31,7 @@ export function addShow(program: Command): void {
 
 async function show(query: string | undefined, flags: Flags): Promise<void> {
   const { json, failed, all = false } = flags
-  const { path, evidence, test: named } = await openTest(query, flags.evidence)
-  const test = named ?? (isNarrowed(flags) ? testWith(evidence.tests, flags) : undefined)
+  const { path, evidence, test } = await openTest(query, flags)
   if (!test && flags.transcripts) throw new InputError('--transcripts shows one test; name it')
   if (!test)
     return failed ? showFailedRun(path, evidence, flags) : print(json, evidence, () => runBlocks(evidence, all))

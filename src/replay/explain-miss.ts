@@ -1,3 +1,4 @@
+import { sharedEnds } from '../basics/shared-ends.js'
 import type { Context } from './context.js'
 import { asJson, type Leaf } from './leaves.js'
 import { isSameLeaf, type Matcher, type Sought } from './matcher.js'
@@ -85,8 +86,4 @@ function linesOf({ place, recorded, sent }: Difference): string[] {
   return [`  ${place}`, `    recorded: ${excerpt(recorded)}`, `    sent:     ${excerpt(sent)}`]
 }
 
-function commonPrefix(a = '', b = ''): number {
-  let length = 0
-  while (length < a.length && a[length] === b[length]) length++
-  return length
-}
+const commonPrefix = (a = '', b = ''): number => sharedEnds(a, b).start

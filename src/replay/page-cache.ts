@@ -1,4 +1,4 @@
-import { after, now } from '../basics/clock.js'
+import { after, wallTime } from '../basics/clock.js'
 import { messageOf } from '../basics/error.js'
 import { LIMITS } from '../basics/limits.js'
 import type { Journal } from '../journal/facts.js'
@@ -7,8 +7,6 @@ import { isCacheable, lifetimeMs } from './page-policy.js'
 
 const WAIT_FOR_TWIN_MS = 2000
 const DROPPED_HEADERS = /^(set-cookie|content-encoding|content-length|transfer-encoding|connection|keep-alive)$/
-
-const wallClock = (): number => performance.timeOrigin + now()
 
 const variantOf = (request: Headers, response: Headers): string =>
   JSON.stringify((response.get('vary')?.match(/[\w-]+/g) ?? []).map((name) => request.get(name)))
@@ -86,7 +84,7 @@ export class PageCache {
       const headers = [...response.headers].filter(([name]) => !DROPPED_HEADERS.test(name))
       const variant = variantOf(sent, response.headers)
       try {
-        entry.write({ url, redirected, headers, variant, expires_at: wallClock() + lifetimeMs(response) }, chunks)
+        entry.write({ url, redirected, headers, variant, expires_at: wallTime() + lifetimeMs(response) }, chunks)
       } catch (error) {
         this.file.warn(
           'cache_failed',
@@ -101,7 +99,7 @@ export class PageCache {
 
 function responseFrom(entry: PageFile, sent: Headers): Response | undefined {
   const [page, body] = entry.read() ?? []
-  if (!page || page.expires_at <= wallClock() || page.variant !== variantOf(sent, new Headers(page.headers))) {
+  if (!page || page.expires_at <= wallTime() || page.variant !== variantOf(sent, new Headers(page.headers))) {
     return undefined
   }
   return located(new Response(body, { statusText: 'OK', headers: page.headers }), page.url, page.redirected)

@@ -4,7 +4,7 @@ import * as z from 'zod/mini'
 
 export const FORMAT_VERSION = 3
 
-export const headers = z.record(z.string(), z.string())
+const headers = z.record(z.string(), z.string())
 
 export const request = z.object({
   method: z.string(),

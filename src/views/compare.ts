@@ -6,7 +6,7 @@ import type { Test } from '../domain/schema.js'
 import { tableOfTest } from '../evidence/comparison/trials.js'
 import { COMPARE } from '../evidence/join-turns.js'
 import { type CaseChange, changedCases } from '../verdicts/changed-cases.js'
-import { type Block, firstOf } from './document.js'
+import { type Block, firstOf, firstWarnings, linesOfFirst } from './document.js'
 
 const MOST_LISTED = 5
 /** The model's name, and four words of the prompt. */
@@ -65,8 +65,7 @@ export function comparisonNotes(remarks: Remarks): Block[] {
     ...errors.map(({ file, sides, message }) => `${file} failed outside its tests on ${sides.join('; ')}: ${message}`),
     ...[...new Set(unhandledErrors)].map((message) => `An error was not handled: ${message}`),
   ]
-  const [shown, more] = firstOf(warnings, 2 * MOST_LISTED, 'warning')
-  return [...touchedBlocks(touched), ...leftOutBlocks(remarks), ...shown.map((warning) => ({ warning })), ...more]
+  return [...touchedBlocks(touched), ...leftOutBlocks(remarks), ...firstWarnings(warnings, 2 * MOST_LISTED)]
 }
 
 /** A vendor's message may hold the id or the size of each request. */
@@ -81,12 +80,12 @@ function touchedBlocks(touched: string[]): Block[] {
   const prompts = new Set(touched.map((text) => text.replace(/=.*?: /, ': ')))
   const openingOf = (text: string) => text.replace(/\d+/g, '').split(' ', WORDS_OF_AN_OPENING).join(' ')
   const templates = [...groupBy(prompts, openingOf).values()].sort((a, b) => b.length - a.length)
-  const [shown, more] = firstOf(templates, 2 * MOST_LISTED, 'prompt')
-  const lines = shown.map(([first, ...alike]) => (alike.length > 0 ? `${first} (and ${alike.length} like it)` : first))
+  const lines = templates.map(([first, ...alike]) =>
+    alike.length > 0 ? `${first} (and ${alike.length} like it)` : first,
+  )
   return [
     { heading: 'Prompts that a swap touched' },
-    { lines },
-    ...more,
+    ...linesOfFirst(lines, 2 * MOST_LISTED, 'prompt'),
     { lines: ['If one is a grader, put its call inside usage.judge, which no swap touches.'] },
   ]
 }

@@ -3,7 +3,7 @@ import { plural } from '../basics/numbers.js'
 import type { Answer, Answers } from '../domain/transcripts.js'
 import type { CaseResult } from '../verdicts/changed-cases.js'
 import { questionFields } from './answers/question.js'
-import { type Block, tableOfFirst } from './document.js'
+import { type Block, section, tableOfFirst } from './document.js'
 import { scoreText } from './experiment/table.js'
 import { excerpt } from './transcript.js'
 
@@ -36,7 +36,7 @@ export function changedCaseBlocks(changed: readonly ChangedCase[], answers: Case
   const table = (cases: ChangedCase[], direction: string): Block[] => {
     const cellsOf = (each: ChangedCase) => [labelOf(each), resultText(each.before), resultText(each.after)]
     const rows = tableOfFirst(cases, MOST_ROWS, 'case', ['case', 'before', 'after'], cellsOf)
-    return rows.length > 0 ? [{ heading: `${plural(cases.length, 'case')} got ${direction}` }, ...rows] : []
+    return section(`${plural(cases.length, 'case')} got ${direction}`, rows)
   }
   const quoted = worse.slice(0, MOST_QUOTED).flatMap((each) => bothAnswers(each, answers))
   return [...table(worse, 'worse'), ...quoted, ...table(better, 'better')]

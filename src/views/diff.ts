@@ -5,7 +5,7 @@ import { shorten } from '../basics/text.js'
 import { COUNTERS } from '../domain/tokens.js'
 import { SIGNIFICANCE } from '../stats/fisher.js'
 import { type CaseAnswers, changedCaseBlocks } from './diff-cases.js'
-import { type Block, firstOf, tableOfFirst, toMarkdown } from './document.js'
+import { type Block, firstWarnings, linesOfFirst, section, tableOfFirst, toMarkdown } from './document.js'
 import { scoreText } from './experiment/table.js'
 
 const MOST_ROWS = 25
@@ -65,10 +65,8 @@ const size = ({ before, after, regressions, unknown }: Change): number =>
   Math.abs(after.failed - before.failed) * 1e10 +
   Math.abs(after.at_least.tokens - before.at_least.tokens)
 
-function list(heading: string, items: readonly string[]): Block[] {
-  const [lines, more] = firstOf(items, MOST_ROWS, 'line')
-  return lines.length > 0 ? [{ heading }, { lines }, ...more] : []
-}
+const list = (heading: string, items: readonly string[]): Block[] =>
+  section(heading, linesOfFirst(items, MOST_ROWS, 'line'))
 
 function suiteTable({ before, after }: Diff['suite']): Block {
   const cells = (name: string, figures: Readings) => [
@@ -82,7 +80,7 @@ function suiteTable({ before, after }: Diff['suite']): Block {
 }
 
 function scoreTable(changes: Change[], overall: Change): Block[] {
-  // Over all tests it asks whether they moved together, so a large one would seem to deny a clear loss in one of them.
+  // The overall p-value is about all tests moving together. A large one would seem to deny a clear loss in a single test.
   const isTelling = (change: Change, p: number) => change !== overall || p < SIGNIFICANCE
   const scores = changes.flatMap((change) => change.scores.map((score) => ({ change, score })))
   scores.sort((a, b) => Number(b.score.fell) - Number(a.score.fell))
@@ -105,7 +103,7 @@ function addedTable(added: Diff['added_usage']): Block[] {
     amount(figures, 'tokens'),
     amount(figures, 'cost_usd'),
   ])
-  return table.length > 0 ? [{ heading: 'Added' }, ...table] : []
+  return section('Added', table)
 }
 
 function regressionLines(change: Change, diff: Diff): string[] {
@@ -180,8 +178,8 @@ function partsOf(diff: Diff, answers: CaseAnswers) {
   const tests = diff.tests.toSorted((a, b) => size(b) - size(a))
   const changes = tests.length > 1 ? [diff.overall, ...tests] : tests
   const priced = diff.priced_with ? `both priced with ${diff.priced_with}` : 'without prices'
-  const [warnings, moreWarnings] = firstOf(diff.missing_data, MOST_ROWS, 'warning')
-  const missing = [...warnings.map((line) => ({ warning: `Missing data: ${line}` })), ...moreWarnings]
+  const warnings = diff.missing_data.map((line) => `Missing data: ${line}`)
+  const missing = firstWarnings(warnings, MOST_ROWS)
   const figures = [
     {
       heading: `quickstarted diff: ${plural(new Set(tests.map(({ id }) => id)).size, 'test')} in both runs, ${priced}`,

@@ -30,6 +30,21 @@ export function tableOfFirst<T>(
   return shown.length > 0 ? [{ table: [header, ...shown.map(cellsOf)] }, ...more] : []
 }
 
+/** The first `most` lines, and one that counts the rest. */
+export function linesOfFirst(lines: readonly string[], most: number, noun: string): Block[] {
+  const [shown, more] = firstOf(lines, most, noun)
+  return shown.length > 0 ? [{ lines: shown }, ...more] : []
+}
+
+export function firstWarnings(messages: readonly string[], most: number): Block[] {
+  const [shown, more] = firstOf(messages, most, 'warning')
+  return [...shown.map((warning) => ({ warning })), ...more]
+}
+
+/** Blocks under a heading, or nothing if there are none. */
+export const section = (heading: string, blocks: readonly Block[]): Block[] =>
+  blocks.length > 0 ? [{ heading }, ...blocks] : []
+
 /** As much of `blocks` as takes `most` lines in a terminal. If that is not all, a last line says how to get the rest. */
 export function withinLines(blocks: readonly Block[], most: number, remedy: string): Block[] {
   const kept: Block[] = []

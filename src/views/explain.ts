@@ -9,16 +9,14 @@ import { recordNotes } from './call-notes.js'
 import type { Block } from './document.js'
 import { callsText, cost } from './figures.js'
 import { findingBlocks } from './findings.js'
-import { shortfalls, title, totalLines } from './headline.js'
+import { shortfallLines, title, totalLines } from './headline.js'
 import { USAGE_COLUMNS, usageCells } from './usage-rows.js'
 
 const MOST_FINDINGS = 5
 
 export function explanationBlocks(whole: Explanation, evidence: Evidence, all: boolean): Block[] {
   const { test, totals, billed, calls, findings } = whole
-  const lines = totalLines(totals)
-  const missing = test === null ? shortfalls(evidence) : []
-  if (missing.length > 0) lines.push(`incomplete: ${missing.join('; ')}`)
+  const lines = [...totalLines(totals), ...(test === null ? shortfallLines(evidence) : [])]
   if (!billed) lines.push('No call was live, so the costs below are what the calls would have cost.')
   const heading: Block[] = [{ heading: test ?? title(evidence) }, { lines }]
   if (calls.length === 0) return [...heading, ...rejections(whole)]
@@ -91,7 +89,7 @@ function namedRows(noun: string, groups: readonly Named[]): string[][] {
 }
 
 /** A child's row includes its own children, whose rows follow it. */
-export function childRows(children: Explanation['children']): string[][] {
+function childRows(children: Explanation['children']): string[][] {
   if (children.every(({ name }) => name === '')) return []
   const rows = children.map(({ name, with_children }) => ({ name: name || '(no child)', totals: with_children }))
   return namedRows('child, with its children', rows)
@@ -104,7 +102,7 @@ function callRows({ test, calls: shown }: Explanation, { tests }: Evidence, noun
   const labelOf = (call: PlacedCall) => {
     const owner = owners.get(call.test)
     const names = test === null ? [owner?.name ?? 'outside tests'] : []
-    if (owner && owner.executions.length > 1) names.push(executionName(call))
+    if (owner && owner.executions.length > 1) names.push(briefExecutionName(call))
     return [...names, call.child, call.record.model ?? '?'].filter(Boolean).join(' > ')
   }
   const notes = shown.map(({ record }) => recordNotes(record).join('; '))
@@ -127,7 +125,7 @@ function callRows({ test, calls: shown }: Explanation, { tests }: Evidence, noun
   return [[noun, 'start', 'first byte', 'took', 'prompt', 'cached', 'output', 'cost', ''], ...rows]
 }
 
-function executionName({ execution }: CallSite): string {
+function briefExecutionName({ execution }: CallSite): string {
   if (!execution) return ''
   const attempt = execution.attempt > 1 ? `attempt ${execution.attempt}` : ''
   return [execution.side, execution.case, `#${execution.repetition}`, attempt].filter(Boolean).join(' ')

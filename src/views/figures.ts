@@ -33,3 +33,9 @@ export function cost(figure: Pick<Totals, 'estimated_cost_usd' | 'cost_status' |
   if (estimated_cost_usd === null) return 'no estimate'
   return dollars(estimated_cost_usd) + (cost_status === 'partial' ? ` (${PARTIAL[true_cost]})` : '')
 }
+
+/** The first `most` names with commas between them, and a count of the rest. */
+export function someOf(names: readonly string[], most: number): string {
+  const more = names.length > most ? ` and ${integer(names.length - most)} more` : ''
+  return names.slice(0, most).join(', ') + more
+}

@@ -5,6 +5,7 @@ import { addKnown } from '../domain/tokens.js'
 import { bySaving } from '../evidence/findings.js'
 import { sum } from '../stats/intervals.js'
 import { type Block, firstOf } from './document.js'
+import { someOf } from './figures.js'
 
 const MOST_SIDES = 4
 
@@ -41,8 +42,7 @@ export function placeText({ places: [first, ...others] }: Cause, tests: Evidence
 
 function sidesText(sides: readonly string[]): string {
   if (sides.length === 0) return ''
-  const more = sides.length > MOST_SIDES ? ` and ${integer(sides.length - MOST_SIDES)} more` : ''
-  return ` (${sides.length === 1 ? 'side' : 'sides'} ${sides.slice(0, MOST_SIDES).join(', ')}${more})`
+  return ` (${sides.length === 1 ? 'side' : 'sides'} ${someOf(sides, MOST_SIDES)})`
 }
 
 function stakes({ tokens, saving_usd }: Pick<Finding, 'tokens' | 'saving_usd'>): string {

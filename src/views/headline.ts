@@ -4,7 +4,7 @@ import { recordsOfAll, recordsOfRun } from '../domain/raw.js'
 import type { Evidence, Test, Totals } from '../domain/schema.js'
 import { totalsOf } from '../domain/tally.js'
 import { tokenSum } from '../domain/tokens.js'
-import { callsSeen, callsText, cost, tokenLine } from './figures.js'
+import { callsSeen, callsText, cost, someOf, tokenLine } from './figures.js'
 
 /** Why the figures are less than the whole story. Empty if they are the whole story. */
 export function shortfalls(evidence: Evidence): string[] {
@@ -25,6 +25,11 @@ export function shortfalls(evidence: Evidence): string[] {
     reasons.push('some calls are priced only in part')
   }
   return reasons
+}
+
+export function shortfallLines(evidence: Evidence): string[] {
+  const reasons = shortfalls(evidence)
+  return reasons.length > 0 ? [`incomplete: ${reasons.join('; ')}`] : []
 }
 
 /** The one test of `compare`, which is in no file and has the suite's tests as its cases. */
@@ -111,17 +116,13 @@ export interface RunOutcome {
 
 const MOST_NAMES = 3
 
-function someOf(names: readonly string[]): string {
-  const more = names.length > MOST_NAMES ? ` and ${integer(names.length - MOST_NAMES)} more` : ''
-  return names.slice(0, MOST_NAMES).join(', ') + more
-}
-
 /** Whether the run passed, as Vitest's exit code says. */
 export function outcomeOf({ run, tests }: Evidence): RunOutcome {
   const { failed_files = [], failed_hooks = [], failed_without_calls = [], unhandled_errors, tests_skipped } = run
   const notes: string[] = []
-  if (failed_without_calls.length > 0) notes.push(`failed without a model call: ${someOf(failed_without_calls)}`)
-  if (failed_hooks.length > 0) notes.push(`a hook failed after the tests of ${someOf(failed_hooks)}`)
+  if (failed_without_calls.length > 0)
+    notes.push(`failed without a model call: ${someOf(failed_without_calls, MOST_NAMES)}`)
+  if (failed_hooks.length > 0) notes.push(`a hook failed after the tests of ${someOf(failed_hooks, MOST_NAMES)}`)
   if (unhandled_errors) notes.push(`${plural(unhandled_errors, 'unhandled error')} failed the run`)
   if (tests_skipped) notes.push(`${plural(tests_skipped, 'test')} skipped${run.filtered ? ' or filtered out' : ''}`)
 

@@ -4,34 +4,25 @@ import { groupBy } from '../basics/groups.js'
 import { show } from '../basics/nearest.js'
 import { dollars, duration, integer, orUnknown, plural, range } from '../basics/numbers.js'
 import { sum } from '../stats/intervals.js'
-import { type Block, firstOf } from './document.js'
+import { type Block, linesOfFirst, section } from './document.js'
 import { cost } from './figures.js'
 
 const MOST_ROWS = 15
 
 export function planBlocks(plan: Plan): Block[] {
-  const blocks: Block[] = [
+  const borrowed = plan.forecast?.borrowed.map(borrowedLine) ?? []
+  const unknown = plan.forecast ? plan.without_history : []
+  return [
     { heading: `quickstarted plan: ${plan.upper_bound ? 'at most ' : ''}${plural(plan.executions, 'execution')}` },
     { table: [['tests', 'sides', '× cases', '× repetitions', '= executions'], ...shapeRows(plan)] },
     { lines: ['', ...countNotes(plan), ...forecastLines(plan), ...ceilingLines(plan.ceiling)] },
+    ...section('Never run, so forecast from the tokens of other sides', linesOfFirst(borrowed, MOST_ROWS, 'side')),
+    ...section(
+      'Not in the forecast: they use no model, or have no earlier run',
+      linesOfFirst(unknown, MOST_ROWS, 'test'),
+    ),
+    ...plan.errors.map((error) => ({ warning: `Not counted: ${error}` })),
   ]
-  const [borrowed, moreBorrowed] = firstOf(plan.forecast?.borrowed ?? [], MOST_ROWS, 'side')
-  if (borrowed.length > 0) {
-    blocks.push(
-      { heading: 'Never run, so forecast from the tokens of other sides' },
-      { lines: borrowed.map(borrowedLine) },
-      ...moreBorrowed,
-    )
-  }
-  const [unknown, moreUnknown] = firstOf(plan.without_history, MOST_ROWS, 'test')
-  if (plan.forecast && unknown.length > 0) {
-    blocks.push(
-      { heading: 'Not in the forecast: they use no model, or have no earlier run' },
-      { lines: unknown },
-      ...moreUnknown,
-    )
-  }
-  return [...blocks, ...plan.errors.map((error) => ({ warning: `Not counted: ${error}` }))]
 }
 
 /** One row for all tests that have as many sides and repetitions. */

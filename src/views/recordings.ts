@@ -1,7 +1,7 @@
 import { fileSize, plural } from '../basics/numbers.js'
 import { isOutdated, type RecordingEntry } from '../replay/inventory.js'
 import { sum } from '../stats/intervals.js'
-import { type Block, firstOf } from './document.js'
+import { type Block, firstWarnings, section, tableOfFirst } from './document.js'
 
 const MOST_ROWS = 40
 const DAY_MS = 24 * 60 * 60 * 1000
@@ -29,15 +29,11 @@ function label({ path, test, case: name }: RecordingEntry): string {
 const total = (entries: readonly RecordingEntry[]): string =>
   `${plural(entries.length, 'recording')}, ${fileSize(sum(entries.map(({ bytes }) => bytes)))}`
 
-function section(title: string, entries: RecordingEntry[]): Block[] {
-  const [shown, more] = firstOf(
-    entries.toSorted((a, b) => b.bytes - a.bytes),
-    MOST_ROWS,
-    'recording',
-  )
-  const rows = shown.map((entry) => [label(entry), age(entry), fileSize(entry.bytes)])
-  if (rows.length === 0) return []
-  return [{ heading: `${title}: ${total(entries)}` }, { table: [['test', 'age', 'size'], ...rows] }, ...more]
+function group(title: string, entries: RecordingEntry[]): Block[] {
+  const largestFirst = entries.toSorted((a, b) => b.bytes - a.bytes)
+  const cellsOf = (entry: RecordingEntry) => [label(entry), age(entry), fileSize(entry.bytes)]
+  const table = tableOfFirst(largestFirst, MOST_ROWS, 'recording', ['test', 'age', 'size'], cellsOf)
+  return section(`${title}: ${total(entries)}`, table)
 }
 
 function formatNotes(recordings: RecordingEntry[], pruned: string[], rewritten: string[]): Block[] {
@@ -57,17 +53,15 @@ export function recordingBlocks({ recordings, pruned, rewritten, errors }: Listi
     ...errors.map((error) => `The suite could not be collected, and nothing is pruned until it can: ${error}`),
     ...having('damaged').map(({ problem }) => `${problem}. Restore the file, or record its test again.`),
   ]
-  const [warnings, more] = firstOf(problems, MOST_ROWS, 'warning')
   return [
     { heading: `quickstarted recordings: ${total(recordings)}` },
-    ...section('In use', having('in_use')),
-    ...section('Kept, since their test file was not collected', having('unchecked')),
-    ...section(
+    ...group('In use', having('in_use')),
+    ...group('Kept, since their test file was not collected', having('unchecked')),
+    ...group(
       pruned.length > 0 ? 'Deleted, since their test is gone' : 'Their test is gone; --prune deletes them',
       having('gone'),
     ),
     ...formatNotes(recordings, pruned, rewritten),
-    ...warnings.map((warning) => ({ warning })),
-    ...more,
+    ...firstWarnings(problems, MOST_ROWS),
   ]
 }

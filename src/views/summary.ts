@@ -3,15 +3,14 @@ import type { RawTest } from '../domain/raw.js'
 import type { Evidence, Test } from '../domain/schema.js'
 import { autoModeLines } from './auto-mode.js'
 import { brokenAndMended } from './compare.js'
-import { type Block, firstOf, tableOfFirst, withinLines } from './document.js'
+import { type Block, firstOf, firstWarnings, tableOfFirst, withinLines } from './document.js'
 import { comparisonBlocks } from './experiment/blocks.js'
 import { failureBlocks } from './failures.js'
-import { callCount, tokenCount } from './figures.js'
 import { findingBlocks } from './findings.js'
-import { isWholeSuite, outcomeOf, remarks, shortfalls, title, totalLines, unwatchedLine } from './headline.js'
+import { isWholeSuite, outcomeOf, remarks, shortfallLines, title, totalLines, unwatchedLine } from './headline.js'
 import { howToGetPrices } from './price-import.js'
 import { rateLimitLines } from './rate-limit.js'
-import { costText, modelRows, testLabel, USAGE_COLUMNS, usageCells } from './usage-rows.js'
+import { expenseCells, modelRows, testLabel, USAGE_COLUMNS, usageCells } from './usage-rows.js'
 
 /** How many of each thing a summary lists, so that it stays short for any suite. */
 export const TERMINAL_ROWS = {
@@ -43,14 +42,13 @@ export function summary(evidence: Evidence, most = TERMINAL_ROWS, facts: readonl
     most.comparisons,
     'A/B test',
   )
-  const [warnings, moreWarnings] = firstOf(evidence.warnings, most.warnings, 'warning')
-  const missing = shortfalls(evidence)
+  const warnings = evidence.warnings.map(({ message }) => message)
   return [
     { heading: title(evidence) },
     {
       lines: [
         ...totalLines(evidence.totals),
-        ...(missing.length > 0 ? [`incomplete: ${missing.join('; ')}`] : []),
+        ...shortfallLines(evidence),
         ...autoModeLines(evidence),
         ...outcomeLines(evidence),
         ...remarks(evidence),
@@ -64,8 +62,7 @@ export function summary(evidence: Evidence, most = TERMINAL_ROWS, facts: readonl
     ...withinLines(failureBlocks(facts), most.failureLines, 'quickstarted show --failed has them'),
     ...testTable(evidence.tests, most.tests),
     ...findingBlocks(evidence, most.findings),
-    ...warnings.map(({ message }) => ({ warning: message })),
-    ...moreWarnings,
+    ...firstWarnings(warnings, most.warnings),
   ]
 }
 
@@ -86,11 +83,6 @@ function testTable(tests: readonly Test[], most: number): Block[] {
   const all = tests.filter((test) => !isWholeSuite(test)).map((test) => ({ test, expense: expenseOfTest(test) }))
   const rows = dearestFirst(all.filter(({ expense }) => expense.live ?? expense.replayed))
     .slice(0, most)
-    .map(({ test, expense }) => [
-      testLabel(test),
-      callCount(expense.totals),
-      tokenCount(expense.totals),
-      costText(expense),
-    ])
+    .map(({ test, expense }) => [testLabel(test), ...expenseCells(expense)])
   return rows.length > 0 ? [{ table: [['most expensive tests', 'calls', 'tokens', 'cost'], ...rows] }] : []
 }

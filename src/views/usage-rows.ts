@@ -4,7 +4,7 @@ import { dollars, orUnknown } from '../basics/numbers.js'
 import { recordsOfRun } from '../domain/raw.js'
 import type { Evidence, Execution, Test, Totals } from '../domain/schema.js'
 import { COUNTERS } from '../domain/tokens.js'
-import { callCount, cost } from './figures.js'
+import { callCount, cost, tokenCount } from './figures.js'
 
 export const USAGE_COLUMNS = ['calls', 'input', 'output', 'cache write', 'cache read', 'cost']
 
@@ -29,6 +29,13 @@ export function costText(expense: Expense): string {
   if (!replayed || totals.estimated_cost_usd === null) return cost(totals)
   return live ? `would cost ${cost(totals)}, billed ${cost(live)}` : `would cost ${cost(totals)}`
 }
+
+/** Calls, tokens and cost. */
+export const expenseCells = (expense: Expense): string[] => [
+  callCount(expense.totals),
+  tokenCount(expense.totals),
+  costText(expense),
+]
 
 export const testLabel = ({ project, name }: Pick<Test, 'project' | 'name'>): string =>
   project ? `[${project}] ${name}` : name

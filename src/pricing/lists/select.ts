@@ -5,9 +5,6 @@ import type { Choice, Listings, PricedListing } from './choose.js'
 import type { Listing } from './listing.js'
 import { resells, vendorOf } from './vendors.js'
 
-/** A model that the user named has no records. */
-export type Wanted = UnpricedModel
-
 /** Rates are dollars per million tokens. */
 export interface ImportedRates {
   /** `lacks` names the rates that the run needed and the list does not give. */
@@ -21,9 +18,9 @@ export function isFrom(provider: string, listing: Listing): boolean {
   return listing.provider.toLowerCase() === name || vendorOf(listing.provider) === name
 }
 
-/** Finds each model's rates at whoever billed it. `taken` holds the names that the price file has already. */
+/** Finds each model's rates at whoever billed it. One that the user named has no records. `taken` holds the names that the price file has already. */
 export function selectRates(
-  wanted: readonly Wanted[],
+  wanted: readonly UnpricedModel[],
   listings: Listings,
   { provider, taken }: { provider: string | undefined; taken: readonly string[] },
 ): ImportedRates {
@@ -54,7 +51,11 @@ export function selectRates(
 
 type Outcome = Choice | { kind: 'resold'; listing: PricedListing }
 
-function chooseFor({ names, vendor, records }: Wanted, listings: Listings, provider: string | undefined): Outcome {
+function chooseFor(
+  { names, vendor, records }: UnpricedModel,
+  listings: Listings,
+  provider: string | undefined,
+): Outcome {
   const choice = listings.choose(
     names,
     (listing) =>

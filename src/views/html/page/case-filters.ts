@@ -1,5 +1,6 @@
 import type { Execution } from '../../../domain/schema.js'
 import type { Answer } from '../../../domain/transcripts.js'
+import { anyOf } from '../../../secrets/patterns.js'
 import { type CaseRow, hasFailed, lossOf } from '../../answers/case-table.js'
 
 /** Which cases a reader can ask for, in the order of the buttons. */
@@ -41,7 +42,7 @@ export function sortedCases(rows: readonly CaseRow[], sort: string, sides: strin
 /** The cases that have each word in their name or question, or in any side's answer, reasons or failure. */
 export function searchCases(rows: CaseRow[], query: string, answerOf: (execution: Execution) => Answer): CaseRow[] {
   const words = query.split(/\s+/).filter(Boolean)
-  const patterns = words.map((word) => new RegExp(word.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), 'i'))
+  const patterns = words.map((word) => new RegExp(anyOf([word]), 'i'))
   const isIn = (execution: Execution, pattern: RegExp) => {
     const { output = '', failure = '', reasons } = answerOf(execution)
     return (

@@ -9,11 +9,11 @@ import { worstFirst } from '../../answers/case-table.js'
 import { costAndTime, gradesOf } from '../../answers/execution-facts.js'
 import { scoreText } from '../../experiment/table.js'
 import { callCount, cost, tokenCount } from '../../figures.js'
-import { costText, executionName } from '../../usage-rows.js'
+import { executionName, expenseCells } from '../../usage-rows.js'
 import { AnswerOf, Question, ResultBadge } from './answer.js'
 import { Conversation } from './conversation.js'
 import { eventsOf } from './events.js'
-import { Disclosure, Paged, Table, useReport } from './parts.js'
+import { Disclosure, Paged, PagedTable, useReport } from './parts.js'
 import { Timeline } from './timeline.js'
 
 /** Those that went wrong come first, since they are why a test is opened. */
@@ -56,19 +56,23 @@ function Summary({ test, execution }: { test: Test; execution: Execution }) {
   )
 }
 
+const BY_MODEL = 'by model'
+const BY_CHILD = 'by child, with its children'
+const FIGURES = ['calls', 'tokens', 'cost']
+
 export function SessionDetails({ session }: { session: Session }) {
   const { transcripts } = useReport()
   const events = useMemo(() => eventsOf(session), [session])
+  const byModel = useMemo(() => modelRows(session), [session])
+  const byChild = useMemo(() => (session.children.length > 0 ? childRows(session) : []), [session])
   if (events.length === 0) return <p class="muted">It made no model call.</p>
   return (
     <>
       {transcripts && <Conversation session={session} />}
       <Timeline events={events} />
       <div class="columns">
-        <Subtotals label="by model" session={session} rowsOf={modelRows} />
-        {session.children.length > 0 && (
-          <Subtotals label="by child, with its children" session={session} rowsOf={childRows} />
-        )}
+        <PagedTable name={BY_MODEL} rows={[[BY_MODEL, ...FIGURES], ...byModel]} size={20} />
+        <PagedTable name={BY_CHILD} rows={[[BY_CHILD, ...FIGURES], ...byChild]} size={20} />
       </div>
     </>
   )
@@ -78,12 +82,7 @@ function modelRows(session: Session): string[][] {
   // Replayed and mocked calls get rows of their own, so that every call is in one.
   const groups = groupBy(recordsOf(session), ({ model, origin }) => JSON.stringify([model, origin]))
   const models = [...groups.values()].map((own) => ({ name: own[0].model ?? UNKNOWN_MODEL, expense: expenseOf(own) }))
-  return dearestFirst(models).map(({ name, expense }) => [
-    name,
-    callCount(expense.totals),
-    tokenCount(expense.totals),
-    costText(expense),
-  ])
+  return dearestFirst(models).map(({ name, expense }) => [name, ...expenseCells(expense)])
 }
 
 function childRows(session: Session): string[][] {
@@ -93,16 +92,5 @@ function childRows(session: Session): string[][] {
       const label = (name || 'its own calls') + (billed ? '' : ' (not billed)')
       return [label, callCount(totals), tokenCount(totals), cost(totals)]
     }),
-  )
-}
-
-function Subtotals(props: { label: string; session: Session; rowsOf(session: Session): string[][] }) {
-  const { label, session, rowsOf } = props
-  const rows = useMemo(() => rowsOf(session), [session])
-  if (rows.length === 0) return null
-  return (
-    <Paged name={label} items={rows} size={20}>
-      {(shown) => <Table rows={[[label, 'calls', 'tokens', 'cost'], ...shown]} />}
-    </Paged>
   )
 }

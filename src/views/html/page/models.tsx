@@ -8,7 +8,7 @@ import { COUNTERS } from '../../../domain/tokens.js'
 import { UNKNOWN_MODEL } from '../../../pricing/names.js'
 import { callCount } from '../../figures.js'
 import { costText, USAGE_COLUMNS } from '../../usage-rows.js'
-import { Paged, Table, useReport } from './parts.js'
+import { PagedTable, useReport } from './parts.js'
 
 const SUFFIXES: Record<UsageRecord['origin'], string> = { live: '', replay: ' (replayed)', mock: ' (mocked)' }
 
@@ -26,9 +26,7 @@ export function Models() {
   }, [evidence])
   return (
     <>
-      <Paged name="models" items={rows} size={10}>
-        {(shown) => <Table rows={[['model', ...USAGE_COLUMNS], ...shown]} />}
-      </Paged>
+      <PagedTable name="models" rows={[['model', ...USAGE_COLUMNS], ...rows]} size={10} />
       {rows.some((row) => row.includes('?')) && <p class="muted">A ? is a count that the vendor did not report.</p>}
     </>
   )

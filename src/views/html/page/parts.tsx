@@ -169,6 +169,23 @@ export function Table({ rows: [header = [], ...rows], marked }: { rows: string[]
   )
 }
 
+export function PagedTable({
+  name,
+  rows: [header = [], ...rows],
+  size,
+}: {
+  name: string
+  rows: string[][]
+  size: number
+}) {
+  if (rows.length === 0) return null
+  return (
+    <Paged name={name} items={rows} size={size}>
+      {(shown) => <Table rows={[header, ...shown]} />}
+    </Paged>
+  )
+}
+
 export function Lines({ lines, kind = 'muted' }: { lines: string[]; kind?: string }) {
   return (
     <>

@@ -5,7 +5,7 @@ import { partRows } from '../../explain.js'
 import { causesOf } from '../../findings.js'
 import { Executions, SessionDetails } from './execution.js'
 import { Findings } from './findings.js'
-import { Link, Paged, Table, useReport, Within } from './parts.js'
+import { Link, PagedTable, useReport, Within } from './parts.js'
 import type { Row } from './rows.js'
 
 /** An opened test: what to fix in it, its executions, and the parts of its prompts. */
@@ -38,16 +38,14 @@ export function TestDetails({ row }: { row: Row }) {
 
 function Parts({ row: { sessions, expense } }: { row: Row }) {
   const { evidence } = useReport()
-  const [header = [], ...rows] = useMemo(() => {
+  const rows = useMemo(() => {
     const records = recordsOfAll(sessions).filter(({ origin }) => origin !== 'mock')
     return partRows(mainParts(costByPart(records, savedPrices(evidence))))
   }, [sessions])
-  if (rows.length === 0) return null
+  if (rows.length === 1) return null
   return (
     <div class="parts">
-      <Paged name="parts" items={rows} size={10}>
-        {(shown) => <Table rows={[header, ...shown]} />}
-      </Paged>
+      <PagedTable name="parts" rows={rows} size={10} />
       {expense.replayed && <p class="muted">Replayed calls count at what they would have cost.</p>}
     </div>
   )
