@@ -49,7 +49,7 @@ export function costByPart(records: readonly UsageRecord[], prices: PriceList): 
   for (const record of records) {
     const costs = new CallCosts(record, prices)
     const priced = record.cost_status === 'complete' || record.cost_status === 'partial'
-    const add = ({ kind, name, tokens, cached = 0 }: Share, usd: number) => {
+    const add = ({ kind, name, tokens, cached = 0 }: PartTokens, usd: number) => {
       const cost_status = priced ? (record.cost_status as PartCost['cost_status']) : 'unavailable'
       const share = {
         kind,
@@ -62,7 +62,11 @@ export function costByPart(records: readonly UsageRecord[], prices: PriceList): 
       }
       addTo(rows, `${kind} ${name ?? ''}`, share)
     }
-    const unread: Share = { kind: 'unread', tokens: promptSize(record.tokens), cached: record.tokens.cache_read ?? 0 }
+    const unread: PartTokens = {
+      kind: 'unread',
+      tokens: promptSize(record.tokens),
+      cached: record.tokens.cache_read ?? 0,
+    }
     for (const part of record.prompt_parts ?? [unread]) add(part, costs.of(part))
     add({ kind: 'output', tokens: record.tokens.output ?? 0 }, costs.output)
     if (costs.fees > 0) add({ kind: 'fees', tokens: 0 }, costs.fees)
@@ -87,7 +91,7 @@ export function regroup(
 export const mainParts = (parts: readonly PartCost[]): PartCost[] =>
   regroup(parts, ({ kind, name }) => (kind === 'tools' ? { kind } : { kind, name }))
 
-type Share = Pick<PartCost, 'kind' | 'name' | 'tokens'> & { cached?: number }
+type PartTokens = Pick<PartCost, 'kind' | 'name' | 'tokens'> & { cached?: number }
 
 function addTo(rows: Map<string, PartCost>, key: string, share: PartCost): void {
   const row = rows.get(key)

@@ -2,7 +2,7 @@ import type { Evidence, Pricing, UsageRecord } from '../domain/schema.js'
 import { PriceList } from '../pricing/price-list.js'
 import type { Levels } from '../verdicts/shifts.js'
 import { callsOf, repriceRun } from './diff/calls.js'
-import { type Change, type Readings, readingsOf, type Thresholds } from './diff/change.js'
+import { type Readings, type RowChange, readingsOf, type Thresholds } from './diff/change.js'
 import { type ChangedCase, compareRows, type Examples } from './diff/compare-rows.js'
 import {
   changedJudges,
@@ -17,7 +17,7 @@ import {
 import { passesIn } from './diff/grades.js'
 import { matchRows } from './diff/match.js'
 import { doubtAboutReplaced } from './diff/replaced.js'
-import { type Row, rowsOf } from './diff/rows.js'
+import { type DiffRow, rowsOf } from './diff/rows.js'
 import { exceeds, usageOf, usageOfSuite } from './diff/usage.js'
 
 export interface DiffOptions {
@@ -44,8 +44,8 @@ export interface Diff {
   /** The p-values below which a loss is a regression, given how many comparisons there are. */
   significance: Levels
   /** All that both runs have, taken together. */
-  overall: Change
-  tests: Change[]
+  overall: RowChange
+  tests: RowChange[]
   /** The worst first. */
   changed_cases: ChangedCase[]
   /** Every live and replayed call of each run, added tests and repetitions included. */
@@ -87,7 +87,7 @@ export function diffRuns(older: Evidence | null, newer: Evidence, options: DiffO
   const replaced = isPartial(newer) ? undefined : doubtAboutReplaced(matched.replaced, options.thresholds)
   if (replaced) gaps[options.allowReplaced ? 'harmless' : 'serious'].push(replaced)
   const unchecked = options.allowUnknown ? gaps.serious : [...gaps.serious, ...unknown]
-  const usageOfAdded = (row: Row) => readingsOf(passesIn(row), usageOf(callsOf(row)))
+  const usageOfAdded = (row: DiffRow) => readingsOf(passesIn(row), usageOf(callsOf(row)))
 
   return {
     before: older?.run.id ?? null,

@@ -5,7 +5,7 @@ import { PriceList } from '../pricing/price-list.js'
 import { costByPart, mainParts, partLabel } from './cost-by-part.js'
 
 /** Tokens per execution in two runs. */
-export interface Growth {
+export interface GrownPart {
   label: string
   before: number
   after: number
@@ -27,14 +27,14 @@ const WORTH_A_MENTION = 0.1
 const MOST_MENTIONS = 3
 
 /** What grew between two runs' executions of one test, the largest growth first. Mocked calls are left out. */
-export function whyItGrew(before: readonly Session[], after: readonly Session[]): Growth[] {
+export function whyItGrew(before: readonly Session[], after: readonly Session[]): GrownPart[] {
   const recordsIn = (sessions: readonly Session[]) => recordsOfAll(sessions).filter(({ origin }) => origin !== 'mock')
   const runs = { before: recordsIn(before), after: recordsIn(after) }
   const executions = { before: before.length, after: after.length }
   // Against a run that has no breakdown, every part would seem to be new.
   const comparable = Object.values(runs).every((records) => records.length === 0 || records.some(hasParts))
 
-  const rows = new Map<string, Growth>()
+  const rows = new Map<string, GrownPart>()
   for (const run of ['before', 'after'] as const) {
     const add = (label: string, tokens: number, cache_miss?: true) => {
       const row = rows.get(label) ?? { label, before: 0, after: 0, cache_miss }
@@ -53,10 +53,10 @@ export function whyItGrew(before: readonly Session[], after: readonly Session[])
 
 const hasParts = ({ prompt_parts }: UsageRecord): boolean => prompt_parts !== undefined
 
-const growthOf = ({ before, after }: Growth): number => after - before
+const growthOf = ({ before, after }: GrownPart): number => after - before
 
 /** For example `results of search +24,051 tokens, output +3,000`. Empty if nothing grew. */
-export function describeGrowth(rows: readonly Growth[]): string {
+export function describeGrowth(rows: readonly GrownPart[]): string {
   const least = rows.reduce((most, row) => Math.max(most, growthOf(row)), 0) * WORTH_A_MENTION
   const shown = rows.filter((row) => growthOf(row) >= least).slice(0, MOST_MENTIONS)
   return shown.map((row, at) => `${row.label} +${integer(growthOf(row))}${at === 0 ? ' tokens' : ''}`).join(', ')

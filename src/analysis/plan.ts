@@ -2,12 +2,12 @@ import type { Budgets, RunBudget } from '../domain/budgets.js'
 import type { Evidence, Pricing, Rates, Run, TierRates, Totals } from '../domain/schema.js'
 import { TOKEN_RATES } from '../pricing/units.js'
 import { sum } from '../stats/intervals.js'
-import { type Outlook, outlookOf } from './plan/forecast.js'
+import { type ForecastAndGaps, outlookOf } from './plan/forecast.js'
 import type { History } from './plan/history.js'
 import { cellsOf, type PlannedSuite, type PlannedTest } from './plan/suite.js'
 import { sumOfTotals } from './spend.js'
 
-export interface Plan extends Outlook {
+export interface RunPlan extends ForecastAndGaps {
   mode: Run['mode']
   agent: string | null
   /** It is a plan for `compare`. */
@@ -36,7 +36,7 @@ export interface Plan extends Outlook {
   errors: string[]
 }
 
-export function makePlan(suite: PlannedSuite, history: History, pilots?: Evidence[]): Plan {
+export function makePlan(suite: PlannedSuite, history: History, pilots?: Evidence[]): RunPlan {
   const { mode, agent, comparison, errors } = suite
   const tests = suite.tests.map((test) => ({ ...test, executions: cellsOf(test).length * test.repetitions }))
   const executions = sum(tests.map((test) => test.executions))
@@ -58,7 +58,7 @@ export function makePlan(suite: PlannedSuite, history: History, pilots?: Evidenc
   }
 }
 
-function spentOn(pilots: Evidence[]): Plan['pilot'] {
+function spentOn(pilots: Evidence[]): RunPlan['pilot'] {
   const trials = pilots.flatMap(({ tests }) =>
     tests.flatMap(({ executions }) => executions.filter(({ side }) => side !== null)),
   )
@@ -66,7 +66,7 @@ function spentOn(pilots: Evidence[]): Plan['pilot'] {
   return { executions: trials.length, cost_usd: estimated_cost_usd, cost_status }
 }
 
-function ceilingOf(tests: Plan['tests'], { prices, runBudget }: PlannedSuite): Plan['ceiling'] {
+function ceilingOf(tests: RunPlan['tests'], { prices, runBudget }: PlannedSuite): RunPlan['ceiling'] {
   const most = (budget: keyof Budgets) => {
     if (tests.some(({ budgets }) => budgets[budget] === undefined)) return null
     return sum(tests.map((test) => test.executions * test.attempts * (test.budgets[budget] ?? 0)))

@@ -16,24 +16,24 @@ export interface SpendRow {
 }
 
 /** What `runs` says of money. */
-export interface Spend {
+export interface SpendReport {
   by: Grouping
   rows: SpendRow[]
   total: SpendRow
   left_out: string[]
 }
 
-interface Share {
+interface RunShare {
   name: string
   billed: Totals
   replayed: Totals[]
 }
 
-export function spendBy(by: Grouping, { runs, leftOut }: FoundRuns): Spend {
+export function spendBy(by: Grouping, { runs, leftOut }: FoundRuns): SpendReport {
   const shares = runs.flatMap((run) => (by === 'model' ? byModel(run) : whole(run, nameOf(run, by))))
   // A run that was left out may belong to any row.
   const sumOf = (all: Totals[]) => (leftOut.length > 0 ? withGap(sumOfTotals(all)) : sumOfTotals(all))
-  const rowOf = (name: string, own: readonly Share[]): SpendRow => ({
+  const rowOf = (name: string, own: readonly RunShare[]): SpendRow => ({
     name,
     runs: own.length,
     billed: sumOf(own.map(({ billed }) => billed)),
@@ -51,13 +51,13 @@ function nameOf({ run }: RunTotals, by: Grouping): string {
   return run.started_at.slice(0, by === 'day' ? 'YYYY-MM-DD'.length : 'YYYY-MM'.length)
 }
 
-const whole = ({ totals, replayed }: RunTotals, name: string): Share => ({
+const whole = ({ totals, replayed }: RunTotals, name: string): RunShare => ({
   name,
   billed: totals,
   replayed: [...replayed.values()],
 })
 
-function byModel({ models, totals, replayed }: RunTotals): Share[] {
+function byModel({ models, totals, replayed }: RunTotals): RunShare[] {
   const shares = Object.entries(models).map(([name, billed]) => ({
     name,
     billed,

@@ -9,7 +9,7 @@ import { addToList } from './suite-flags.js'
 const CHILD_AND_MODEL = /^(?!ft:|arn:)([^:/.\d][^:/.]*):(?!\d|latest$|instruct)(.+)$/
 
 /** Something that differs between sides. Its first value is the baseline's. */
-interface Factor {
+interface FlagFactor {
   name: string
   /** The flag as it was typed. */
   source: string
@@ -43,7 +43,7 @@ export function sidesOf({ swap = [], env = [], agent }: SideFlags): SuiteSide[] 
   return combinations.map((values, index) => sideOf(factors, values, index === 0))
 }
 
-function sideOf(factors: Factor[], values: string[], isBaseline: boolean): SuiteSide {
+function sideOf(factors: FlagFactor[], values: string[], isBaseline: boolean): SuiteSide {
   const side: SuiteSide = { name: '', isBaseline, factors: {}, swaps: [], env: {} }
   factors.forEach((factor, index) => {
     const value = values[index] as string
@@ -55,7 +55,7 @@ function sideOf(factors: Factor[], values: string[], isBaseline: boolean): Suite
   return side
 }
 
-function swapFactor(text: string): Factor {
+function swapFactor(text: string): FlagFactor {
   const source = `--swap ${text}`
   const [from, targets] = splitAtEquals(text, source, 'gpt-5=gpt-5-mini,gpt-5-nano')
   if (targets.includes('')) throw new InputError(`${source}: a model's name is empty`)
@@ -70,14 +70,14 @@ function swapFactor(text: string): Factor {
   }
 }
 
-function variableFactor(text: string): Factor {
+function variableFactor(text: string): FlagFactor {
   const source = `--env ${text}`
   const [name, values] = splitAtEquals(text, source, 'PROMPT=v1,v2')
   if (name.startsWith('QUICKSTARTED_')) throw new InputError(`${source}: our own options cannot differ between sides`)
   return { name, source, values, apply: (side, value) => Object.assign(side.env, { [name]: value }) }
 }
 
-function agentFactor(text: string): Factor {
+function agentFactor(text: string): FlagFactor {
   const source = `--agent ${text}`
   const values = splitAtCommas(text)
   if (values.includes('')) throw new InputError(`${source}: an agent's name is empty`)
@@ -95,7 +95,7 @@ function splitAtEquals(text: string, source: string, example: string): [name: st
 const splitAtCommas = (text: string): string[] =>
   text.split(/(?<!\\),/).map((value) => value.trim().replaceAll('\\,', ','))
 
-function checkFactors(factors: Factor[]): void {
+function checkFactors(factors: FlagFactor[]): void {
   for (const { name, source, values } of factors) {
     const twice = values.find((value, index) => values.indexOf(value) !== index)
     if (twice !== undefined) throw new InputError(`${source}: ${show(twice)} is given twice`)

@@ -1,6 +1,6 @@
 import type { Rates } from '../domain/schema.js'
 
-type Table = { [key: string]: unknown }
+type TomlTable = { [key: string]: unknown }
 
 /** Stands where the user has to fill in a number. */
 const BLANK = Symbol('blank')
@@ -16,11 +16,11 @@ function tomlOf(value: unknown): string {
 
 /** An entry as one line of a price file, with a `?` for each key that it lacks. */
 export function entryLine(model: string, rates: Partial<Rates>, lacks: readonly string[][] = []): string {
-  const table = lacks.reduce<Table>(withBlank, rates)
+  const table = lacks.reduce<TomlTable>(withBlank, rates)
   return `${JSON.stringify(model)} = ${tomlOf(table)}`
 }
 
-function withBlank(table: Table, [key = '', ...below]: readonly string[]): Table {
-  const inner = Object.hasOwn(table, key) ? (table[key] as Table) : {}
+function withBlank(table: TomlTable, [key = '', ...below]: readonly string[]): TomlTable {
+  const inner = Object.hasOwn(table, key) ? (table[key] as TomlTable) : {}
   return { ...table, [key]: below.length > 0 ? withBlank(inner, below) : BLANK }
 }

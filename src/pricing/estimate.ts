@@ -3,9 +3,9 @@ import type { RawRecord } from '../domain/raw.js'
 import type { Rates, TokenRates, UsageRecord } from '../domain/schema.js'
 import { fromNano, toNano } from '../domain/tally.js'
 import { lacksUsage } from '../domain/tokens.js'
-import { type Doubt, Tariff } from './tariff.js'
+import { type CostDoubt, Tariff } from './tariff.js'
 
-export type Estimate = Omit<UsageRecord, keyof RawRecord>
+export type CostEstimate = Omit<UsageRecord, keyof RawRecord>
 
 const TOLERANCE = 0.02
 /** The coarsest that vendors round to is five decimals. */
@@ -23,11 +23,11 @@ function differs(estimated: number, reported: number): boolean {
 }
 
 /** Prices one record with one entry. Whatever the rates cannot cover makes it `partial`, with a note. */
-export function estimate(record: RawRecord, name: string, entry: Rates): Estimate {
+export function estimate(record: RawRecord, name: string, entry: Rates): CostEstimate {
   if (lacksUsage(record.tokens)) return { priced_as: name, estimated_cost_usd: null, cost_status: 'unavailable' }
   const { usd, doubts } = appraise(record, name, entry)
   if (doubts.length === 0) return { priced_as: name, estimated_cost_usd: usd, cost_status: 'complete' }
-  const partial: Estimate = {
+  const partial: CostEstimate = {
     priced_as: name,
     estimated_cost_usd: usd,
     cost_status: 'partial',
@@ -37,7 +37,7 @@ export function estimate(record: RawRecord, name: string, entry: Rates): Estimat
   return { ...partial, true_cost: doubts.every(({ way }) => way === 'lower') ? 'lower' : 'either' }
 }
 
-export function appraise(record: RawRecord, name: string, entry: Rates): { usd: number; doubts: Doubt[] } {
+export function appraise(record: RawRecord, name: string, entry: Rates): { usd: number; doubts: CostDoubt[] } {
   const tariff = new Tariff(record, name, entry)
   const { doubts } = tariff
   const searches = record.web_searches ?? 0

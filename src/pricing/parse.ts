@@ -10,9 +10,9 @@ import { parseBook, parseToml, rejectRepeatedKeys } from './syntax.js'
 import { MILLION, PER_TOKENS, rescale, suspectUnit } from './units.js'
 
 const rate = fromRule<number>({ ...rules.amount, expected: 'a number without quotes, 0 or more' })
-type Table = Record<string, unknown>
-const isTable = (value: unknown): value is Table => rules.object.accepts(value)
-const tableSchema = fromRule<Table>({ ...rules.object, expected: 'a table' })
+type TomlTable = Record<string, unknown>
+const isTable = (value: unknown): value is TomlTable => rules.object.accepts(value)
+const tableSchema = fromRule<TomlTable>({ ...rules.object, expected: 'a table' })
 const factor = fromRule<number>({ ...rules.amount, expected: 'a factor without quotes, such as 0.5 or 1.1' })
 const tierFields = {
   ...tokenRateFields(rate),
@@ -96,7 +96,7 @@ function readToml(text: string, path: string): z.infer<typeof tomlSchema> {
   return validate(tomlSchema, lowerKeys(parseToml(text, path), path, [], 1), path)
 }
 
-function readJsonBook(text: string, path: string): Table {
+function readJsonBook(text: string, path: string): TomlTable {
   const value = parseBook(text, path)
   const list = recogniseList(value)
   if (list) {
@@ -123,7 +123,7 @@ function rejectUnquotedDot(name: string, entry: unknown, path: string): void {
 }
 
 /** Trimmed entries. Two keys that differ only by case or spaces are ambiguous. */
-function distinctEntries(table: Table, path: string, at: string[]): [string, unknown][] {
+function distinctEntries(table: TomlTable, path: string, at: string[]): [string, unknown][] {
   const seen = new Map<string, string>()
   return Object.entries(table).map(([key, value]) => {
     const folded = key.trim().toLowerCase()

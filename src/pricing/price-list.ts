@@ -2,23 +2,23 @@ import { withoutAccount } from '../domain/arn.js'
 import type { RawRecord } from '../domain/raw.js'
 import type { Rates } from '../domain/schema.js'
 import { billerOf, mayPrice } from './billers.js'
-import { appraise, type Estimate, estimate } from './estimate.js'
+import { appraise, type CostEstimate, estimate } from './estimate.js'
 import { priceNames, tails } from './model-names.js'
-import type { Doubt } from './tariff.js'
+import type { CostDoubt } from './tariff.js'
 
-type Entry = [name: string, rates: Rates]
+type PriceEntry = [name: string, rates: Rates]
 
 interface Found {
   requested: string | null
   vendor: string | undefined
-  entry: Entry | null
+  entry: PriceEntry | null
 }
 
 const MOST_PER_MODEL = 8
 
 /** Finds the user's rates for a record and applies them. */
 export class PriceList {
-  private readonly entries = new Map<string, Entry>()
+  private readonly entries = new Map<string, PriceEntry>()
   /** The latest look-ups by reported model. A key made of all three names took a third of the time of pricing. */
   private readonly found = new Map<string | null, Found[]>()
 
@@ -33,18 +33,18 @@ export class PriceList {
     return this.lookUp(model, null, vendor) !== null
   }
 
-  estimate(record: RawRecord): Estimate {
+  estimate(record: RawRecord): CostEstimate {
     const entry = this.entryFor(record)
     return entry ? estimate(record, ...entry) : { priced_as: null, estimated_cost_usd: 0, cost_status: 'unpriced' }
   }
 
   /** What keeps a record's estimate from being complete, or `undefined` if its model has no entry. */
-  doubtsAbout(record: RawRecord): Doubt[] | undefined {
+  doubtsAbout(record: RawRecord): CostDoubt[] | undefined {
     const entry = this.entryFor(record)
     return entry ? appraise(record, ...entry).doubts : undefined
   }
 
-  private entryFor(record: RawRecord): Entry | null {
+  private entryFor(record: RawRecord): PriceEntry | null {
     const { model, requested_model: requested } = record
     const vendor = billerOf(record)
     const earlier = this.found.get(model) ?? []
@@ -55,7 +55,7 @@ export class PriceList {
     return entry
   }
 
-  private lookUp(reported: string | null, requested: string | null, vendor?: string): Entry | null {
+  private lookUp(reported: string | null, requested: string | null, vendor?: string): PriceEntry | null {
     const names = priceNames(reported, requested).flatMap(tails)
     const forVendor = vendor === undefined ? [] : names.map((name) => `${vendor}:${name}`)
     for (const name of [...forVendor, ...names]) {

@@ -4,7 +4,7 @@ import { promptSize } from '../domain/tokens.js'
 import { isCheaperTier, lacksRegion, mayCostMoreInRegion, namesRegion, tierOf } from './conditions.js'
 
 /** Why an estimate is partial. */
-export interface Doubt {
+export interface CostDoubt {
   note: string
   /** Which way the true cost can lie from the estimate. */
   way: 'higher' | 'lower'
@@ -16,7 +16,7 @@ export interface Doubt {
 
 /** The rates of an entry that apply to one call, given its tier, its region and the length of its prompt. */
 export class Tariff {
-  readonly doubts: Doubt[] = []
+  readonly doubts: CostDoubt[] = []
   /** On every token. */
   factor = 1
   private rates: TokenRates
@@ -46,7 +46,7 @@ export class Tariff {
     return plain ?? instead
   }
 
-  lack(lacks: string[], way: Doubt['way']): void {
+  lack(lacks: string[], way: CostDoubt['way']): void {
     const note = `no ${lacks.join('.')} rate`
     if (this.doubts.some((doubt) => doubt.note === note)) return
     this.doubts.push({ note, way, lacks, leavesOut: way === 'higher' })

@@ -9,7 +9,7 @@ import { isOffline } from '../domain/options.js'
 import type { Session } from '../meter/execution.js'
 import { meterOf } from '../meter/meter.js'
 import { fingerprintsForChild } from '../secrets/known-secrets.js'
-import { Doubt } from './doubt.js'
+import { UnmeteredRecords } from './doubt.js'
 import { isGatewayUrl } from './gateway/address.js'
 import type { Inheritance } from './inheritance.js'
 import { readLaunch } from './launch.js'
@@ -22,7 +22,7 @@ export interface Child {
   process: ChildProcess
   /** Its program or, if that is Node, its script. */
   name: string
-  doubt: Doubt
+  doubt: UnmeteredRecords
   /** It loads us, or has an address of the gateway. */
   isMetered: boolean
   /** `usage.track` follows it. */
@@ -178,7 +178,7 @@ export class Children {
     const env = fromPairs(launch.envPairs)
     if (isOffline(mode)) replaceKeys(env)
     const { name, preload, unknown } = readLaunch(launch, env, ignoreProcesses)
-    const doubt = new Doubt(capture, session, unknown, hasVendorKey(env))
+    const doubt = new UnmeteredRecords(capture, session, unknown, hasVendorKey(env))
 
     const inheritance = preload && this.inheritanceFor(session, manner === 'blocking')
     if (inheritance) {

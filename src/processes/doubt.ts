@@ -25,7 +25,7 @@ const ticketsOf = (entries: Entry[]) => entries.flatMap((entry) => ticketFor(ent
  * The records that stand for what one launch may spend unseen. They are booked before it starts. Our preload takes
  * back that of a program which proves to be Node, and the gateway those of a launch that sends it a model call.
  */
-export class Doubt {
+export class UnmeteredRecords {
   private readonly bookings: Booking[]
   private readonly doubted = new WeakSet<Execution>()
   /** The gateway's addresses that the launch was given, each with what its note says beside the records. */

@@ -10,7 +10,7 @@ const STREAMED = new RegExp(`^(?:${STREAMED_FIELD})$`)
 const INDEX = /index$/i
 
 /** One string of an answer. `number` counts the strings before it, through all events. */
-interface Piece {
+interface AnswerString {
   number: number
   text: string
 }
@@ -30,7 +30,7 @@ export function editAnswer(body: Buffer, contentType: string, editor: Editor): B
 /** Finds the strings of an answer that an editor changes. */
 class Changes {
   private readonly edited = new Map<number, string>()
-  private readonly streamed = new Map<string, { place: Place; pieces: Piece[] }>()
+  private readonly streamed = new Map<string, { place: Place; pieces: AnswerString[] }>()
   /** By place. Each event of a stream repeats its id, type and model. */
   private readonly lastUnchanged = new Map<string, string>()
   private strings = 0
@@ -41,7 +41,7 @@ class Changes {
     // These tell apart the blocks, choices and tool calls that one stream interleaves.
     const { type, id } = object(event)
     const labels = type ? [type, id] : []
-    const found: { place: Place; piece: Piece }[] = []
+    const found: { place: Place; piece: AnswerString }[] = []
     forEachLeaf(event, (leaf, place) => {
       const field = place.at(-1) ?? ''
       if (INDEX.test(field)) labels.push(leaf)
@@ -73,7 +73,7 @@ class Changes {
     return this.edited
   }
 
-  private editAlone({ number, text }: Piece, place: Place): void {
+  private editAlone({ number, text }: AnswerString, place: Place): void {
     const name = place.join('.')
     if (this.lastUnchanged.get(name) === text) return
     const edits = this.editor(text, place)

@@ -3,13 +3,13 @@ import { Selection } from '../secrets/places.js'
 import { FolderFinder, foldersOfMachine } from './folders.js'
 
 /** What recording and matching need to know of the options and of this machine. */
-export interface Context {
+export interface ReplayContext {
   redact: PathOrPattern[]
   ignored: Selection
   finder: FolderFinder
 }
 
-export function contextOf({ root, redact = [], replayIgnore }: Settings, projectRoot: string): Context {
+export function contextOf({ root, redact = [], replayIgnore }: Settings, projectRoot: string): ReplayContext {
   return {
     redact,
     ignored: new Selection(replayIgnore),

@@ -3,14 +3,14 @@ import type { Place } from '../secrets/places.js'
 import type { Redactor } from '../secrets/redaction.js'
 import type { ModelRequest } from '../wire/request.js'
 import { mapBlocks, valueAt } from './blocks.js'
-import type { Context } from './context.js'
-import { type ReadBlock, type ReadBody, RequestReader } from './request-reader.js'
+import type { ReplayContext } from './context.js'
+import { type ComparableBlock, type ComparableBody, RequestReader } from './request-reader.js'
 import { BodyStorer } from './stored-body.js'
 
 export const parsedBody = ({ body }: ModelRequest): unknown => (body ? (tryParse(body) ?? body) : undefined)
 
 /** What one process has learnt from the calls of one execution. */
-export class Conversation {
+export class ExecutionMemory {
   /** The indexes of the recorded exchanges that were used. */
   readonly played = new Set<number>()
   /** Secrets that its requests have shown. */
@@ -20,10 +20,10 @@ export class Conversation {
   /** The ids of the blocks that it has put in the spool. */
   readonly spooled = new Set<string>()
   /** How many secrets were known when a block was found to hold none. */
-  private readonly cleanAt = new WeakMap<ReadBlock, number>()
+  private readonly cleanAt = new WeakMap<ComparableBlock, number>()
   private caches: { reader: RequestReader; storer: BodyStorer } | undefined
 
-  constructor(readonly context: Context) {}
+  constructor(readonly context: ReplayContext) {}
 
   get reader(): RequestReader {
     return this.cached().reader
@@ -34,7 +34,7 @@ export class Conversation {
   }
 
   /** A body with every secret blanked. A block that held none is searched again only once another secret is known. */
-  withoutSecrets(body: unknown, { blocks }: ReadBody, redactor: Redactor): unknown {
+  withoutSecrets(body: unknown, { blocks }: ComparableBody, redactor: Redactor): unknown {
     const { seen, cleanAt } = this
     const known = seen.size
     const cleanBlock = (place: Place) => {

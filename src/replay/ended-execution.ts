@@ -2,21 +2,21 @@ import { elapsed, wallTime } from '../basics/clock.js'
 import type { ExecutionIdentity } from '../domain/identity.js'
 import type { Outcome } from '../journal/facts.js'
 import { isSameJson } from './blocks.js'
-import type { Context } from './context.js'
+import type { ReplayContext } from './context.js'
 import { fileName } from './recording-path.js'
 import type { Exchange, RecordedExecution } from './recording-schema.js'
 import type { RecordingStore } from './recording-store.js'
 import {
-  type Attempt,
   extended,
   isUnderWay,
   newExchanges,
+  type RecordedAttempt,
   reasonToKeep,
   unresolved,
   withoutUnplayed,
   withUnasked,
 } from './replacement.js'
-import type { Slot, Slots } from './slot.js'
+import type { RecordingSlot, RecordingSlots } from './slot.js'
 import type { Spool, Spooled } from './spool.js'
 
 export interface FileEnding {
@@ -27,8 +27,10 @@ export interface FileEnding {
 }
 
 /** Claimed once an attempt at this execution has recorded something in this run. */
-export const liveMark = ({ file, project, test, case: name }: ExecutionIdentity, { side, repetition }: Slot): string =>
-  fileName('live', JSON.stringify([file, project, test, side, name, repetition]))
+export const liveMark = (
+  { file, project, test, case: name }: ExecutionIdentity,
+  { side, repetition }: RecordingSlot,
+): string => fileName('live', JSON.stringify([file, project, test, side, name, repetition]))
 
 /** Moves the exchanges of one execution from the spool into its recording. */
 export class EndedExecution {
@@ -42,7 +44,7 @@ export class EndedExecution {
 
   constructor(
     readonly identity: ExecutionIdentity,
-    private readonly slots: Slots,
+    private readonly slots: RecordingSlots,
     private readonly outcome: Outcome | undefined,
     private readonly auto: boolean,
     private readonly spool: Spool,
@@ -53,7 +55,7 @@ export class EndedExecution {
   }
 
   /** It is called again when its file ends, if a call has outlived it or it left something unplayed. */
-  save(store: RecordingStore, context: Context, file: FileEnding | undefined): void {
+  save(store: RecordingStore, context: ReplayContext, file: FileEnding | undefined): void {
     const { identity, slots, spool } = this
     const [slot] = slots
     const start = this.isSaved ? this.seenBytes : 0
@@ -85,7 +87,11 @@ export class EndedExecution {
   }
 
   /** A call may outlive its test, so only the file's end shows what is no longer asked for. */
-  private dropUnplayed(store: RecordingStore, { calls, passed, partial }: Attempt, file: FileEnding | undefined): void {
+  private dropUnplayed(
+    store: RecordingStore,
+    { calls, passed, partial }: RecordedAttempt,
+    file: FileEnding | undefined,
+  ): void {
     // Vitest's retry follows an attempt that used more, and will make that attempt again in the next run.
     const isWhole = passed && !partial && this.identity.attempt === 1
     this.leftSome = isWhole && calls.length < (calls[0]?.playable ?? 0)
@@ -94,7 +100,7 @@ export class EndedExecution {
   }
 
   /** Notes on each call that its execution did not see to its end what replay needs to do the same. */
-  private noteUnfinished(calls: readonly Spooled[], context: Context): void {
+  private noteUnfinished(calls: readonly Spooled[], context: ReplayContext): void {
     const timedOut = this.outcome?.timedOut
     const lastStart = calls.at(-1)?.startedAt ?? 0
     const notRetried = new Set(unresolved(calls, context))
@@ -115,8 +121,8 @@ export class EndedExecution {
 
   private exchangesToSave(
     old: RecordedExecution | undefined,
-    attempt: Attempt,
-    context: Context,
+    attempt: RecordedAttempt,
+    context: ReplayContext,
   ): Exchange[] | undefined {
     const fresh = newExchanges(attempt.calls)
     if (this.isSaved) return withLate(old?.exchanges ?? [], fresh)
@@ -126,7 +132,7 @@ export class EndedExecution {
     return old && attempt.partial ? withUnasked(old, fresh, context) : fresh
   }
 
-  private howItEnded(file: FileEnding | undefined): Omit<Attempt, 'calls'> {
+  private howItEnded(file: FileEnding | undefined): Omit<RecordedAttempt, 'calls'> {
     if (!this.outcome) {
       const failed = file?.failed === true
       return { passed: !failed, threw: failed, partial: file?.partial === true, cutShort: undefined }

@@ -1,15 +1,15 @@
 import { sharedEnds } from '../basics/shared-ends.js'
-import type { Context } from './context.js'
+import type { ReplayContext } from './context.js'
 import { asJson, type Leaf } from './leaves.js'
 import { isSameLeaf, type Matcher, type Sought } from './matcher.js'
 import { differingHeaders, routeOf } from './recorded-request.js'
 import type { Exchange } from './recording-schema.js'
-import type { ReadBody } from './request-reader.js'
+import type { ComparableBody } from './request-reader.js'
 
 const MOST_DIFFERENCES = 5
 const EXCERPT = 60
 
-interface Difference {
+interface Mismatch {
   place: string
   recorded: string | undefined
   sent: string | undefined
@@ -18,12 +18,12 @@ interface Difference {
 /** How a request differs from the most similar recorded one, as lines for a person. `shown` is its body without secrets. */
 export function explainMiss(
   sought: Sought,
-  shown: ReadBody,
+  shown: ComparableBody,
   exchanges: readonly Exchange[],
   matcher: Matcher,
-  { ignored }: Context,
+  { ignored }: ReplayContext,
 ): string {
-  const differencesFrom = (exchange: Exchange, index: number): Difference[] => {
+  const differencesFrom = (exchange: Exchange, index: number): Mismatch[] => {
     const route = routeOf(exchange.request)
     const headers = differingHeaders(exchange, sought.headers, ignored).map((name) => ({
       place: name.startsWith('?') ? `parameter ${name}` : `header ${name}`,
@@ -33,7 +33,7 @@ export function explainMiss(
     const routes = route === sought.route ? [] : [{ place: 'request', recorded: route, sent: sought.route }]
     return [...routes, ...headers, ...inBodies(exchange, matcher.recordedBody(index), sought, shown, matcher)]
   }
-  const shared = (differences: Difference[]) =>
+  const shared = (differences: Mismatch[]) =>
     differences.reduce((sum, { recorded, sent }) => sum + commonPrefix(recorded, sent), 0)
   const [nearest] = exchanges
     .map((exchange, index) => ({ exchange, index, differences: differencesFrom(exchange, index) }))
@@ -54,7 +54,13 @@ export function explainMiss(
   ].join('\n')
 }
 
-function inBodies(exchange: Exchange, body: ReadBody, sought: Sought, shown: ReadBody, matcher: Matcher): Difference[] {
+function inBodies(
+  exchange: Exchange,
+  body: ComparableBody,
+  sought: Sought,
+  shown: ComparableBody,
+  matcher: Matcher,
+): Mismatch[] {
   return keysOf(sought.body.blocks, body.blocks).flatMap((name) => {
     const [recorded, sent] = [body.blocks.get(name), sought.body.blocks.get(name)]
     if (recorded && matcher.matchBlock(exchange, recorded, sent, sought)) return []
@@ -68,7 +74,7 @@ const keysOf = (...maps: (ReadonlyMap<string, unknown> | undefined)[]): string[]
   ...new Set(maps.flatMap((map) => [...(map?.keys() ?? [])])),
 ]
 
-function inLeaves(place: string, recorded: Leaf | undefined, shown: Leaf | undefined): Difference {
+function inLeaves(place: string, recorded: Leaf | undefined, shown: Leaf | undefined): Mismatch {
   const sent = shown && asJson(shown)
   if (!recorded?.digest) return { place, recorded: recorded && asJson(recorded), sent }
   const { tool, length, text } = recorded.digest
@@ -79,7 +85,7 @@ function inLeaves(place: string, recorded: Leaf | undefined, shown: Leaf | undef
   return { place: remains === sent ? `${place}, in a value that is blanked here` : place, recorded: remains, sent }
 }
 
-function linesOf({ place, recorded, sent }: Difference): string[] {
+function linesOf({ place, recorded, sent }: Mismatch): string[] {
   const from = Math.max(0, commonPrefix(recorded, sent) - EXCERPT / 2)
   const excerpt = (value = '(absent)') =>
     `${from ? '…' : ''}${value.slice(from, from + 2 * EXCERPT)}${value.length > from + 2 * EXCERPT ? '…' : ''}`

@@ -4,7 +4,7 @@ import { InputError, messageOf } from '../basics/error.js'
 import { pathFrom } from '../basics/paths.js'
 import type { FileIdentity } from '../domain/identity.js'
 import type { SuiteSide } from '../domain/suite-sides.js'
-import type { Context } from './context.js'
+import type { ReplayContext } from './context.js'
 import { withLock } from './file-lock.js'
 import { isOld, upToDate } from './old-formats.js'
 import { readRecording, writeRecording } from './recording-file.js'
@@ -18,7 +18,7 @@ import {
   WORKER_FIXTURES,
 } from './recording-path.js'
 import { FORMAT_VERSION, type Heading } from './recording-schema.js'
-import { keyOf, type Slot, slotsOf } from './slot.js'
+import { keyOf, type RecordingSlot, slotsOf } from './slot.js'
 
 /** A test as it was collected, skipped or not. */
 export interface DeclaredTest {
@@ -90,7 +90,7 @@ export const isOutdated = ({ format_version }: RecordingEntry): boolean =>
   format_version !== null && format_version < FORMAT_VERSION
 
 /** Brings a file of an older format up to date, which takes tool results and secrets out of it. */
-export function rewriteRecording(path: string, context: Context): void {
+export function rewriteRecording(path: string, context: ReplayContext): void {
   try {
     withLock(path, () => writeRecording(path, upToDate(readRecording(path), context)))
   } catch (error) {
@@ -99,7 +99,7 @@ export function rewriteRecording(path: string, context: Context): void {
 }
 
 /** Tells which executions of a test or case have a recording that reached its end. `plan` forecasts by it. */
-export function recordedExecutions(owner: RecordingOwner): (execution: Slot, ofSuite?: SuiteSide) => boolean {
+export function recordedExecutions(owner: RecordingOwner): (execution: RecordingSlot, ofSuite?: SuiteSide) => boolean {
   const path = pathsOf(owner).find((each) => existsSync(each))
   const executions = path ? readRecording(path).executions : []
   const whole = new Set(executions.filter(({ cut_short }) => !cut_short).map(keyOf))

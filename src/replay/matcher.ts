@@ -1,19 +1,19 @@
 import { groupBy } from '../basics/groups.js'
 import { REDACTED, type Redactor } from '../secrets/redaction.js'
 import { bodyOf, valueAt } from './blocks.js'
-import type { Context } from './context.js'
+import type { ReplayContext } from './context.js'
 import { isDigestOf, type Names } from './digest.js'
 import type { Folders } from './folders.js'
 import { isMadeUp, type Leaf, type Leaves, leavesOf, madeUpPart } from './leaves.js'
 import { differingHeaders, routeOf } from './recorded-request.js'
 import type { Exchange, RecordedRequest } from './recording-schema.js'
-import { type ReadBlock, type ReadBody, RequestReader } from './request-reader.js'
+import { type ComparableBlock, type ComparableBody, RequestReader } from './request-reader.js'
 
 /** A request that a recorded one is sought for. */
 export interface Sought {
   route: string
   headers: RecordedRequest['headers']
-  body: ReadBody
+  body: ComparableBody
   redactor?: Redactor
   /** Its body with every secret blanked, which is all that formats 1 and 2 kept. */
   blanked?(): unknown
@@ -27,13 +27,13 @@ export class Matcher {
   private readonly byRoute: Map<string, number[]>
   private readonly reader: RequestReader
   private readonly recordedFolders: Folders = {}
-  private readonly bodies = new Map<number, ReadBody>()
-  private readonly otherLeaves = new WeakMap<ReadBlock, Leaves[]>()
-  private readonly agreed = new WeakMap<ReadBlock, { recorded: ReadBlock; renamings: Renaming[] }>()
+  private readonly bodies = new Map<number, ComparableBody>()
+  private readonly otherLeaves = new WeakMap<ComparableBlock, Leaves[]>()
+  private readonly agreed = new WeakMap<ComparableBlock, { recorded: ComparableBlock; renamings: Renaming[] }>()
 
   constructor(
     private readonly exchanges: readonly Exchange[],
-    private readonly context: Context,
+    private readonly context: ReplayContext,
   ) {
     this.byRoute = groupBy(exchanges.keys(), (index) => routeOf((exchanges[index] as Exchange).request))
     this.reader = new RequestReader(context)
@@ -74,7 +74,7 @@ export class Matcher {
     return renamings
   }
 
-  recordedBody(index: number): ReadBody {
+  recordedBody(index: number): ComparableBody {
     const { request, folders } = this.exchanges[index] as Exchange
     const body = this.bodies.get(index) ?? this.reader.readRecorded(request.body, folders)
     this.bodies.set(index, body)
@@ -83,8 +83,8 @@ export class Matcher {
 
   matchBlock(
     { from_format }: Exchange,
-    recorded: ReadBlock,
-    sent: ReadBlock | undefined,
+    recorded: ComparableBlock,
+    sent: ComparableBlock | undefined,
     sought: Sought,
   ): Renaming[] | undefined {
     if (!sent) return undefined
@@ -104,7 +104,7 @@ export class Matcher {
   }
 
   /** A digest cannot be marked again, so the sent block is marked in each way that the recording machine might have. */
-  private otherLeavesOf(block: ReadBlock, { redactor, body }: Sought): Leaves[] {
+  private otherLeavesOf(block: ComparableBlock, { redactor, body }: Sought): Leaves[] {
     const known = this.otherLeaves.get(block)
     if (known) return known
     const { place, original, compared, varying } = block

@@ -1,7 +1,7 @@
 import * as z from 'zod/mini'
 import { mapLeaves } from '../secrets/places.js'
 import { editsToFill, REDACTED, Redactor } from '../secrets/redaction.js'
-import type { Context } from './context.js'
+import type { ReplayContext } from './context.js'
 import type { Folders } from './folders.js'
 import { portablePath } from './portable-path.js'
 import { editBody, encodeBody } from './recorded-answer.js'
@@ -41,13 +41,13 @@ type OldExchange = z.infer<typeof oldExchange>
 export const isOld = (recording: Recording | OldRecording): recording is OldRecording => 'format_version' in recording
 
 /** The recording as today's recorder would have made it, as far as it holds what that needs. */
-export function upToDate(recording: Recording | OldRecording, context: Context): Recording {
+export function upToDate(recording: Recording | OldRecording, context: ReplayContext): Recording {
   if (!isOld(recording)) return recording
   const { format_version: _, executions, ...rest } = recording
   return { ...rest, executions: executions.map((each) => ({ ...each, exchanges: migrated(each.exchanges, context) })) }
 }
 
-function migrated(exchanges: readonly OldExchange[], context: Context): Exchange[] {
+function migrated(exchanges: readonly OldExchange[], context: ReplayContext): Exchange[] {
   const [reader, storer, seen] = [new RequestReader(context), new BodyStorer(context.ignored), new Set<string>()]
   return exchanges.map((exchange) => {
     const { recorded_at, request, response } = exchange
@@ -98,7 +98,7 @@ function withMadeUpValues(recorded: unknown): { body: unknown; values: string[] 
 }
 
 /** Digests are made with this machine's folders marked too, so the exchange must list those that it names. */
-function foldersOf({ request, folders }: OldExchange, { finder }: Context): Folders {
+function foldersOf({ request, folders }: OldExchange, { finder }: ReplayContext): Folders {
   const here = Object.entries(finder.foldersIn(request.body)).filter(([, kind]) => !folders || kind !== 'scratch')
   return { ...Object.fromEntries(here), ...folders }
 }

@@ -7,14 +7,14 @@ import type { LocalAnswer, ModelRequest } from '../wire/request.js'
 import { AnswerOrder, startOf } from './answer-order.js'
 import { isSameJson } from './blocks.js'
 import { isDistinctive } from './client-ids.js'
-import { type Conversation, parsedBody } from './conversation.js'
+import { type ExecutionMemory, parsedBody } from './conversation.js'
 import { explainMiss } from './explain-miss.js'
 import { spellingsOf } from './folders.js'
 import { Matcher, type Renaming, type Sought } from './matcher.js'
 import { editBody, holdsNumberedMark, toAnswer } from './recorded-answer.js'
 import { areBothLoopback, comparedHeaders, differingHeaders, routeOf, serverOf } from './recorded-request.js'
 import { type Exchange, isGood, type RecordedBody, type RecordedExecution } from './recording-schema.js'
-import { type ReadBody, RequestReader } from './request-reader.js'
+import { type ComparableBody, RequestReader } from './request-reader.js'
 
 export interface RecordedAnswer extends LocalAnswer {
   /** The call was under way when its execution ran into this limit. */
@@ -60,7 +60,7 @@ export class Player {
 
   constructor(
     readonly recorded: RecordedExecution | undefined,
-    private readonly conversation: Conversation,
+    private readonly conversation: ExecutionMemory,
     private readonly auto = false,
   ) {
     this.exchanges = recorded?.exchanges ?? []
@@ -110,7 +110,7 @@ export class Player {
   private sought(request: ModelRequest, parsed: unknown): Required<Sought> {
     const { context, reader, seen } = this.conversation
     const redactor = new Redactor(context.redact, request, seen)
-    let body: ReadBody | undefined
+    let body: ComparableBody | undefined
     let blanked: unknown
     return {
       route: routeOf(request),

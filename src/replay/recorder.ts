@@ -9,7 +9,7 @@ import { COST_HEADER } from '../wire/reported-cost.js'
 import type { ModelRequest } from '../wire/request.js'
 import { shapeOf } from '../wire/request-shape.js'
 import type { Editor } from './answer-text.js'
-import { type Conversation, parsedBody } from './conversation.js'
+import { type ExecutionMemory, parsedBody } from './conversation.js'
 import { portablePath } from './portable-path.js'
 import { editBody, encodeBody } from './recorded-answer.js'
 import { comparedHeaders, serverOf } from './recorded-request.js'
@@ -35,10 +35,10 @@ const PATIENCE_MS = 10
 /** A shorter value that an answer lost could be a word of another text. */
 const SHORTEST_LOST = 8
 
-type Times = Pick<Exchange, 'first_byte_ms' | 'first_token_ms' | 'duration_ms'>
+type ExchangeTimes = Pick<Exchange, 'first_byte_ms' | 'first_token_ms' | 'duration_ms'>
 
 /** Where a recorder reports. It is given functions, so that it can deal with what they throw. */
-export interface Notes {
+export interface RecorderListener {
   asked(exchange: () => Exchange): void
   /** Without a response the call broke, and the SDK's retry of it is the one to replay. */
   ended(exchange: () => Exchange): void
@@ -55,7 +55,9 @@ export class Recorder {
   private asked: { exchange: Exchange; redactor: Redactor } | undefined
   private readonly stopWaiting: () => void
 
-  constructor(private open: { request: ModelRequest; conversation: Conversation; notes: Notes } | undefined) {
+  constructor(
+    private open: { request: ModelRequest; conversation: ExecutionMemory; notes: RecorderListener } | undefined,
+  ) {
     this.stopWaiting = after(PATIENCE_MS, () => {
       const { open } = this
       // What may be a request to the user's own app is not worth reading before its answer shows what it is.
@@ -78,7 +80,7 @@ export class Recorder {
     else this.chunks.length = 0
   }
 
-  end(ending: Ending, times: Times = {}): void {
+  end(ending: Ending, times: ExchangeTimes = {}): void {
     const { open, status } = this
     this.stopWaiting()
     open?.notes.ended(() => {
@@ -114,7 +116,7 @@ export class Recorder {
     this.chunks.length = 0
   }
 
-  private describe(sent: ModelRequest, conversation: Conversation) {
+  private describe(sent: ModelRequest, conversation: ExecutionMemory) {
     if (this.asked) return this.asked
     const { context, reader, storer, seen, lost } = conversation
     const redactor = new Redactor(context.redact, sent, seen)
@@ -132,7 +134,7 @@ export class Recorder {
     sent: ModelRequest,
     ending: Ending,
     redactor: Redactor,
-    conversation: Conversation,
+    conversation: ExecutionMemory,
   ): RecordedResponse {
     const { status, headers } = this
     const bytes = Buffer.concat(this.chunks)

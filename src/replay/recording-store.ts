@@ -1,19 +1,19 @@
 import { existsSync, readdirSync, rmSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { compareText } from '../basics/text.js'
-import type { Context } from './context.js'
+import type { ReplayContext } from './context.js'
 import { withLock } from './file-lock.js'
 import { upToDate } from './old-formats.js'
 import { readRecording, writeRecording } from './recording-file.js'
 import { fileName, headingOf, pathsOf, type RecordingOwner } from './recording-path.js'
 import type { Heading, RecordedExecution, Recording } from './recording-schema.js'
-import { keyOf, type Slot, type Slots } from './slot.js'
+import { keyOf, type RecordingSlot, type RecordingSlots } from './slot.js'
 
 /** Past this size, writing a file again after each execution would take time that grows with their square. */
 const REWRITE_BYTES = 16 * 1024
 const PARTS = '.parts'
 
-interface Content {
+interface StoredExecutions {
   slots: Map<string, RecordedExecution>
   trail?: unknown
 }
@@ -26,27 +26,27 @@ interface Content {
 export class RecordingStore {
   readonly path: string
   private readonly parts: string
-  private cached: (Content & { version: string }) | undefined
+  private cached: (StoredExecutions & { version: string }) | undefined
 
   constructor(
     private readonly paths: [path: string, ...earlier: string[]],
     private readonly heading: Heading,
-    private readonly context: Context,
+    private readonly context: ReplayContext,
   ) {
     this.path = paths[0]
     this.parts = this.path + PARTS
   }
 
-  static of(owner: RecordingOwner, context: Context): RecordingStore {
+  static of(owner: RecordingOwner, context: ReplayContext): RecordingStore {
     return new RecordingStore(pathsOf(owner), headingOf(owner), context)
   }
 
   /** It throws if the recording is damaged. */
-  read(slots: Slots): RecordedExecution | undefined {
+  read(slots: RecordingSlots): RecordedExecution | undefined {
     return slots.map((slot) => this.readOne(slot)).find(Boolean)
   }
 
-  private readOne(slot: Slot): RecordedExecution | undefined {
+  private readOne(slot: RecordingSlot): RecordedExecution | undefined {
     const part = this.partOf(slot)
     try {
       if (existsSync(part)) return this.load(part).executions[0]
@@ -58,7 +58,7 @@ export class RecordingStore {
   }
 
   /** Recording again is the way to mend a damaged file, such as one with a merge conflict. */
-  readToReplace(slots: Slots): RecordedExecution | undefined {
+  readToReplace(slots: RecordingSlots): RecordedExecution | undefined {
     return unlessDamaged(() => this.read(slots))
   }
 
@@ -82,7 +82,7 @@ export class RecordingStore {
     if (existsSync(this.parts)) withLock(this.path, () => this.rewrite({ executions: [] }))
   }
 
-  private holdsOnly(slot: Slot): boolean {
+  private holdsOnly(slot: RecordingSlot): boolean {
     const slots = unlessDamaged(() => this.content().slots)
     return slots?.size === 1 && slots.has(keyOf(slot))
   }
@@ -101,7 +101,7 @@ export class RecordingStore {
     for (const path of this.paths.slice(1)) if (existsSync(path)) rmSync(path)
   }
 
-  private content(): Content {
+  private content(): StoredExecutions {
     const path = this.paths.find((each) => existsSync(each))
     if (!path) return { slots: new Map() }
     // Another process may have written it since.
@@ -117,7 +117,7 @@ export class RecordingStore {
     return upToDate(readRecording(path), this.context)
   }
 
-  private partOf(slot: Slot): string {
+  private partOf(slot: RecordingSlot): string {
     return join(this.parts, `${fileName(keyOf(slot))}.json`)
   }
 }
@@ -128,7 +128,7 @@ function versionOf(path: string): string {
 }
 
 /** Executions end in any order, and a file should not change for that. */
-function inOrder(a: Slot, b: Slot): number {
+function inOrder(a: RecordingSlot, b: RecordingSlot): number {
   if (a.side === b.side) return a.repetition - b.repetition
   return compareText(a.side ?? '', b.side ?? '')
 }

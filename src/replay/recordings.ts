@@ -10,17 +10,17 @@ import type { ExecutionIdentity } from '../domain/identity.js'
 import type { Settings } from '../domain/options.js'
 import type { Outcome } from '../journal/facts.js'
 import type { ModelRequest } from '../wire/request.js'
-import { type Context, contextOf } from './context.js'
-import { Conversation } from './conversation.js'
+import { contextOf, type ReplayContext } from './context.js'
+import { ExecutionMemory } from './conversation.js'
 import { EndedExecution, type FileEnding, liveMark } from './ended-execution.js'
 import { type Checks, Player, type RecordedAnswer } from './player.js'
 import { Recent } from './recent.js'
 import { routeOf } from './recorded-request.js'
-import { type Notes, Recorder } from './recorder.js'
+import { Recorder, type RecorderListener } from './recorder.js'
 import { pathsOf, type RecordingOwner } from './recording-path.js'
 import type { Exchange } from './recording-schema.js'
 import { RecordingStore } from './recording-store.js'
-import { type Slots, slotsOf } from './slot.js'
+import { type RecordingSlots, slotsOf } from './slot.js'
 import { Spool, type Spooled } from './spool.js'
 import { loadTrail, saveTrail } from './trail.js'
 
@@ -32,7 +32,7 @@ const MOST_STORES = 4
 
 /** An execution that is making calls. */
 interface Active {
-  conversation: Conversation
+  conversation: ExecutionMemory
   player?: Player
 }
 
@@ -42,14 +42,14 @@ interface Active {
  */
 export class Recordings {
   private readonly spool: Spool
-  private readonly conversations = new Map<string, Conversation>()
+  private readonly conversations = new Map<string, ExecutionMemory>()
   private readonly active = new Recent<Active>(MOST_ACTIVE, ({ conversation }) => conversation.shrink())
   private readonly stores = new Recent<RecordingStore>(MOST_STORES)
   private ended: EndedExecution[] = []
   /** One saved execution for each recording that may have parts waiting. */
   private readonly unjoined = new Map<string, ExecutionIdentity>()
   private fileEnding: FileEnding | undefined
-  private context: Context | undefined
+  private context: ReplayContext | undefined
 
   constructor(
     private readonly settings: Settings,
@@ -68,7 +68,7 @@ export class Recordings {
     const note = (more: () => Partial<Spooled>) => this.note(identity, () => ({ ...call, ...more() }))
     const dated = (exchange: Exchange): Exchange => ({ recorded_at: isoTime(call.startedAt), ...exchange })
     note(() => ({}))
-    const notes: Notes = {
+    const notes: RecorderListener = {
       asked: (exchange) => note(() => ({ exchange: dated(exchange()) })),
       ended: (exchange) => note(() => ({ endedAt: wallTime(), exchange: dated(exchange()) })),
       dismissed: (passedOn) => note(() => ({ endedAt: wallTime(), passedOn })),
@@ -198,7 +198,7 @@ export class Recordings {
 
   private activeFor(identity: ExecutionIdentity): Active {
     return this.active.get(identity.id, () => {
-      const conversation = this.conversations.get(identity.id) ?? new Conversation(this.contextFor(identity))
+      const conversation = this.conversations.get(identity.id) ?? new ExecutionMemory(this.contextFor(identity))
       this.conversations.set(identity.id, conversation)
       return { conversation }
     })
@@ -215,7 +215,7 @@ export class Recordings {
     }
   }
 
-  private slotsOf(identity: ExecutionIdentity): Slots {
+  private slotsOf(identity: ExecutionIdentity): RecordingSlots {
     return slotsOf(identity, this.settings.side)
   }
 
@@ -223,7 +223,7 @@ export class Recordings {
     return this.stores.get(pathsOf(owner)[0], () => RecordingStore.of(owner, this.contextFor(owner)))
   }
 
-  private contextFor({ projectRoot }: RecordingOwner): Context {
+  private contextFor({ projectRoot }: RecordingOwner): ReplayContext {
     this.context ??= onRealDisk(() => contextOf(this.settings, projectRoot))
     return this.context
   }

@@ -1,4 +1,4 @@
-import type { Context } from './context.js'
+import type { ReplayContext } from './context.js'
 import { Matcher } from './matcher.js'
 import { isCutOff, isWorthPlaying } from './player.js'
 import { routeOf } from './recorded-request.js'
@@ -7,7 +7,7 @@ import type { Spooled } from './spool.js'
 
 // What an execution's new exchanges do to the recording that it had.
 
-export interface Attempt {
+export interface RecordedAttempt {
   calls: Spooled[]
   /** Why it was stopped before its verdict, if it was. */
   cutShort: string | undefined
@@ -26,8 +26,8 @@ export function newExchanges(calls: readonly Spooled[]): Exchange[] {
 /** In `auto`: what was played and what is new, in their order. `undefined` if that teaches nothing. */
 export function extended(
   old: RecordedExecution | undefined,
-  attempt: Attempt,
-  context: Context,
+  attempt: RecordedAttempt,
+  context: ReplayContext,
 ): Exchange[] | undefined {
   const before = old?.exchanges ?? []
   const errors = new Matcher(
@@ -63,7 +63,11 @@ export function withoutUnplayed(old: RecordedExecution, calls: readonly Spooled[
 }
 
 /** In `record`: why the old recording is the better one, if it is. */
-export function reasonToKeep(old: RecordedExecution, attempt: Attempt, context: Context): string | undefined {
+export function reasonToKeep(
+  old: RecordedExecution,
+  attempt: RecordedAttempt,
+  context: ReplayContext,
+): string | undefined {
   const good = old.exchanges.filter(isGood)
   if (good.length === 0) return undefined
   const isShorter = newExchanges(attempt.calls).filter(isGood).length < good.length
@@ -77,9 +81,9 @@ export function reasonToKeep(old: RecordedExecution, attempt: Attempt, context: 
 
 function newSetback(
   old: RecordedExecution,
-  attempt: Attempt,
+  attempt: RecordedAttempt,
   isShorter: boolean,
-  context: Context,
+  context: ReplayContext,
 ): string | undefined {
   const setbacks = unresolved(attempt.calls, context)
   if (setbacks.length === 0) return undefined
@@ -100,7 +104,7 @@ function newSetback(
 }
 
 /** In `record`, for hooks of which only some ran: the new exchanges, and the old ones that were not asked again. */
-export function withUnasked(old: RecordedExecution, fresh: Exchange[], context: Context): Exchange[] {
+export function withUnasked(old: RecordedExecution, fresh: Exchange[], context: ReplayContext): Exchange[] {
   const matcher = new Matcher(old.exchanges, context)
   const replaced = new Set<number | undefined>()
   for (const exchange of fresh) replaced.add(matcher.sameAs(exchange).find((index) => !replaced.has(index)))
@@ -120,7 +124,7 @@ function setbackOf({ response }: Exchange): string | undefined {
 }
 
 /** The setbacks that no later retry of the same request made good. */
-export function unresolved(calls: readonly Spooled[], context: Context): Exchange[] {
+export function unresolved(calls: readonly Spooled[], context: ReplayContext): Exchange[] {
   const ended = calls.flatMap((call) => (call.exchange && !isUnderWay(call) ? call.exchange : []))
   if (!ended.some(setbackOf)) return []
   const matcher = new Matcher(ended, context)

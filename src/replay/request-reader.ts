@@ -3,20 +3,20 @@ import type { Redactor } from '../secrets/redaction.js'
 import { AGENT_PROGRAMS, type AgentProgram } from './agent-programs.js'
 import { blocksOf, bodyOf, isSameJson, valueAt } from './blocks.js'
 import { holdsId, holdsMetadata, idsInMetadata, isDistinctive, possibleIdsIn } from './client-ids.js'
-import type { Context } from './context.js'
+import type { ReplayContext } from './context.js'
 import type { Folders } from './folders.js'
 import { type Leaves, leavesOf, type Varying } from './leaves.js'
 
 /** A request's body, ready to be compared or stored. */
-export interface ReadBody {
+export interface ComparableBody {
   /** By place, joined with dots. Blocks of which nothing is compared are left out. */
-  blocks: Map<string, ReadBlock>
+  blocks: Map<string, ComparableBlock>
   folders: Folders
   /** Ids in its metadata, by where they are. */
   labels: Map<string, string>
 }
 
-export interface ReadBlock {
+export interface ComparableBlock {
   place: Place
   /** As it was sent. */
   original: unknown
@@ -28,21 +28,21 @@ export interface ReadBlock {
 
 /** Reads the requests of one execution. A block that the last request had in the same place is not read again. */
 export class RequestReader {
-  private readonly latest = new Map<string, Block>()
+  private readonly latest = new Map<string, RequestBlock>()
 
-  constructor(private readonly context: Context) {}
+  constructor(private readonly context: ReplayContext) {}
 
   /** A body that is being sent. */
-  readSent(body: unknown, redactor: Redactor): ReadBody {
+  readSent(body: unknown, redactor: Redactor): ComparableBody {
     return this.read(this.blocksIn(body, redactor), undefined)
   }
 
   /** A body from a recording, with the folders that it named where it was made. */
-  readRecorded(body: unknown, folders: Folders | undefined): ReadBody {
+  readRecorded(body: unknown, folders: Folders | undefined): ComparableBody {
     return this.read(this.blocksIn(body, undefined), folders)
   }
 
-  private blocksIn(body: unknown, redactor: Redactor | undefined): Block[] {
+  private blocksIn(body: unknown, redactor: Redactor | undefined): RequestBlock[] {
     const shared = sharedBlocks(this.context)[redactor ? 'sent' : 'recorded']
     const all = blocksOf(body).map((block) => ({ ...block, name: block.place.join('.') }))
     const changed = all.filter(({ name, original }) => {
@@ -54,14 +54,14 @@ export class RequestReader {
     })
     const compared = redactor ? redactor.forMatching(bodyOf(changed)) : body
     for (const { name, place, original } of changed) {
-      const block = new Block(name, place, original, valueAt(compared, place), this.context)
+      const block = new RequestBlock(name, place, original, valueAt(compared, place), this.context)
       this.latest.set(name, block)
       shared.set(name, block)
     }
-    return all.map(({ name }) => this.latest.get(name) as Block)
+    return all.map(({ name }) => this.latest.get(name) as RequestBlock)
   }
 
-  private read(blocks: readonly Block[], recorded: Folders | undefined): ReadBody {
+  private read(blocks: readonly RequestBlock[], recorded: Folders | undefined): ComparableBody {
     const folders: Folders = recorded ?? Object.assign({}, ...blocks.map((block) => block.folders()))
     // Where packages lie shows only in a path that goes on to them, so every block must learn it from the others.
     const roots = Object.keys(folders).filter((path) => folders[path] === 'root')
@@ -69,7 +69,11 @@ export class RequestReader {
     const program = blocks.find((block) => block.program)?.program
     const request = { roots, ids, program, recorded, key: `${roots} ${program?.signature}` }
 
-    const body: ReadBody = { blocks: new Map(), folders, labels: new Map(blocks.flatMap((block) => block.labels)) }
+    const body: ComparableBody = {
+      blocks: new Map(),
+      folders,
+      labels: new Map(blocks.flatMap((block) => block.labels)),
+    }
     for (const block of blocks) {
       const read = block.readIn(request)
       if (read.leaves.size > 0) body.blocks.set(block.name, read)
@@ -79,13 +83,13 @@ export class RequestReader {
 }
 
 /** The tests of a file mostly begin with the same tools and instructions, so their readers share the latest blocks. */
-function sharedBlocks(context: Context): Record<'sent' | 'recorded', Map<string, Block>> {
+function sharedBlocks(context: ReplayContext): Record<'sent' | 'recorded', Map<string, RequestBlock>> {
   const blocks = blocksByContext.get(context) ?? { sent: new Map(), recorded: new Map() }
   blocksByContext.set(context, blocks)
   return blocks
 }
 
-const blocksByContext = new WeakMap<Context, ReturnType<typeof sharedBlocks>>()
+const blocksByContext = new WeakMap<ReplayContext, ReturnType<typeof sharedBlocks>>()
 
 /** What the blocks of a request say about each other. */
 interface Surroundings {
@@ -97,21 +101,21 @@ interface Surroundings {
   key: string
 }
 
-class Block {
+class RequestBlock {
   readonly ids: string[] = []
   readonly labels: [where: string, id: string][] = []
   program: AgentProgram | undefined
   private readonly texts: string[] = []
   private possibleIds: string[] | undefined
   private named: Folders | undefined
-  private latest: { key: string; read: ReadBlock } | undefined
+  private latest: { key: string; read: ComparableBlock } | undefined
 
   constructor(
     readonly name: string,
     private readonly place: Place,
     readonly original: unknown,
     private readonly compared: unknown,
-    private readonly context: Context,
+    private readonly context: ReplayContext,
   ) {
     forEachLeaf(bodyOf([{ place, original: compared }]), (leaf, at) => {
       if (typeof leaf === 'string') this.survey(leaf, at)
@@ -123,7 +127,7 @@ class Block {
     return this.named
   }
 
-  readIn({ roots, ids, program, recorded, key: ofRequest }: Surroundings): ReadBlock {
+  readIn({ roots, ids, program, recorded, key: ofRequest }: Surroundings): ComparableBlock {
     const repeated = this.idsRepeated(ids)
     const key = repeated.length === 0 ? ofRequest : `${ofRequest} ${repeated}`
     if (this.latest?.key === key) return this.latest.read

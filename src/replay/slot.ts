@@ -2,21 +2,24 @@ import type { Position } from '../domain/identity.js'
 import { changesOf, type SuiteSide } from '../domain/suite-sides.js'
 
 /** Which of a recording's executions one is. */
-export interface Slot {
+export interface RecordingSlot {
   side: string | null
   repetition: number
 }
 
 /** Where an execution is recorded, and where else to look until it has been. */
-export type Slots = [own: Slot, ...others: Slot[]]
+export type RecordingSlots = [own: RecordingSlot, ...others: RecordingSlot[]]
 
-export const keyOf = ({ side, repetition }: Slot): string => JSON.stringify([side, repetition])
+export const keyOf = ({ side, repetition }: RecordingSlot): string => JSON.stringify([side, repetition])
 
 /**
  * A side of `compare` goes by what it changes, since its name depends on the other sides.
  * A baseline that sets a variable may or may not be the suite as it usually runs, so it only reads the suite's recording.
  */
-export function slotsOf({ side, repetition }: Pick<Position, 'side' | 'repetition'>, ofSuite?: SuiteSide): Slots {
+export function slotsOf(
+  { side, repetition }: Pick<Position, 'side' | 'repetition'>,
+  ofSuite?: SuiteSide,
+): RecordingSlots {
   const plain = { side, repetition }
   const changes = ofSuite && side === null ? changesOf(ofSuite).join(', ') : ''
   if (!changes) return [plain]

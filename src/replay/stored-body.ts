@@ -5,7 +5,7 @@ import { REDACTED, type Redactor } from '../secrets/redaction.js'
 import { isSameJson, mapBlocks, valueAt, withValues } from './blocks.js'
 import { type Digest, digestOf } from './digest.js'
 import { isIgnored, type Leaf } from './leaves.js'
-import type { ReadBlock, ReadBody } from './request-reader.js'
+import type { ComparableBlock, ComparableBody } from './request-reader.js'
 import { resultFields, ToolNames } from './tool-results.js'
 
 /**
@@ -14,12 +14,12 @@ import { resultFields, ToolNames } from './tool-results.js'
  */
 export class BodyStorer {
   readonly tools = new ToolNames()
-  private readonly stored = new WeakMap<ReadBlock, { blanked: unknown; block: unknown }>()
+  private readonly stored = new WeakMap<ComparableBlock, { blanked: unknown; block: unknown }>()
 
   constructor(private readonly ignored: Selection) {}
 
   /** `blanked` is the same body without any secret. Equal blocks come back as the same object. */
-  store(read: ReadBody, blanked: unknown, redactor: Redactor): unknown {
+  store(read: ComparableBody, blanked: unknown, redactor: Redactor): unknown {
     return mapBlocks(blanked, (value, place) => {
       const block = read.blocks.get(place.join('.'))
       const known = block && this.stored.get(block)
@@ -40,7 +40,7 @@ export class BodyStorer {
   }
 
   private *ofLeaves(
-    { place, compared, leaves }: ReadBlock,
+    { place, compared, leaves }: ComparableBlock,
     blanked: unknown,
     redactor: Redactor,
   ): Generator<[Place, Digest]> {

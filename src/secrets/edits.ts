@@ -1,14 +1,14 @@
-export interface Span {
+export interface TextSpan {
   start: number
   end: number
 }
 
-export interface Edit extends Span {
+export interface Edit extends TextSpan {
   text: string
 }
 
 /** Where a global pattern matches. If it has a group named `value`, that must end the match and is all that counts. */
-export function spansOf(pattern: RegExp, text: string): Span[] {
+export function spansOf(pattern: RegExp, text: string): TextSpan[] {
   // `matchAll` copies its pattern, which costs more than searching a short text.
   if (text.search(pattern) < 0) return []
   return Array.from(text.matchAll(pattern), (match) => {
@@ -18,8 +18,8 @@ export function spansOf(pattern: RegExp, text: string): Span[] {
 }
 
 /** In order, with those that overlap made one, and empty ones dropped. */
-export function joinSpans(spans: readonly Span[]): Span[] {
-  const joined: Span[] = []
+export function joinSpans(spans: readonly TextSpan[]): TextSpan[] {
+  const joined: TextSpan[] = []
   for (const { start, end } of spans.toSorted((a, b) => a.start - b.start)) {
     const last = joined.at(-1)
     if (last && start < last.end) last.end = Math.max(last.end, end)

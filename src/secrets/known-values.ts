@@ -1,6 +1,6 @@
 import { LIMITS } from '../basics/limits.js'
 import { integer } from '../basics/numbers.js'
-import { type Span, spansOf } from './edits.js'
+import { spansOf, type TextSpan } from './edits.js'
 import { anyOf, anyWord, asInJson } from './patterns.js'
 
 /** How a text may spell a value. A tool's arguments are JSON, and may hold JSON again. */
@@ -46,7 +46,7 @@ export class KnownValues {
     return this.bySpelled.get(spelled) ?? { value: spelled, spelling: '' }
   }
 
-  spansIn(text: string): Span[] {
+  spansIn(text: string): TextSpan[] {
     if (this.size === 0) return []
     this.pattern ??= patternFor([...this.bySpelled.keys()])
     return spansOf(this.pattern, text)

@@ -116,7 +116,7 @@ function valuesWithoutSign(text: string, name: string, before: string, end: numb
   return mayBeWord || !(isPlainWord(word) || FIELD_NAME.test(word)) ? [value] : []
 }
 
-interface Assignment {
+interface NamedValue {
   name: string
   /** The text up to the name. */
   before: string
@@ -125,7 +125,7 @@ interface Assignment {
   at: number
 }
 
-function valuesAfterSign(text: string, assignment: Assignment): Secret[] {
+function valuesAfterSign(text: string, assignment: NamedValue): Secret[] {
   const { name, before, at } = assignment
   // A URL's parameters end at `&`, and are found with the other shapes.
   if (/[?&]$/.test(before) && !before.endsWith('&&')) return []
@@ -154,7 +154,7 @@ function quotedItems(text: string, at: number): Secret[] {
   return text[next] === ']' ? items : []
 }
 
-function assignedValues(text: string, assignment: Assignment): Secret[] {
+function assignedValues(text: string, assignment: NamedValue): Secret[] {
   const { name, before, sign, at } = assignment
   const quoted = quotedValue(text, at)
   if (quoted) return [quoted]
@@ -174,7 +174,7 @@ function assignedValues(text: string, assignment: Assignment): Secret[] {
   return isOrdinaryWord(word) || (isPlainWord(word) && !mayBeWord) ? [] : [value]
 }
 
-function isCode(text: string, { before, sign, at }: Assignment): boolean {
+function isCode(text: string, { before, sign, at }: NamedValue): boolean {
   const [rest = ''] = text.slice(at, at + 200).split(/\r?\n/, 1)
   const isOperator = /^(?:==?|>) /.test(rest) || (sign === ':' && /^[:/]/.test(rest))
   const isDeclared = /\b(?:const|let|var|val|final|String) $/.test(before)

@@ -1,4 +1,4 @@
-import type { Span } from './edits.js'
+import type { TextSpan } from './edits.js'
 
 // Tool results and arguments are often JSON inside a string, so a file's lines and quotes reach us escaped.
 
@@ -8,8 +8,8 @@ const ESCAPE = /\\(?:u[\da-fA-F]{4}|["\\/bfnrt])/g
 const AFTER_A_STRING = /^[\s,.:;)\]}]?$/
 
 /** The insides of the double-quoted strings of a text, in order. */
-export function quotedParts(text: string): Span[] {
-  const parts: Span[] = []
+export function quotedParts(text: string): TextSpan[] {
+  const parts: TextSpan[] = []
   for (const { 0: whole, 1: inside = '', index } of text.matchAll(QUOTED)) {
     const start = index + 1
     if (AFTER_A_STRING.test(text.charAt(index + whole.length))) parts.push({ start, end: start + inside.length })

@@ -1,6 +1,6 @@
 import type { PathOrPattern } from '../domain/options.js'
 import type { ModelRequest } from '../wire/request.js'
-import { applyEdits, type Edit, joinSpans, type Span } from './edits.js'
+import { applyEdits, type Edit, joinSpans, type TextSpan } from './edits.js'
 import {
   type Credential,
   credentialsOf,
@@ -146,7 +146,7 @@ export class Redactor {
     return [...this.chosenIn(text), ...inAddress, ...this.known.spansIn(text), ...search(text)]
   }
 
-  private chosenIn(text: string): Span[] {
+  private chosenIn(text: string): TextSpan[] {
     return this.selection.patterns.flatMap((pattern) =>
       Array.from(text.matchAll(pattern), (match) => ({ start: match.index, end: match.index + match[0].length })),
     )

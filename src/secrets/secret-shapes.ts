@@ -1,5 +1,5 @@
 import { unescape as decodeUrl } from 'node:querystring'
-import { type Span, spansOf } from './edits.js'
+import { spansOf, type TextSpan } from './edits.js'
 import { namedValuesIn } from './named-values.js'
 import { remembered } from './remembered.js'
 import { isSecretParameter, isUuid, looksGenerated, secrecyOf } from './secret-names.js'
@@ -39,12 +39,12 @@ export const secretsIn: (text: string) => readonly Secret[] = remembered((text) 
 ])
 
 /** In an answer a name is not enough: the model may have made a password up, and replay must give it back. */
-export function secretsInAnswer(text: string): Span[] {
+export function secretsInAnswer(text: string): TextSpan[] {
   const named = namedValuesIn(text).filter(({ start, end }) => looksGenerated(text.slice(start, end)))
   return [...keysIn(text), ...parametersIn(text).filter(({ value }) => looksLikeKey(value)), ...named]
 }
 
-function keysIn(text: string): Span[] {
+function keysIn(text: string): TextSpan[] {
   // A pattern that opens with a lookbehind is tried at every character, so a quicker one looks first.
   const shapes = ANY_PREFIXED.test(text) ? [PREFIXED_WORD, ...SHAPES] : SHAPES
   return shapes.flatMap((shape) => spansOf(shape, text))
@@ -58,7 +58,7 @@ function parametersIn(text: string): (Secret & { name: string; value: string })[
 }
 
 /** The address of a remote tool server often is its credential, in a part of its path or under any likely name. */
-export function secretsInAddress(url: string): Span[] {
+export function secretsInAddress(url: string): TextSpan[] {
   const segments = spansOf(/(?<=[^/]\/)[^/?#]+/g, url).filter(({ start, end }) => {
     const segment = url.slice(start, end)
     return isUuid(segment) || looksLikeKey(segment)

@@ -1,9 +1,9 @@
-import type { Span } from './edits.js'
+import type { TextSpan } from './edits.js'
 import { withoutEscapes } from './quoted-text.js'
 
 // Where the value after a name ends. Where syntaxes disagree, the span takes the most and the readings hold the rest.
 
-export interface Secret extends Span {
+export interface Secret extends TextSpan {
   /** What a reader may take the value to be, apart from the span's own text. An answer could repeat any of them. */
   readings?: string[]
 }
@@ -96,8 +96,8 @@ export function valueToComma(text: string, at: number): Secret {
 const NEXT_LINE = /\r?\n([ \t]*)([^\r\n]*)/y
 
 /** The lines after this one that are indented by more than `indent`: a block, or the rest of a long YAML value. */
-export function indentedLines(text: string, at: number, indent: number): Span[] {
-  const lines: Span[] = []
+export function indentedLines(text: string, at: number, indent: number): TextSpan[] {
+  const lines: TextSpan[] = []
   let end = at + (matchAt(REST_OF_LINE, text, at)?.[0].length ?? 0)
   for (let line = matchAt(NEXT_LINE, text, end); line; line = matchAt(NEXT_LINE, text, end)) {
     const [whole, spaces = '', content = ''] = line

@@ -1,11 +1,11 @@
 import type { Position } from '../domain/identity.js'
 import type { Fact, Key, Outcome } from '../journal/facts.js'
 import type { ModelRequest } from '../wire/request.js'
-import type { Notes } from './answer-text.js'
+import type { UnsavedAnswer } from './answer-text.js'
 import type { TranscriptWriter } from './writer.js'
 
 /** As much of an execution as its answer needs. */
-interface Execution {
+interface AnsweringExecution {
   plan: { position: Position; test?: object }
   outcome: Outcome | undefined
   root: { key(): Key }
@@ -21,7 +21,7 @@ interface TestNotes {
   /** It has given an output or a reason, and so has asked for text to be saved. */
   savesText: boolean
   /** Executions that ended before it did so. */
-  waiting: Execution[]
+  waiting: AnsweringExecution[]
   casesSaved: Set<string | undefined>
 }
 
@@ -30,7 +30,7 @@ interface TestNotes {
  * `transcripts`, nothing is saved of a test that gives neither an output nor a reason.
  */
 export class AnswerNotes {
-  private readonly executions = new WeakMap<Execution, Notes>()
+  private readonly executions = new WeakMap<AnsweringExecution, UnsavedAnswer>()
   private readonly tests = new WeakMap<object, TestNotes>()
 
   constructor(
@@ -39,27 +39,27 @@ export class AnswerNotes {
   ) {}
 
   /** Takes any value, as it is now. A later one replaces it. */
-  output(execution: Execution, value: unknown): void {
+  output(execution: AnsweringExecution, value: unknown): void {
     this.notesOf(execution).output = this.writer().snapshot(value)
   }
 
-  reason(execution: Execution, score: string, reason: string): void {
+  reason(execution: AnsweringExecution, score: string, reason: string): void {
     const notes = this.notesOf(execution)
     notes.reasons ??= new Map()
     notes.reasons.set(score, reason)
   }
 
   /** The input of the execution's case. */
-  question(execution: Execution, input: unknown): void {
+  question(execution: AnsweringExecution, input: unknown): void {
     this.notesOf(execution).question = input
   }
 
   /** What it failed with, for the values that an assertion compared. */
-  error(execution: Execution, error: unknown): void {
+  error(execution: AnsweringExecution, error: unknown): void {
     this.notesOf(execution).error = error
   }
 
-  request(session: { execution: Execution }, request: ModelRequest): void {
+  request(session: { execution: AnsweringExecution }, request: ModelRequest): void {
     const { execution } = session
     if (execution.outcome || !execution.plan.test) return
     const { requests } = this.notesOf(execution)
@@ -70,7 +70,7 @@ export class AnswerNotes {
   }
 
   /** It never throws. */
-  ended(execution: Execution): void {
+  ended(execution: AnsweringExecution): void {
     const { test } = execution.plan
     // Most tests have nothing to say, and should not pay for notes.
     if (!test || (!this.executions.has(execution) && !execution.outcome?.failureMessage)) return
@@ -88,7 +88,7 @@ export class AnswerNotes {
     if (!waits || !execution.outcome?.failureMessage) notes.requests.clear()
   }
 
-  private save(execution: Execution, casesSaved: TestNotes['casesSaved']): void {
+  private save(execution: AnsweringExecution, casesSaved: TestNotes['casesSaved']): void {
     const notes = this.notesOf(execution)
     this.executions.delete(execution)
     const { case: name } = execution.plan.position
@@ -104,7 +104,7 @@ export class AnswerNotes {
     }
   }
 
-  private notesOf(execution: Execution): Notes {
+  private notesOf(execution: AnsweringExecution): UnsavedAnswer {
     const notes = this.executions.get(execution) ?? { requests: new Map() }
     this.executions.set(execution, notes)
     return notes

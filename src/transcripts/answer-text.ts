@@ -7,7 +7,7 @@ import type { Redactor } from '../secrets/redaction.js'
 import type { ModelRequest } from '../wire/request.js'
 
 /** What an execution has said so far. None of it is redacted yet. */
-export interface Notes {
+export interface UnsavedAnswer {
   output?: unknown
   reasons?: Map<string, string>
   question?: unknown
@@ -37,7 +37,7 @@ function asJson(_key: string, value: unknown): unknown {
 }
 
 /** An execution's notes as redacted texts within the limit. */
-export function answerOf(notes: Notes, failure: string | undefined, redactorFor: RedactorFor): Answer {
+export function answerOf(notes: UnsavedAnswer, failure: string | undefined, redactorFor: RedactorFor): Answer {
   const redactors = redactorsOf(notes, redactorFor)
   const blank = <T>(value: T): T => redactors.reduce((blanked, redactor) => redactor.value(blanked), value)
   // The parts are redacted together, since one may show a value in another to be a secret.
@@ -58,7 +58,7 @@ export function answerOf(notes: Notes, failure: string | undefined, redactorFor:
 }
 
 /** One for each session, since each may have a key of its own. All know what any request showed to be secret. */
-function redactorsOf({ requests }: Notes, redactorFor: RedactorFor): Redactor[] {
+function redactorsOf({ requests }: UnsavedAnswer, redactorFor: RedactorFor): Redactor[] {
   const sessions = [...requests.values()]
   for (const request of sessions.flat()) if (request.body) redactorFor(request).value(tryParse(request.body))
   const redactors = sessions.length > 0 ? sessions.map((own) => redactorFor(own.at(-1))) : [redactorFor()]

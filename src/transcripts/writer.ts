@@ -12,7 +12,7 @@ import type { Block, Prompt } from '../wire/prompt/prompt.js'
 import { readPrompt } from '../wire/prompt/read.js'
 import { Reply } from '../wire/prompt/reply.js'
 import type { ModelRequest } from '../wire/request.js'
-import { answerOf, type Notes, snapshot } from './answer-text.js'
+import { answerOf, snapshot, type UnsavedAnswer } from './answer-text.js'
 import { Passages } from './passages.js'
 
 /** Writes the transcripts of one meter to the run's folder. Nothing gets there before it is redacted. */
@@ -41,7 +41,7 @@ export class TranscriptWriter {
   }
 
   /** Gives the key for the execution, if the answer was saved. */
-  addAnswer(execution: object, notes: Notes, failure: string | undefined): string | undefined {
+  addAnswer(execution: object, notes: UnsavedAnswer, failure: string | undefined): string | undefined {
     const answer = this.file.keyOf(this.file.nextNumber())
     const line: TranscriptLine = {
       answer,

@@ -1,4 +1,4 @@
-import type { Change, Readings, ScoreChange } from '../analysis/diff/change.js'
+import type { Readings, RowChange, ScoreChange } from '../analysis/diff/change.js'
 import type { Diff } from '../analysis/diff.js'
 import { dollars, integer, orUnknown, percent, plural, pValue } from '../basics/numbers.js'
 import { shorten } from '../basics/text.js'
@@ -13,7 +13,7 @@ const LONGEST_NAME = 200
 /** GitHub takes 65,536 characters, and a workflow may add a marker or a link. */
 const MOST_IN_COMMENT = 60_000
 
-const label = ({ id, side }: Change): string => shorten(side === null ? id : `${id} [${side}]`, LONGEST_NAME)
+const label = ({ id, side }: RowChange): string => shorten(side === null ? id : `${id} [${side}]`, LONGEST_NAME)
 
 const passes = ({ passed, failed }: Readings): string => (passed + failed === 0 ? '-' : `${passed}/${passed + failed}`)
 
@@ -36,7 +36,7 @@ function growth(before: Readings, after: Readings, key: 'tokens' | 'cost_usd'): 
 
 const hitRate = ({ cache_hit_rate }: Readings): string => orUnknown(cache_hit_rate, percent)
 
-function remarks({ before, after, cold_cache, within_noise }: Change): string {
+function remarks({ before, after, cold_cache, within_noise }: RowChange): string {
   const notes = cold_cache ? ['cold cache'] : []
   if (within_noise.length > 0) notes.push('within noise')
   if (before.replayed && after.replayed) notes.push('replayed: both')
@@ -47,7 +47,7 @@ function remarks({ before, after, cold_cache, within_noise }: Change): string {
 
 const CHANGE_COLUMNS = ['test', 'passed', 'tokens per execution', 'cache hits', 'cost per execution', '']
 
-function row(change: Change, isOverall: boolean): string[] {
+function row(change: RowChange, isOverall: boolean): string[] {
   const { before, after } = change
   return [
     label(change),
@@ -59,7 +59,7 @@ function row(change: Change, isOverall: boolean): string[] {
   ]
 }
 
-const size = ({ before, after, regressions, unknown }: Change): number =>
+const size = ({ before, after, regressions, unknown }: RowChange): number =>
   (regressions.length > 0 ? 1e15 : 0) +
   (unknown.length > 0 ? 1e14 : 0) +
   Math.abs(after.failed - before.failed) * 1e10 +
@@ -79,9 +79,9 @@ function suiteTable({ before, after }: Diff['suite']): Block {
   return { table: [header, ...(before ? [cells('before', before)] : []), cells('after', after)] }
 }
 
-function scoreTable(changes: Change[], overall: Change): Block[] {
+function scoreTable(changes: RowChange[], overall: RowChange): Block[] {
   // The overall p-value is about all tests moving together. A large one would seem to deny a clear loss in a single test.
-  const isTelling = (change: Change, p: number) => change !== overall || p < SIGNIFICANCE
+  const isTelling = (change: RowChange, p: number) => change !== overall || p < SIGNIFICANCE
   const scores = changes.flatMap((change) => change.scores.map((score) => ({ change, score })))
   scores.sort((a, b) => Number(b.score.fell) - Number(a.score.fell))
   return tableOfFirst(scores, MOST_ROWS, 'score', ['test', 'score', 'mean', ''], ({ change, score }) => [
@@ -106,7 +106,7 @@ function addedTable(added: Diff['added_usage']): Block[] {
   return section('Added', table)
 }
 
-function regressionLines(change: Change, diff: Diff): string[] {
+function regressionLines(change: RowChange, diff: Diff): string[] {
   const thresholds = { tokens: diff.threshold_percent, cost: diff.cost_threshold_percent }
   const lines = change.regressions.flatMap((kind) => {
     if (kind === 'pass_rate') return `the pass rate fell (${pValue(change.p_value ?? 1)})`
@@ -121,7 +121,7 @@ function regressionLines(change: Change, diff: Diff): string[] {
   return [`${label(change)}: ${lines.join(', and ')}${change.why ? ` (${change.why})` : ''}`]
 }
 
-function verdict(diff: Diff, changes: Change[]): Block[] {
+function verdict(diff: Diff, changes: RowChange[]): Block[] {
   const { after, max_usd, exceeded } = diff.suite
   const regressions = changes.flatMap((change) => regressionLines(change, diff))
   if (exceeded) {
@@ -137,7 +137,7 @@ function verdict(diff: Diff, changes: Change[]): Block[] {
 }
 
 /** Says why a small p-value or a growth past the threshold, which the tables show, is no regression. */
-function whatLuckExplains({ significance: { each, overall }, tests }: Diff, changes: Change[]): Block[] {
+function whatLuckExplains({ significance: { each, overall }, tests }: Diff, changes: RowChange[]): Block[] {
   const isNear = (p: number | null) => p !== null && p < SIGNIFICANCE
   const isExcused = ({ fell, p_value, before, after, lower_is_better }: ScoreChange) =>
     !fell && isNear(p_value) && (lower_is_better ? (after ?? 0) > (before ?? 0) : (after ?? 0) < (before ?? 0))

@@ -13,14 +13,14 @@ interface Period {
   end: number
 }
 
-interface Span extends Period {
+interface TraceSpan extends Period {
   name: string
   kind?: number
   /** Made only as the span is written, since all of a large run's would not fit in memory. */
   attributes(): Attributes
   error?: string
   rejected?: Session['rejected']
-  children: Span[]
+  children: TraceSpan[]
 }
 
 /** One trace, with a span for the run and for each test, execution, child and call. The pieces make one line. */
@@ -30,7 +30,7 @@ export function* otlpReport(evidence: Evidence): Generator<string> {
   const start = Date.parse(run.started_at) || 0
   let spans = 0
 
-  function* write(span: Span, parentSpanId?: string): Generator<string> {
+  function* write(span: TraceSpan, parentSpanId?: string): Generator<string> {
     const spanId = (++spans).toString(16).padStart(16, '0')
     yield (spans > 1 ? ',' : '') + JSON.stringify({ traceId, spanId, parentSpanId, ...fieldsOf(span) })
     for (const child of span.children) yield* write(child, spanId)
@@ -64,7 +64,7 @@ export function* otlpReport(evidence: Evidence): Generator<string> {
 
 const nanoseconds = (ms: number): string => String(BigInt(Math.round(ms * 1000)) * 1000n)
 
-function fieldsOf({ name, kind = KIND.internal, start, end, attributes, error, rejected }: Span) {
+function fieldsOf({ name, kind = KIND.internal, start, end, attributes, error, rejected }: TraceSpan) {
   return {
     name,
     kind,
@@ -94,7 +94,7 @@ function spanning(periods: readonly Period[], fallback: number): Period {
   }
 }
 
-function testSpan(test: Test, runStart: number): Span {
+function testSpan(test: Test, runStart: number): TraceSpan {
   const children = test.executions.map((execution) => executionSpan(execution, runStart))
   const status = { passed: 'pass', failed: 'fail', skipped: 'skipped' }[test.outcome]
   return {
@@ -111,7 +111,7 @@ function testSpan(test: Test, runStart: number): Span {
   }
 }
 
-function executionSpan(execution: Execution, runStart: number): Span {
+function executionSpan(execution: Execution, runStart: number): TraceSpan {
   const { side, repetition, attempt, classification, failure, scores = {} } = execution
   const period = periodOf(execution, runStart)
   const span = sessionSpan(execution, period.start, {
@@ -128,7 +128,7 @@ function executionSpan(execution: Execution, runStart: number): Span {
   return { ...span, ...spanning([period, span], runStart), error }
 }
 
-function sessionSpan(session: Session, parentStart: number, attributes: Attributes = {}): Span {
+function sessionSpan(session: Session, parentStart: number, attributes: Attributes = {}): TraceSpan {
   const children = [
     ...session.records.map((record) => callSpan(record, parentStart)),
     ...session.children.map((child) => sessionSpan(child, parentStart)),
@@ -142,7 +142,7 @@ function sessionSpan(session: Session, parentStart: number, attributes: Attribut
   }
 }
 
-const callSpan = (record: UsageRecord, parentStart: number): Span => ({
+const callSpan = (record: UsageRecord, parentStart: number): TraceSpan => ({
   name: callName(record),
   kind: KIND.client,
   ...periodOf(record, parentStart),

@@ -1,5 +1,5 @@
 import type { Forecast } from '../analysis/plan/forecast.js'
-import type { Plan } from '../analysis/plan.js'
+import type { RunPlan } from '../analysis/plan.js'
 import { groupBy } from '../basics/groups.js'
 import { show } from '../basics/nearest.js'
 import { dollars, duration, integer, orUnknown, plural, range } from '../basics/numbers.js'
@@ -9,7 +9,7 @@ import { cost } from './figures.js'
 
 const MOST_ROWS = 15
 
-export function planBlocks(plan: Plan): Block[] {
+export function planBlocks(plan: RunPlan): Block[] {
   const borrowed = plan.forecast?.borrowed.map(borrowedLine) ?? []
   const unknown = plan.forecast ? plan.without_history : []
   return [
@@ -26,7 +26,7 @@ export function planBlocks(plan: Plan): Block[] {
 }
 
 /** One row for all tests that have as many sides and repetitions. */
-function shapeRows({ tests, compare, pilot }: Plan): string[][] {
+function shapeRows({ tests, compare, pilot }: RunPlan): string[][] {
   const groups = groupBy(tests, ({ sides, repetitions }) => `${sides?.length} ${repetitions}`)
   const shapes = [...groups.values()].map((group) => ({
     sides: group[0].sides?.length ?? 0,
@@ -41,7 +41,7 @@ function shapeRows({ tests, compare, pilot }: Plan): string[][] {
     ])
 }
 
-function countNotes({ tests, executions, plain_executions, worst_case_executions, pilot }: Plan): string[] {
+function countNotes({ tests, executions, plain_executions, worst_case_executions, pilot }: RunPlan): string[] {
   const notes: string[] = []
   if (plain_executions > 0 && !pilot) {
     notes.push('Plain tests are an upper bound: those that call no model cost nothing.')
@@ -55,7 +55,7 @@ function countNotes({ tests, executions, plain_executions, worst_case_executions
   return notes
 }
 
-function forecastLines(plan: Plan): string[] {
+function forecastLines(plan: RunPlan): string[] {
   const { forecast, pilot } = plan
   const lines = pilot
     ? [`pilot: ${plural(pilot.executions, 'execution')}, for ${cost({ ...pilot, estimated_cost_usd: pilot.cost_usd })}`]
@@ -74,15 +74,15 @@ function forecastLines(plan: Plan): string[] {
   return lines
 }
 
-const countOfRecorded = ({ recordings }: Plan): string =>
+const countOfRecorded = ({ recordings }: RunPlan): string =>
   recordings ? `${integer(recordings.recorded)} recorded, ${integer(recordings.new)} new, ` : ''
 
-function replayLine(plan: Plan): string {
+function replayLine(plan: RunPlan): string {
   const failing = plan.recordings?.new ? '. An execution without a recording fails at its first call' : ''
   return `forecast: ${countOfRecorded(plan)}no spend, since replay calls no vendor${failing}`
 }
 
-function figuresOf(forecast: Forecast, { tests, pilot, agent }: Plan): string {
+function figuresOf(forecast: Forecast, { tests, pilot, agent }: RunPlan): string {
   const { tokens, cost_usd, cost_status, range_usd } = forecast
   const usd = cost({ estimated_cost_usd: cost_usd, cost_status })
   const about = cost_status === 'complete' && cost_usd !== 0 ? 'about ' : ''
@@ -92,7 +92,7 @@ function figuresOf(forecast: Forecast, { tests, pilot, agent }: Plan): string {
   return `${about}${usd}${doubt} for ${integer(tokens)} tokens${tokens > 0 ? `, from ${basis}` : ''}`
 }
 
-function noForecast({ agent, pilot, recordings }: Plan): string {
+function noForecast({ agent, pilot, recordings }: RunPlan): string {
   if (pilot) return 'none, since the pilot did not measure every side'
   const runs = agent === null ? 'no earlier run' : `no earlier run with the agent ${show(agent)}`
   const free = recordings?.recorded ? ', and a run with --mode replay measures the recorded ones for free' : ''
@@ -106,7 +106,7 @@ function borrowedLine({ test, side, cost_usd, from, models }: Forecast['borrowed
   return `${test === null ? '' : `${test}: `}${side}, ${orUnknown(cost_usd, dollars)}: the tokens of ${lenders}, at ${rates}`
 }
 
-function ceilingLines({ calls, tokens, seconds, cost_usd, budget_usd, run_cap }: Plan['ceiling']): string[] {
+function ceilingLines({ calls, tokens, seconds, cost_usd, budget_usd, run_cap }: RunPlan['ceiling']): string[] {
   const budgets: string[] = []
   if (calls !== null) budgets.push(plural(calls, 'model call'))
   if (tokens !== null) {

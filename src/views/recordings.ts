@@ -6,7 +6,7 @@ import { type Block, firstWarnings, section, tableOfFirst } from './document.js'
 const MOST_ROWS = 40
 const DAY_MS = 24 * 60 * 60 * 1000
 
-export interface Listing {
+export interface RecordingsReport {
   recordings: RecordingEntry[]
   /** The paths that were deleted. */
   pruned: string[]
@@ -47,7 +47,7 @@ function formatNotes(recordings: RecordingEntry[], pruned: string[], rewritten: 
   return outdated > 0 ? [{ warning: `${plural(outdated, 'recording')} in an older format, ${advice}` }] : []
 }
 
-export function recordingBlocks({ recordings, pruned, rewritten, errors }: Listing): Block[] {
+export function recordingBlocks({ recordings, pruned, rewritten, errors }: RecordingsReport): Block[] {
   const having = (status: RecordingEntry['status']) => recordings.filter((entry) => entry.status === status)
   const problems = [
     ...errors.map((error) => `The suite could not be collected, and nothing is pruned until it can: ${error}`),

@@ -1,11 +1,11 @@
-import type { Spend, SpendRow } from '../analysis/spend.js'
+import type { SpendReport, SpendRow } from '../analysis/spend.js'
 import { integer } from '../basics/numbers.js'
 import { COUNTERS } from '../domain/tokens.js'
 import { cell, decimal } from './csv.js'
 import type { Block } from './document.js'
 import { callCount, cost, tokenCount } from './figures.js'
 
-export function spendBlocks({ by, rows, total, left_out }: Spend): Block[] {
+export function spendBlocks({ by, rows, total, left_out }: SpendReport): Block[] {
   if (rows.length === 0 && left_out.length === 0) return []
   const cellsOf = ({ name, runs, billed, replayed }: SpendRow) => [
     name,
@@ -19,7 +19,7 @@ export function spendBlocks({ by, rows, total, left_out }: Spend): Block[] {
 }
 
 /** It has no row for the total, which a spreadsheet would add to the others. */
-export function spendCsv({ by, rows, left_out }: Spend): string[] {
+export function spendCsv({ by, rows, left_out }: SpendReport): string[] {
   const costColumns = (prefix: string) => [`${prefix}estimated_cost_usd`, `${prefix}cost_status`]
   const header = [by, 'runs', 'calls', ...COUNTERS, ...costColumns(''), 'replayed_calls', ...costColumns('replayed_')]
   const lines = rows.map(({ name, runs, billed, replayed }) => [

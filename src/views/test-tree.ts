@@ -4,7 +4,7 @@ import type { Execution, Session, Test, Totals } from '../domain/schema.js'
 import { totalsOf } from '../domain/tally.js'
 import type { Answers, Transcripts } from '../domain/transcripts.js'
 import { answerLines } from './answers/answer-lines.js'
-import { conversationOf, type Exchange } from './answers/conversation.js'
+import { type CallWithTurns, conversationOf } from './answers/conversation.js'
 import { recordNotes } from './call-notes.js'
 import { callsText, cost, tokenLine } from './figures.js'
 import { totalLines } from './headline.js'
@@ -29,7 +29,7 @@ function figures(totals: Totals): string {
   return not_billed ? `${live}; not billed: ${figures(not_billed)}` : live
 }
 
-function callLine(call: Exchange['call']): string {
+function callLine(call: CallWithTurns['call']): string {
   if ('status' in call) return `- rejected with status ${call.status}`
   const notes = recordNotes(call)
   return `- ${call.model ?? '?'}: ${tokenLine(call.tokens)}, ${cost(call)}${notes.length > 0 ? ` [${notes.join('; ')}]` : ''}`
@@ -62,7 +62,7 @@ export function executionTrees(test: Test, executions: readonly Execution[], tex
 
 /** For `--json`: each execution's calls with their turns, and why it failed. */
 export function transcriptsJson(executions: readonly Execution[], { answers, transcripts }: Texts): object[] {
-  const exchangesIn = (session: Session): Exchange[] => [
+  const exchangesIn = (session: Session): CallWithTurns[] => [
     ...conversationOf(session, transcripts),
     ...session.children.flatMap(exchangesIn),
   ]

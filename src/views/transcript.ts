@@ -1,6 +1,6 @@
 import { integer, plural } from '../basics/numbers.js'
 import { markedWords } from './answers/changes.js'
-import type { Turn } from './answers/conversation.js'
+import type { ChatTurn } from './answers/conversation.js'
 
 export interface Room {
   lines: number
@@ -30,9 +30,9 @@ export const quotedLines = (label: string, text: string, room: Room): string[] =
 export const BACKGROUND: Room = { lines: 4, characters: 240 }
 
 /** A tool's definition as it was first sent, which is seldom what a reader looks for. */
-export const isDefinition = ({ kind, changes }: Turn): boolean => kind === 'tools' && !changes
+export const isDefinition = ({ kind, changes }: ChatTurn): boolean => kind === 'tools' && !changes
 
-export function turnLines(turns: readonly Turn[], room: Room): string[] {
+export function turnLines(turns: readonly ChatTurn[], room: Room): string[] {
   const folded = room === WHOLE ? [] : turns.filter(isDefinition)
   const lines = turns.flatMap((turn) => {
     const { kind, label, text, changes, result } = turn

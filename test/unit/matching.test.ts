@@ -1,7 +1,7 @@
 import { win32 } from 'node:path'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { Conversation } from '../../src/replay/conversation.js'
+import { ExecutionMemory } from '../../src/replay/conversation.js'
 import { FolderFinder } from '../../src/replay/folders.js'
 import { Player } from '../../src/replay/player.js'
 import { Recorder } from '../../src/replay/recorder.js'
@@ -28,7 +28,7 @@ const requestOf = ({ path = CHAT, sentWith = {}, ...body }) => ({
   headerNames: () => Object.keys(sentWith),
 })
 
-function record(request, answer, type = 'application/json', on = laptop(), conversation = new Conversation(on)) {
+function record(request, answer, type = 'application/json', on = laptop(), conversation = new ExecutionMemory(on)) {
   let exchange = {}
   const ended = (result) => {
     exchange = result()
@@ -41,7 +41,7 @@ function record(request, answer, type = 'application/json', on = laptop(), conve
 }
 
 function replay(exchange, request, on = docker()) {
-  const played = new Player({ exchanges: [exchange] }, new Conversation(on)).play(requestOf(request), {
+  const played = new Player({ exchanges: [exchange] }, new ExecutionMemory(on)).play(requestOf(request), {
     claim: () => true,
   })
   return played && Buffer.concat(played.answer.chunks)
@@ -286,7 +286,7 @@ test.for([
 
 test('a key that only an answer held is not needed to match the turn that repeats it', () => {
   const key = `ghp_${'a1B2'.repeat(9)}`
-  const conversation = new Conversation(laptop())
+  const conversation = new ExecutionMemory(laptop())
   record(says('Make a key'), JSON.stringify({ text: key }), undefined, laptop(), conversation)
   const exchange = record(RESULTS.chat(`stored ${key}`), '{}', undefined, laptop(), conversation)
   expect(String(replay(exchange, RESULTS.chat('stored [redacted]')))).toBe('{}')

@@ -1,17 +1,17 @@
 import { recordsOfRun } from '../../domain/raw.js'
 import type { Evidence, Session, UsageRecord } from '../../domain/schema.js'
 import type { PriceList } from '../../pricing/price-list.js'
-import type { Repetition, Row } from './rows.js'
+import type { DiffRow, Repetition } from './rows.js'
 
 /** A call at the diff's rates, and how much it counts towards its row's figures per execution. */
-export interface Call {
+export interface WeightedCall {
   record: UsageRecord
   weight: number
   trial: Repetition
   /** The names of the child sessions that hold it. */
   path: string
   /** The call before it in the same session and to the same model. */
-  previous: Call | undefined
+  previous: WeightedCall | undefined
   /** How many such calls came before it. */
   turn: number
 }
@@ -30,12 +30,12 @@ export function repriceRun(run: Evidence, prices: PriceList): UsageRecord[] {
 }
 
 /** Every case weighs the same, however often it was repeated. */
-export function callsOf({ trials }: Row): Call[] {
+export function callsOf({ trials }: DiffRow): WeightedCall[] {
   const repetitions = new Map<string | undefined, number>()
   for (const trial of trials) repetitions.set(trial.case, (repetitions.get(trial.case) ?? 0) + 1)
-  const calls: Call[] = []
+  const calls: WeightedCall[] = []
   const add = (session: Session, path: string, trial: Repetition, weight: number) => {
-    const latestByModel = new Map<string | null, Call>()
+    const latestByModel = new Map<string | null, WeightedCall>()
     for (const record of session.records) {
       if (!isReal(record)) continue
       const previous = latestByModel.get(record.model)

@@ -3,15 +3,15 @@ import type { Tokens } from '../../domain/schema.js'
 import { promptSize } from '../../domain/tokens.js'
 import { isRegression } from '../../verdicts/shifts.js'
 import { describeGrowth, whyItGrew } from '../growth.js'
-import type { Grades } from './grades.js'
-import type { Row } from './rows.js'
+import type { GradeChanges } from './grades.js'
+import type { DiffRow } from './rows.js'
 import {
+  type BoundedUsage,
   exceeds,
   growthBetween,
-  type Half,
   heldAtAnyRates,
+  type MeasuredRow,
   sumOfUsage,
-  type Usage,
   type UsageFigure,
   usageOf,
 } from './usage.js'
@@ -48,7 +48,7 @@ export interface ScoreChange {
   lost?: true
 }
 
-export interface Change {
+export interface RowChange {
   id: string
   side: string | null
   before: Readings
@@ -57,7 +57,7 @@ export interface Change {
   p_value: number | null
   scores: ScoreChange[]
   /** The models that judged in each run, if they differ. `scores` is then empty. */
-  judges: Grades['judges']
+  judges: GradeChanges['judges']
   regressions: ('pass_rate' | 'score' | 'tokens' | 'cost')[]
   /** What could not be compared, and why. */
   unknown: { figure: UsageFigure; reason: string }[]
@@ -69,7 +69,10 @@ export interface Change {
   why: string | null
 }
 
-export function readingsOf({ passed, failed }: PassCount, { tokens, cost, counters, replayed }: Usage): Readings {
+export function readingsOf(
+  { passed, failed }: PassCount,
+  { tokens, cost, counters, replayed }: BoundedUsage,
+): Readings {
   const prompt = promptSize(counters)
   return {
     passed,
@@ -93,13 +96,18 @@ interface Bar {
 
 const USAGE_FIGURES = ['tokens', 'cost'] as const
 
-function changeInGrades(row: Pick<Row, 'id' | 'side'>, grades: Grades, usage: [Usage, Usage], { level }: Bar): Change {
+function changeInGrades(
+  row: Pick<DiffRow, 'id' | 'side'>,
+  grades: GradeChanges,
+  usage: [BoundedUsage, BoundedUsage],
+  { level }: Bar,
+): RowChange {
   const scores = grades.scores.map((shift): ScoreChange => {
     const { figure, before, after, p_value, lost } = shift
     const flags = { ...(figure.lowerIsBetter && { lower_is_better: true as const }), ...(lost && { lost }) }
     return { name: figure.name ?? '', before, after, p_value, fell: isRegression(shift, level), ...flags }
   })
-  const regressions: Change['regressions'] = isRegression(grades.success, level) ? ['pass_rate'] : []
+  const regressions: RowChange['regressions'] = isRegression(grades.success, level) ? ['pass_rate'] : []
   if (scores.some(({ fell }) => fell)) regressions.push('score')
   return {
     id: row.id,
@@ -117,7 +125,7 @@ function changeInGrades(row: Pick<Row, 'id' | 'side'>, grades: Grades, usage: [U
   }
 }
 
-export function changeOf(before: Half, after: Half, grades: Grades, bar: Bar): Change {
+export function changeOf(before: MeasuredRow, after: MeasuredRow, grades: GradeChanges, bar: Bar): RowChange {
   const { thresholds } = bar
   const change = changeInGrades(after.row, grades, [before.usage, after.usage], bar)
 
@@ -139,11 +147,12 @@ export function changeOf(before: Half, after: Half, grades: Grades, bar: Bar): C
   return change
 }
 
-const warmedUsage = ({ calls, usage, warmed }: Half): Usage => (warmed === calls ? usage : usageOf(warmed))
+const warmedUsage = ({ calls, usage, warmed }: MeasuredRow): BoundedUsage =>
+  warmed === calls ? usage : usageOf(warmed)
 
-function whyOf({ row: before }: Half, { row: after }: Half): string | null {
-  const sessions = ({ trials }: Row) => trials.flatMap(({ attempts }) => attempts)
-  const attempts = (row: Row) => Number((sessions(row).length / row.trials.length).toFixed(1))
+function whyOf({ row: before }: MeasuredRow, { row: after }: MeasuredRow): string | null {
+  const sessions = ({ trials }: DiffRow) => trials.flatMap(({ attempts }) => attempts)
+  const attempts = (row: DiffRow) => Number((sessions(row).length / row.trials.length).toFixed(1))
   const causes: string[] = []
   if (attempts(after) > attempts(before)) {
     causes.push(`retries: ${attempts(before)} → ${attempts(after)} attempts per execution`)
@@ -155,12 +164,12 @@ function whyOf({ row: before }: Half, { row: after }: Half): string | null {
 
 /** Usage regresses here only where noise hides in every test a growth that they show together. */
 export function overallChange(
-  tests: readonly Change[],
-  halves: { before: Half[]; after: Half[] },
-  grades: Grades,
+  tests: readonly RowChange[],
+  halves: { before: MeasuredRow[]; after: MeasuredRow[] },
+  grades: GradeChanges,
   bar: Bar,
-): Change {
-  const totals = (usageIn: (half: Half) => Usage): [Usage, Usage] => [
+): RowChange {
+  const totals = (usageIn: (half: MeasuredRow) => BoundedUsage): [BoundedUsage, BoundedUsage] => [
     sumOfUsage(halves.before.map(usageIn)),
     sumOfUsage(halves.after.map(usageIn)),
   ]

@@ -2,7 +2,7 @@ import { groupBy } from '../../basics/groups.js'
 import type { Rates, UsageRecord } from '../../domain/schema.js'
 import { promptSize } from '../../domain/tokens.js'
 import type { PriceList } from '../../pricing/price-list.js'
-import type { Call } from './calls.js'
+import type { WeightedCall } from './calls.js'
 
 // Whether a prompt was still in the vendor's cache when a test began is luck. Whether the test can use the cache is not.
 
@@ -10,8 +10,8 @@ import type { Call } from './calls.js'
 const HIT_SHARE = 0.5
 
 /** The calls in one slot of one row, where they read less from the cache than those of the other run. */
-interface Slot {
-  calls: Call[]
+interface ColdCalls {
+  calls: WeightedCall[]
   /** The tokens that they did not read, per execution. */
   unread: number
   /** The model and the size of what the other run read, which is all that evidence tells of a prefix. */
@@ -22,18 +22,22 @@ interface Slot {
   repeated: boolean
 }
 
-export interface Pair {
-  own: Call[]
-  other: Call[]
+export interface CallsOfBothRuns {
+  own: WeightedCall[]
+  other: WeightedCall[]
 }
 
-const readBy = ({ record }: Call): number => record.tokens.cache_read ?? 0
-const prefixOf = (call: Call): string => `${readBy(call)} ${call.record.model}`
-const isStart = ({ record, previous }: Call): boolean =>
+const readBy = ({ record }: WeightedCall): number => record.tokens.cache_read ?? 0
+const prefixOf = (call: WeightedCall): string => `${readBy(call)} ${call.record.model}`
+const isStart = ({ record, previous }: WeightedCall): boolean =>
   !previous || promptSize(record.tokens) < promptSize(previous.record.tokens)
 
 /** For each row, its own calls as they would have been had the cache been as warm as in the other run. */
-export function warmed(rows: readonly Pair[], prices: PriceList, rates: Record<string, Rates>): Call[][] {
+export function warmed(
+  rows: readonly CallsOfBothRuns[],
+  prices: PriceList,
+  rates: Record<string, Rates>,
+): WeightedCall[][] {
   const slotsOfRows = rows.map(colderSlots)
   if (slotsOfRows.every((slots) => slots.length === 0)) return rows.map(({ own }) => own)
   const stillRead = new Set(rows.flatMap(({ own }) => own.filter(isStart).map(prefixOf)))
@@ -42,7 +46,7 @@ export function warmed(rows: readonly Pair[], prices: PriceList, rates: Record<s
     coldStartsOfRun.set(prefix, (coldStartsOfRun.get(prefix) ?? 0) + coldStarts)
   }
   // A prefix is cold once. If every call that starts with it misses, it is no longer being cached.
-  const neverWarms = ({ calls, prefix, coldStarts, repeated }: Slot) => {
+  const neverWarms = ({ calls, prefix, coldStarts, repeated }: ColdCalls) => {
     if (coldStarts < calls.length) return false
     return repeated || ((coldStartsOfRun.get(prefix) ?? 0) > 1 && !stillRead.has(prefix))
   }
@@ -50,7 +54,7 @@ export function warmed(rows: readonly Pair[], prices: PriceList, rates: Record<s
   return rows.map(({ own }, at) => {
     const slots = slotsOfRows[at] ?? []
     if (slots.length === 0 || slots.some((slot) => neverWarms(slot) || slot.calls.some(isBroken))) return own
-    const replaced = new Map<Call, Call>()
+    const replaced = new Map<WeightedCall, WeightedCall>()
     for (const slot of slots) {
       for (const call of slot.calls.toSorted((a, b) => readBy(a) - readBy(b))) {
         const counter = coldCounter(call.record, rates)
@@ -64,10 +68,10 @@ export function warmed(rows: readonly Pair[], prices: PriceList, rates: Record<s
   })
 }
 
-function colderSlots({ own, other }: Pair): Slot[] {
+function colderSlots({ own, other }: CallsOfBothRuns): ColdCalls[] {
   if (!other.some(readBy)) return []
   const others = bySlot(other)
-  const meanRead = (calls: Call[]) => calls.reduce((sum, call) => sum + call.weight * readBy(call), 0)
+  const meanRead = (calls: WeightedCall[]) => calls.reduce((sum, call) => sum + call.weight * readBy(call), 0)
   return [...bySlot(own)].flatMap(([name, calls]) => {
     const theirs = others.get(name) ?? []
     const unread = meanRead(theirs) - meanRead(calls)
@@ -81,10 +85,10 @@ function colderSlots({ own, other }: Pair): Slot[] {
 }
 
 /** A slot is the same call in each execution. */
-const bySlot = (calls: Call[]) => groupBy(calls, ({ path, record, turn }) => `${path} ${record.model} ${turn}`)
+const bySlot = (calls: WeightedCall[]) => groupBy(calls, ({ path, record, turn }) => `${path} ${record.model} ${turn}`)
 
 /** The request itself prevented a hit, or a call failed to read what the one before it had just left. */
-function isBroken(call: Call): boolean {
+function isBroken(call: WeightedCall): boolean {
   const { record, previous } = call
   if (record.cache_break) return record.cache_break.kind !== 'expired'
   if (!previous || isStart(call)) return false

@@ -6,10 +6,10 @@ import { UsageNoise } from '../../verdicts/usage-noise.js'
 import { callsOf } from './calls.js'
 import { changeOf, overallChange, type Thresholds } from './change.js'
 import { warmed } from './cold-cache.js'
-import { type Grades, gradesOf, pooledGrades, shiftsOf } from './grades.js'
+import { type GradeChanges, gradesOf, pooledGrades, shiftsOf } from './grades.js'
 import { growthIn } from './growths.js'
 import type { Matched } from './match.js'
-import { type Half, type UsageFigure, usageOf } from './usage.js'
+import { type MeasuredRow, type UsageFigure, usageOf } from './usage.js'
 
 type Runs<T> = Record<'before' | 'after', T>
 
@@ -55,13 +55,13 @@ export function compareRows(
     level: rows.length > 1 ? levels.overall : 0,
     isBeyondNoise: (figure) => noise[figure].isBeyondOverall(),
   })
-  const couldHideLoss = (grades: Grades) =>
+  const couldHideLoss = (grades: GradeChanges) =>
     shiftsOf(grades).some(({ atWorst }) => atWorst && isRegression(atWorst, levels.each))
   const lacking = rows.filter(({ grades }) => couldHideLoss(grades)).map(({ after }) => after.row)
   return { tests, overall, levels, lacking, examples: examplesOf(rows) }
 }
 
-function halvesOf(pairs: Matched['pairs'], prices: Runs<PriceList>, rates: Pricing['rates']): Runs<Half>[] {
+function halvesOf(pairs: Matched['pairs'], prices: Runs<PriceList>, rates: Pricing['rates']): Runs<MeasuredRow>[] {
   const calls = pairs.map(({ before, after }) => ({ before: callsOf(before), after: callsOf(after) }))
   const warmedIn = (own: 'before' | 'after', other: 'before' | 'after') => {
     const rows = calls.map((runs) => ({ own: runs[own], other: runs[other] }))
@@ -69,7 +69,7 @@ function halvesOf(pairs: Matched['pairs'], prices: Runs<PriceList>, rates: Prici
   }
   const warm = { before: warmedIn('before', 'after'), after: warmedIn('after', 'before') }
   return pairs.map((rows, at) => {
-    const half = (run: 'before' | 'after'): Half => {
+    const half = (run: 'before' | 'after'): MeasuredRow => {
       const own = calls[at]?.[run] ?? []
       return { row: rows[run], calls: own, usage: usageOf(own), warmed: warm[run][at] ?? own }
     }
@@ -78,7 +78,7 @@ function halvesOf(pairs: Matched['pairs'], prices: Runs<PriceList>, rates: Prici
 }
 
 /** The worst first. */
-function examplesOf(rows: { after: Half; grades: Grades }[]): Examples {
+function examplesOf(rows: { after: MeasuredRow; grades: GradeChanges }[]): Examples {
   const changes = rows.flatMap(({ after: { row }, grades }) => grades.changes.map((change) => ({ row, ...change })))
   const examples: Examples = new Map()
   for (const { row, case: name, before, after, gain, examples: shown } of changes.sort((a, b) => a.gain - b.gain)) {

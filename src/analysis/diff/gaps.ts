@@ -2,7 +2,7 @@ import { groupBy } from '../../basics/groups.js'
 import { plural } from '../../basics/numbers.js'
 import type { Evidence } from '../../domain/schema.js'
 import { whyMissing } from '../../verdicts/trial.js'
-import type { Change } from './change.js'
+import type { RowChange } from './change.js'
 import type { Matched } from './match.js'
 
 export const isPartial = ({ run }: Evidence): boolean => run.filtered || run.status === 'interrupted'
@@ -21,7 +21,7 @@ export function whyNotWhole(newer: Evidence): string | undefined {
   return undefined
 }
 
-export function lostScores(tests: readonly Change[]): string[] {
+export function lostScores(tests: readonly RowChange[]): string[] {
   const losers = tests.filter(({ scores }) => scores.some(({ lost }) => lost))
   const name = losers[0]?.scores.find(({ lost }) => lost)?.name
   return losers.length > 0
@@ -30,7 +30,7 @@ export function lostScores(tests: readonly Change[]): string[] {
 }
 
 /** One line for each pair of judges. */
-export function changedJudges(tests: readonly Change[]): string[] {
+export function changedJudges(tests: readonly RowChange[]): string[] {
   const named = (models: string[]) => models.join(' and ') || 'no model'
   const changed = tests.flatMap(({ id, judges }) =>
     judges ? { id, change: `from ${named(judges.before)} to ${named(judges.after)}` } : [],
@@ -62,7 +62,7 @@ function mayLackJob({ run }: Evidence, absent: number): boolean {
 }
 
 /** One line for each cause. Unknown tokens imply an unknown cost. */
-export function unknownFigures(tests: readonly Change[]): string[] {
+export function unknownFigures(tests: readonly RowChange[]): string[] {
   const doubted = tests.flatMap(({ id, unknown: [first] }) => (first ? { id, ...first } : []))
   return [...groupBy(doubted, ({ figure, reason }) => `${figure} ${reason}`).values()].map((alike) => {
     const [{ figure, reason }] = alike

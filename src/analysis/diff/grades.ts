@@ -6,7 +6,7 @@ import { type CaseChange, changedCases, passesOf } from '../../verdicts/changed-
 import { type Figure, figuresOf, type Results, resultsOf, SUCCESS, worstOf } from '../../verdicts/figures.js'
 import { pooledShift, type Shift, shiftInPasses, shiftOf } from '../../verdicts/shifts.js'
 import { gradedOf, type Table, type Row as TableRow, tableOf } from '../../verdicts/table.js'
-import type { Row } from './rows.js'
+import type { DiffRow } from './rows.js'
 
 export interface GradeShift extends Shift {
   figure: Figure
@@ -17,7 +17,7 @@ export interface GradeShift extends Shift {
 }
 
 /** How the passes and scores of a row, or of all rows, moved. */
-export interface Grades {
+export interface GradeChanges {
   passes: { before: PassCount; after: PassCount }
   success: GradeShift
   scores: GradeShift[]
@@ -26,24 +26,27 @@ export interface Grades {
   changes: CaseChange<SavedTrial>[]
 }
 
-export const shiftsOf = ({ success, scores }: Grades): GradeShift[] => [success, ...scores]
+export const shiftsOf = ({ success, scores }: GradeChanges): GradeShift[] => [success, ...scores]
 
 type TwoRuns = Table<SavedTrial> & { rows: [TableRow<SavedTrial>, TableRow<SavedTrial>] }
 
 /** A table whose two sides are the runs. What only one of them ran is left out. */
-export function tableOfRuns(before: Pick<Row, 'executions'>, after: Pick<Row, 'executions' | 'maxScore'>): TwoRuns {
+export function tableOfRuns(
+  before: Pick<DiffRow, 'executions'>,
+  after: Pick<DiffRow, 'executions' | 'maxScore'>,
+): TwoRuns {
   const asSide = (side: string, { executions }: typeof before) =>
     executions.map((execution) => Object.assign(trialOf(execution), { side }))
   const trials = [...asSide('before', before), ...asSide('after', after)]
   return tableOf(['before', 'after'], trials, { ...NO_RULES, max_score: after.maxScore, ended: 'settled' }) as TwoRuns
 }
 
-export const passesIn = (row: Row): PassCount => passesOf(gradedOf(tableOfRuns({ executions: [] }, row).rows[1]))
+export const passesIn = (row: DiffRow): PassCount => passesOf(gradedOf(tableOfRuns({ executions: [] }, row).rows[1]))
 
 const ONE_PASS = { passed: 1, failed: 0 }
 
 /** Most tests of a suite pass once in each run and give no score. They need no table. */
-const STILL_PASSES: Grades = {
+const STILL_PASSES: GradeChanges = {
   passes: { before: ONE_PASS, after: ONE_PASS },
   success: { ...shiftInPasses(ONE_PASS, ONE_PASS), figure: SUCCESS },
   scores: [],
@@ -51,11 +54,11 @@ const STILL_PASSES: Grades = {
   changes: [],
 }
 
-function onlyPassed({ executions: [first, second] }: Row): boolean {
+function onlyPassed({ executions: [first, second] }: DiffRow): boolean {
   return !second && first?.classification === 'passed' && !first.scores && !first.ungraded
 }
 
-export function gradesOf(older: Row, newer: Row): Grades {
+export function gradesOf(older: DiffRow, newer: DiffRow): GradeChanges {
   if (onlyPassed(older) && onlyPassed(newer)) return STILL_PASSES
   const table = tableOfRuns(older, newer)
   const [before, after] = [gradedOf(table.rows[0]), gradedOf(table.rows[1])]
@@ -81,7 +84,7 @@ function shiftIn(table: TwoRuns, figure: Figure): GradeShift {
 
 const breadth = ({ byCase, units }: Results): number => byCase?.size ?? Math.min(1, units.length)
 
-function changeOfJudges(earlier: SavedTrial[], later: SavedTrial[]): Grades['judges'] {
+function changeOfJudges(earlier: SavedTrial[], later: SavedTrial[]): GradeChanges['judges'] {
   const [before, after] = [judgesOf(earlier), judgesOf(later)]
   return before && after && before.join() !== after.join() ? { before, after } : null
 }
@@ -97,7 +100,7 @@ function judgesOf(trials: SavedTrial[]): string[] | undefined {
   return scored.length > 0 ? [...new Set(models)].sort() : undefined
 }
 
-export function pooledGrades(all: readonly Grades[]): Grades {
+export function pooledGrades(all: readonly GradeChanges[]): GradeChanges {
   const passes = { before: pooledPasses(all, 'before'), after: pooledPasses(all, 'after') }
   const compared = all.flatMap(({ scores }) => scores).filter(({ before, after }) => before !== null && after !== null)
   const scores = [...groupBy(compared, ({ figure }) => `${figure.lowerIsBetter} ${figure.name}`).values()].map(
@@ -108,7 +111,7 @@ export function pooledGrades(all: readonly Grades[]): Grades {
 }
 
 /** A test weighs the same in both runs, or more repetitions of a hard test would look like a drop. */
-function pooledPasses(all: readonly Grades[], run: 'before' | 'after'): PassCount {
+function pooledPasses(all: readonly GradeChanges[], run: 'before' | 'after'): PassCount {
   const count = ({ passed, failed }: PassCount) => passed + failed
   let passed = 0
   let total = 0

@@ -4,19 +4,24 @@ import { toNano } from '../../domain/tally.js'
 import { promptSize, tokenSum } from '../../domain/tokens.js'
 import { sum } from '../../stats/intervals.js'
 import { type Amounts, type Growth, growthOf } from '../../verdicts/usage-noise.js'
-import type { Call } from './calls.js'
-import type { Half, UsageFigure } from './usage.js'
+import type { WeightedCall } from './calls.js'
+import type { MeasuredRow, UsageFigure } from './usage.js'
 
 /** How a row's usage moved, beside its noise. `null` where the threshold alone decides. */
-export function growthIn(figure: UsageFigure, before: Half, after: Half, rates: Record<string, Rates>): Growth | null {
-  const isReplayed = ({ calls }: Half) => calls.every(({ record }) => record.origin === 'replay')
+export function growthIn(
+  figure: UsageFigure,
+  before: MeasuredRow,
+  after: MeasuredRow,
+  rates: Record<string, Rates>,
+): Growth | null {
+  const isReplayed = ({ calls }: MeasuredRow) => calls.every(({ record }) => record.origin === 'replay')
   if (before.row.trials.length + after.row.trials.length <= 2 || (isReplayed(before) && isReplayed(after))) return null
-  const amountsIn = (half: Half) =>
+  const amountsIn = (half: MeasuredRow) =>
     amountsOf(half, figure === 'tokens' ? ({ record }) => tokenSum(record.tokens) : evenCosts(half.warmed, rates))
   return growthOf(amountsIn(before), amountsIn(after))
 }
 
-function amountsOf({ row, warmed }: Half, amountOf: (call: Call) => number): Amounts {
+function amountsOf({ row, warmed }: MeasuredRow, amountOf: (call: WeightedCall) => number): Amounts {
   const calls = groupBy(warmed, (call) => call.trial)
   const cases = [...groupBy(row.trials, (trial) => trial.case)]
   return new Map(
@@ -28,8 +33,8 @@ function amountsOf({ row, warmed }: Half, amountOf: (call: Call) => number): Amo
  * Gives each call's cost in billionths of a dollar, with its prompt at the mean price that the row paid for that model.
  * The first execution fills the cache for the others, and that difference is no noise.
  */
-function evenCosts(calls: Call[], rates: Record<string, Rates>): (call: Call) => number {
-  const outputCost = ({ record }: Call) =>
+function evenCosts(calls: WeightedCall[], rates: Record<string, Rates>): (call: WeightedCall) => number {
+  const outputCost = ({ record }: WeightedCall) =>
     ((record.tokens.output ?? 0) * (rates[record.priced_as ?? '']?.output ?? 0)) / 1e6
   const promptPrices = new Map<string | null, number>()
   for (const [model, own] of groupBy(calls, ({ record }) => record.model)) {

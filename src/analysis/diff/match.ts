@@ -1,31 +1,31 @@
 import { plural } from '../../basics/numbers.js'
 import { isGraded } from '../../verdicts/trial.js'
-import { casesOf, type Row, withCases } from './rows.js'
+import { casesOf, type DiffRow, withCases } from './rows.js'
 
 export interface Matched {
-  pairs: { before: Row; after: Row }[]
-  added: Row[]
+  pairs: { before: DiffRow; after: DiffRow }[]
+  added: DiffRow[]
   absent: string[]
   /** Rows, or most of the cases of rows, that only BEFORE has and that only AFTER has. */
-  replaced: { gone: Row[]; fresh: Row[] }
+  replaced: { gone: DiffRow[]; fresh: DiffRow[] }
   /** AFTER ran them, or some of their cases, without a verdict. */
-  unmeasured: Row[]
+  unmeasured: DiffRow[]
   /** The same of BEFORE, so they are listed as added. */
-  withoutBaseline: Row[]
-  missed: Row[]
+  withoutBaseline: DiffRow[]
+  missed: DiffRow[]
   /** Executions of AFTER that pass rates leave out. */
   excluded: number
 }
 
 /** Most rows are: they have no cases, and every execution reached a verdict. */
-const isPlainAndWhole = ({ executions, misses, interrupted }: Row): boolean =>
+const isPlainAndWhole = ({ executions, misses, interrupted }: DiffRow): boolean =>
   misses === 0 &&
   !interrupted &&
   executions.length > 0 &&
   executions.every((each) => each.case === undefined && isGraded(each))
 
 /** A case is known by its name, so only the cases that both runs measured are compared. */
-export function matchRows(older: Map<string, Row>, newer: Map<string, Row>): Matched {
+export function matchRows(older: Map<string, DiffRow>, newer: Map<string, DiffRow>): Matched {
   const gone = [...older.values()].filter(({ label }) => !newer.has(label))
   const absent = gone.map(({ label }) => label)
   const matched: Matched = {

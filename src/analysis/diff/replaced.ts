@@ -5,7 +5,7 @@ import type { Thresholds } from './change.js'
 import { some } from './gaps.js'
 import { tableOfRuns } from './grades.js'
 import type { Matched } from './match.js'
-import type { Row } from './rows.js'
+import type { DiffRow } from './rows.js'
 import { exceeds, usageOf } from './usage.js'
 
 /** The loss in a pass rate or a score that counts as equal, as in an experiment. */
@@ -19,12 +19,12 @@ export function doubtAboutReplaced({ gone, fresh }: Matched['replaced'], thresho
   const grew = (figure: keyof Thresholds) => exceeds(after[figure].known, before[figure].known, thresholds[figure])
   const changes = [...(grew('tokens') || grew('cost') ? ['uses more'] : []), ...lossesOf(gone, fresh)]
   if (changes.length === 0) return undefined
-  const labelled = (rows: Row[]) => some(rows.map(({ label }) => ({ id: label })))
+  const labelled = (rows: DiffRow[]) => some(rows.map(({ label }) => ({ id: label })))
   return `what was added (${labelled(fresh)}) may be a new name for what is gone (${labelled(gone)}), and it ${changes.join(' and ')}. Rename in a change of its own, or pass --allow-replaced`
 }
 
-function lossesOf(gone: Row[], fresh: Row[]): string[] {
-  const asOneRow = (rows: Row[]) => ({
+function lossesOf(gone: DiffRow[], fresh: DiffRow[]): string[] {
+  const asOneRow = (rows: DiffRow[]) => ({
     executions: rows.flatMap(({ label, executions }) =>
       executions.map((each) => ({ ...each, case: `${label} ${each.case}` })),
     ),

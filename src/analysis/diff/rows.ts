@@ -10,7 +10,7 @@ export interface Repetition {
 }
 
 /** A plain test, one side of an `ab`, the hooks around an `ab`, or a file's calls outside its tests. */
-export interface Row {
+export interface DiffRow {
   id: string
   side: string | null
   label: string
@@ -35,8 +35,8 @@ const isIdle = (session: Session): boolean => recordsOf(session).length === 0
 const hasNothingToCompare = (execution: Execution): boolean =>
   execution.classification === 'passed' && !execution.scores && !execution.ungraded && isIdle(execution)
 
-export function rowsOf({ tests, outside_tests }: Evidence): Map<string, Row> {
-  const rows = new Map<string, Row>()
+export function rowsOf({ tests, outside_tests }: Evidence): Map<string, DiffRow> {
+  const rows = new Map<string, DiffRow>()
   for (const { id, sides, experiment, executions: all } of tests) {
     const { ended, early_stopping, max_score: maxScore } = experiment ?? {}
     const stoppedEarly = ended === 'settled' || ended === 'max_usd' || Boolean(early_stopping?.stopped.length)
@@ -76,10 +76,10 @@ function joinRetries(executions: Execution[]): Repetition[] {
   return trials.filter(({ attempts }) => attempts.some(isGraded) && !attempts.some(isMiss))
 }
 
-export const casesOf = ({ trials }: Row): Set<string | undefined> => new Set(trials.map((trial) => trial.case))
+export const casesOf = ({ trials }: DiffRow): Set<string | undefined> => new Set(trials.map((trial) => trial.case))
 
 /** The part of a row whose cases pass the test. */
-export function withCases(row: Row, wanted: (name: string | undefined) => boolean): Row {
+export function withCases(row: DiffRow, wanted: (name: string | undefined) => boolean): DiffRow {
   if (row.trials.every((trial) => wanted(trial.case)) && row.executions.every((each) => wanted(each.case))) return row
   return {
     ...row,

@@ -1,8 +1,8 @@
 import { gapAdvice } from '../../domain/gaps.js'
 import type { Tokens, UsageRecord } from '../../domain/schema.js'
 import { lacksUsage, tokenSum, unknownTokens } from '../../domain/tokens.js'
-import type { Call } from './calls.js'
-import type { Row } from './rows.js'
+import type { WeightedCall } from './calls.js'
+import type { DiffRow } from './rows.js'
 
 /** A figure that is exact, or else a lower bound with the reason that more is not known. */
 export interface Bound {
@@ -10,7 +10,7 @@ export interface Bound {
   doubt: string | undefined
 }
 
-export interface Usage {
+export interface BoundedUsage {
   tokens: Bound
   cost: Bound
   counters: Tokens
@@ -20,22 +20,22 @@ export interface Usage {
 export type UsageFigure = 'tokens' | 'cost'
 
 /** A row of one run, cut down to the cases that the other run has too. */
-export interface Half {
-  row: Row
-  calls: Call[]
-  usage: Usage
+export interface MeasuredRow {
+  row: DiffRow
+  calls: WeightedCall[]
+  usage: BoundedUsage
   /** The same calls with a cache as warm as the other run's. It is `calls` itself if none was colder. */
-  warmed: Call[]
+  warmed: WeightedCall[]
 }
 
-const noUsage = (): Usage => ({
+const noUsage = (): BoundedUsage => ({
   tokens: { known: 0, doubt: undefined },
   cost: { known: 0, doubt: undefined },
   counters: unknownTokens(),
   replayed: false,
 })
 
-export function usageOf(calls: readonly Call[]): Usage {
+export function usageOf(calls: readonly WeightedCall[]): BoundedUsage {
   const usage = noUsage()
   for (const { record, weight } of calls) {
     if (record.attribution === 'uncertain') addUncertain(usage, record)
@@ -45,13 +45,13 @@ export function usageOf(calls: readonly Call[]): Usage {
 }
 
 /** The usage of a suite's records. Whichever test made a call, it is the suite's. */
-export function usageOfSuite(records: readonly UsageRecord[]): Usage {
+export function usageOfSuite(records: readonly UsageRecord[]): BoundedUsage {
   const usage = noUsage()
   for (const record of records) addRecord(usage, record, 1)
   return usage
 }
 
-export function sumOfUsage(all: readonly Usage[]): Usage {
+export function sumOfUsage(all: readonly BoundedUsage[]): BoundedUsage {
   const total = noUsage()
   for (const { tokens, cost, counters, replayed } of all) {
     addBound(total.tokens, tokens.known, tokens.doubt)
@@ -62,7 +62,7 @@ export function sumOfUsage(all: readonly Usage[]): Usage {
   return total
 }
 
-function addRecord(usage: Usage, record: UsageRecord, weight: number): void {
+function addRecord(usage: BoundedUsage, record: UsageRecord, weight: number): void {
   const doubt = doubtAboutTokens(record)
   addBound(usage.tokens, weight * tokenSum(record.tokens), doubt)
   addBound(usage.cost, weight * leastCostOf(record), doubt ?? doubtAboutCost(record))
@@ -75,7 +75,7 @@ const leastCostOf = ({ estimated_cost_usd, true_cost, reported_cost_usd = 0 }: U
   true_cost ? Math.min(estimated_cost_usd ?? 0, reported_cost_usd) : (estimated_cost_usd ?? 0)
 
 /** The call may be another test's, so it adds nothing even to a lower bound. */
-function addUncertain(usage: Usage, record: UsageRecord): void {
+function addUncertain(usage: BoundedUsage, record: UsageRecord): void {
   const doubt = 'a call may belong to another test. Use usage.bind, or run them one at a time'
   addBound(usage.tokens, 0, doubt)
   addBound(usage.cost, 0, doubt)
@@ -117,7 +117,11 @@ export function growthBetween(before: Bound, after: Bound, percent: number): 'gr
 }
 
 /** True if nothing that is charged for grew past the threshold, so that the cost did not, whatever the rates are. */
-export function heldAtAnyRates(before: readonly Call[], after: readonly Call[], percent: number): boolean {
+export function heldAtAnyRates(
+  before: readonly WeightedCall[],
+  after: readonly WeightedCall[],
+  percent: number,
+): boolean {
   if (usageOf(after).tokens.doubt || after.some(({ record }) => record.other_charges?.length)) return false
   // Earlier releases recorded no vendor.
   const vendors = new Set(before.map(({ record }) => record.vendor))
@@ -126,7 +130,7 @@ export function heldAtAnyRates(before: readonly Call[], after: readonly Call[], 
   return [...chargesOf(after)].every(([charge, amount]) => !exceeds(amount, earlier.get(charge) ?? 0, percent))
 }
 
-function chargesOf(calls: readonly Call[]): Map<string, number> {
+function chargesOf(calls: readonly WeightedCall[]): Map<string, number> {
   const charges = new Map<string, number>()
   for (const { record, weight } of calls) {
     const {

@@ -3,7 +3,7 @@ import type { Session, UsageRecord } from '../../domain/schema.js'
 import { swappedModel } from '../../domain/suite-sides.js'
 import { tails } from '../../pricing/model-names.js'
 import type { PriceList } from '../../pricing/price-list.js'
-import type { Sample, Samples } from './history.js'
+import type { PastCases, PastExecutions } from './history.js'
 import { AGENT, type KnownSide, NAME } from './sides.js'
 
 /** How much each kind of difference counts against a lender. Another prompt changes tokens more than another model. */
@@ -11,7 +11,7 @@ const DISTANCE = { otherTrait: 100, unclearModel: 10, otherModel: 1 }
 
 /** What a side that has not run is taken to use. */
 export interface Loan {
-  samples: Samples
+  samples: PastCases
   /** The sides whose tokens these are. `null` is the suite as it is. */
   from: (string | null)[]
   /** The models at whose rates they are priced, where those are not the lenders'. */
@@ -35,7 +35,7 @@ export function borrowFor(side: KnownSide, all: readonly KnownSide[], prices: Pr
   if (best.length === 0) return undefined
 
   const models = new Set<string>()
-  const samples = new Map<string | undefined, Sample>()
+  const samples = new Map<string | undefined, PastExecutions>()
   for (const { lender, renames } of best) {
     const reprice = (record: UsageRecord, children: string[]): UsageRecord => {
       const renamed = namesOf(record).find((name) => renames.has(name))

@@ -4,11 +4,11 @@ import { PriceList } from '../../pricing/price-list.js'
 import { mean, sum } from '../../stats/intervals.js'
 import { averageOf } from '../per-execution.js'
 import { borrowFor, type Loan } from './borrow.js'
-import type { History, Sample, Samples } from './history.js'
+import type { History, PastCases, PastExecutions } from './history.js'
 import { costOf, type Expected, type Item } from './items.js'
 import { rangeOf } from './range.js'
 import { type KnownSide, sidesOfPlainTests, sidesOfTest } from './sides.js'
-import { type Cell, cellsOf, type PlannedSuite, type PlannedTest } from './suite.js'
+import { cellsOf, type PlannedCell, type PlannedSuite, type PlannedTest } from './suite.js'
 
 export interface Forecast {
   /** Of the calls that would be billed, which leaves out those that are replayed. */
@@ -27,14 +27,14 @@ export interface Forecast {
   paced_seconds: number | null
 }
 
-export interface Outlook {
+export interface ForecastAndGaps {
   forecast: Forecast | null
   /** With `auto` and `replay`: the executions that have a recording, and those that use a model and have none. */
   recordings: { recorded: number; new: number } | null
   without_history: string[]
 }
 
-export function outlookOf(suite: PlannedSuite, history: History): Outlook {
+export function outlookOf(suite: PlannedSuite, history: History): ForecastAndGaps {
   const forecaster = new Forecaster(suite, history)
   const ofTests = suite.tests.flatMap((test) => forecaster.itemsOf(test))
   const unknown = new Set(
@@ -59,7 +59,7 @@ export function outlookOf(suite: PlannedSuite, history: History): Outlook {
 
 /** A side's samples, its own or borrowed. */
 interface Basis {
-  samples: Samples
+  samples: PastCases
   overall: Expected | undefined
 }
 
@@ -154,7 +154,7 @@ class Forecaster {
     }
   }
 
-  private counted(id: string, cell: Cell, executions: number): Pick<Item, 'executions' | 'recorded' | 'billed'> {
+  private counted(id: string, cell: PlannedCell, executions: number): Pick<Item, 'executions' | 'recorded' | 'billed'> {
     const { mode, comparison, isRecorded } = this.suite
     if (mode === 'live' || mode === 'record') return { executions, recorded: 0, billed: executions }
     const side = comparison?.find(({ name }) => name === cell.side)
@@ -188,7 +188,7 @@ class Forecaster {
   }
 }
 
-function expectedOf({ sessions, count }: Sample): Expected {
+function expectedOf({ sessions, count }: PastExecutions): Expected {
   const calls = recordsOfAll(sessions).filter(({ origin }) => origin !== 'mock').length / count
   return {
     ...averageOf(sessions, count),
@@ -198,7 +198,7 @@ function expectedOf({ sessions, count }: Sample): Expected {
   }
 }
 
-function overallOf(samples: Samples): Expected {
+function overallOf(samples: PastCases): Expected {
   const all = [...samples.values()]
   return expectedOf({ sessions: all.flatMap(({ sessions }) => sessions), count: sum(all.map(({ count }) => count)) })
 }

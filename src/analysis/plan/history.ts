@@ -9,7 +9,7 @@ import { cellsOf, type PlannedSuite } from './suite.js'
 export const PILOT_SIDE = 'pilot'
 
 /** Sessions that stand for `count` executions. */
-export interface Sample {
+export interface PastExecutions {
   sessions: (Session & Partial<Pick<Execution, 'duration_ms'>>)[]
   count: number
 }
@@ -21,7 +21,7 @@ export interface Subject {
 }
 
 /** Each case's latest executions. The cases of `compare` and of plain runs are tests. */
-export type Samples = ReadonlyMap<string | undefined, Sample>
+export type PastCases = ReadonlyMap<string | undefined, PastExecutions>
 
 const keyOf = (...parts: (string | null)[]): string => JSON.stringify(parts)
 
@@ -29,9 +29,9 @@ const keyOf = (...parts: (string | null)[]): string => JSON.stringify(parts)
 export class History {
   /** The tests that a comparison found to use a model, whether or not it ran them. */
   readonly modelTests = new Set<string>()
-  private readonly samples = new Map<string, Map<string | undefined, Sample>>()
+  private readonly samples = new Map<string, Map<string | undefined, PastExecutions>>()
   private readonly sides = new Map<string, Set<string>>()
-  private readonly outsides = new Map<string, Sample>()
+  private readonly outsides = new Map<string, PastExecutions>()
 
   /** Runs are added newest first. */
   add({ run, tests, outside_tests }: Evidence, agent = run.agent): void {
@@ -56,7 +56,7 @@ export class History {
   }
 
   /** `experiment` is an `ab` test's id, or `COMPARE` for plain tests. */
-  of(experiment: string, { agent, side }: Subject): Samples {
+  of(experiment: string, { agent, side }: Subject): PastCases {
     return this.samples.get(keyOf(agent, experiment, side)) ?? new Map()
   }
 
@@ -64,7 +64,7 @@ export class History {
     return [...(this.sides.get(keyOf(agent, experiment)) ?? [])]
   }
 
-  outside(file: string, agent: string | null): Sample | undefined {
+  outside(file: string, agent: string | null): PastExecutions | undefined {
     return this.outsides.get(keyOf(agent, file))
   }
 
@@ -81,7 +81,7 @@ export class History {
 
   private note(experiment: string, { agent, side }: Subject, name: string | undefined, sessions: Execution[]): void {
     const key = keyOf(agent, experiment, side)
-    const byCase = this.samples.get(key) ?? new Map<string | undefined, Sample>()
+    const byCase = this.samples.get(key) ?? new Map<string | undefined, PastExecutions>()
     if (byCase.has(name)) return
     const { tokens, tokens_incomplete } = averageOf(sessions)
     if (tokens === 0 && tokens_incomplete) return

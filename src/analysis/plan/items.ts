@@ -1,17 +1,17 @@
 import { addKnown } from '../../domain/tokens.js'
 import type { Average } from '../per-execution.js'
-import type { Sample } from './history.js'
-import type { Cell, PlannedTest } from './suite.js'
+import type { PastExecutions } from './history.js'
+import type { PlannedCell, PlannedTest } from './suite.js'
 
 /** What one execution is expected to use. */
 export interface Expected extends Average {
   calls: number
   duration_ms: number
-  sessions: Sample['sessions']
+  sessions: PastExecutions['sessions']
 }
 
 /** The executions of one side on one case, or of a file's shared hooks. */
-export interface Item extends Cell {
+export interface Item extends PlannedCell {
   test?: PlannedTest
   /** The `ab` test's id, or `null` for plain tests, which are each other's fellow cases. */
   experiment: string | null

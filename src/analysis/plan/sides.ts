@@ -1,7 +1,7 @@
 import type { SuiteSide, Swap } from '../../domain/suite-sides.js'
 import { COMPARE } from '../../evidence/join-turns.js'
-import type { History, Samples } from './history.js'
-import type { PlannedSuite, Traits } from './suite.js'
+import type { History, PastCases } from './history.js'
+import type { PlannedSuite, SideTraits } from './suite.js'
 
 /** Stands among the traits for the side's name, which is often its model's. */
 export const NAME = '(name)'
@@ -10,9 +10,9 @@ export const AGENT = '(agent)'
 /** A side, and what earlier runs hold of it. */
 export interface KnownSide {
   name: string | null
-  traits: Traits
+  traits: SideTraits
   swaps: Swap[]
-  samples: Samples
+  samples: PastCases
 }
 
 /** The sides that an `ab` test has or has had. */
@@ -48,4 +48,4 @@ export function sidesOfPlainTests({ agent, comparison = [] }: PlannedSuite, hist
 
 const isPlain = ({ swaps, env }: SuiteSide): boolean => swaps.length === 0 && Object.keys(env).length === 0
 
-const traitsOf = ({ env, agent }: SuiteSide): Traits => (agent === undefined ? env : { ...env, [AGENT]: agent })
+const traitsOf = ({ env, agent }: SuiteSide): SideTraits => (agent === undefined ? env : { ...env, [AGENT]: agent })

@@ -19,10 +19,10 @@ export interface PlannedTest {
 }
 
 /** What sets a side apart: its values by their paths. A long text is there as a digest. */
-export type Traits = Record<string, string>
+export type SideTraits = Record<string, string>
 
 /** One side on one case. */
-export interface Cell {
+export interface PlannedCell {
   side: string | null
   case: string | undefined
 }
@@ -38,12 +38,12 @@ export interface PlannedSuite {
   mode: Run['mode']
   agent: string | null
   /** For each `ab` test, all of its sides, also those that `--side` left out. */
-  traits: Map<string, Record<string, Traits>>
+  traits: Map<string, Record<string, SideTraits>>
   /** Under the flags of `compare`, all of its sides. */
   comparison?: SuiteSide[]
   /** `test` is an id, or a file's path for the calls outside its tests. */
-  isRecorded(test: string, cell: Cell, repetition: number, side?: SuiteSide): boolean
+  isRecorded(test: string, cell: PlannedCell, repetition: number, side?: SuiteSide): boolean
 }
 
-export const cellsOf = ({ sides, cases }: PlannedTest): Cell[] =>
+export const cellsOf = ({ sides, cases }: PlannedTest): PlannedCell[] =>
   (sides ?? [null]).flatMap((side) => (cases ?? [undefined]).map((name) => ({ side, case: name })))

@@ -8,7 +8,7 @@ import { rankOf, vendorOf } from './vendors.js'
 export type PricedListing = Omit<Listing, 'rates'> & { rates: Rates }
 
 /** What a list has for one model. */
-export type Choice =
+export type ListingSearch =
   | { kind: 'found'; name: string; listing: PricedListing }
   | { kind: 'disagree'; listings: Listing[] }
   | { kind: 'unusable'; reason: string }
@@ -42,7 +42,7 @@ export class Listings {
   }
 
   /** Tries each of a model's names in turn, among the listings of those who may have billed it. */
-  choose(names: readonly string[], mayHaveBilled: (listing: Listing) => boolean): Choice {
+  choose(names: readonly string[], mayHaveBilled: (listing: Listing) => boolean): ListingSearch {
     for (const name of names) {
       const listings = this.named(name).filter(mayHaveBilled)
       if (listings.length > 0) return among(closest(listings), name)
@@ -83,7 +83,7 @@ function closest(listings: Listing[]): Listing[] {
 
 const isPriced = (listing: Listing): listing is PricedListing => typeof listing.rates !== 'string'
 
-function among(unranked: Listing[], name: string): Choice {
+function among(unranked: Listing[], name: string): ListingSearch {
   const listings = unranked.toSorted((a, b) => rankOf(a.provider) - rankOf(b.provider))
   const priced = listings.filter(isPriced)
   const size = ({ rates }: PricedListing) => Object.keys(rates).length

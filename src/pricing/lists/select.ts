@@ -1,7 +1,7 @@
 import type { Rates } from '../../domain/schema.js'
 import { mayPrice, UNKNOWN_VENDOR } from '../billers.js'
 import { keysLacking, type UnpricedModel } from '../unpriced.js'
-import type { Choice, Listings, PricedListing } from './choose.js'
+import type { ListingSearch, Listings, PricedListing } from './choose.js'
 import type { Listing } from './listing.js'
 import { resells, vendorOf } from './vendors.js'
 
@@ -49,13 +49,13 @@ export function selectRates(
   return result
 }
 
-type Outcome = Choice | { kind: 'resold'; listing: PricedListing }
+type SearchOrResale = ListingSearch | { kind: 'resold'; listing: PricedListing }
 
 function chooseFor(
   { names, vendor, records }: UnpricedModel,
   listings: Listings,
   provider: string | undefined,
-): Outcome {
+): SearchOrResale {
   const choice = listings.choose(
     names,
     (listing) =>
@@ -69,7 +69,7 @@ function chooseFor(
 }
 
 function whyNot(
-  outcome: Exclude<Outcome, { kind: 'found' }>,
+  outcome: Exclude<SearchOrResale, { kind: 'found' }>,
   vendor: string | undefined,
   provider: string | undefined,
 ): { reason: string; listings?: Listing[] } {

@@ -28,7 +28,7 @@ import {
 const NEW_SOCKET = 'net.client.socket'
 
 /** What the gateway needs from the capture of the process that starts it. */
-interface Owner {
+interface GatewayOwner {
   readonly host: Host
   readonly board: NoticeBoard
   readonly options: { lastingFolder?: string }
@@ -43,7 +43,7 @@ export class Gateway {
   private thread: GatewayThread | undefined
   private readonly users = new WeakSet<Execution>()
 
-  constructor(private readonly capture: Owner) {}
+  constructor(private readonly capture: GatewayOwner) {}
 
   isUsedBy(execution: Execution): boolean {
     return this.users.has(execution)

@@ -49,7 +49,7 @@ export function caseTableOf(test: Test): CaseTable {
 }
 
 /** One side's result in one case. */
-export interface CaseResult {
+export interface CellResult {
   /** The mean of a figure over the graded executions. */
   value: number | undefined
   label: ResultLabel
@@ -60,7 +60,7 @@ export interface CaseResult {
 const NOT_RUN: ResultLabel = { kind: 'unrun', words: 'not run' }
 const NO_SCORE: ResultLabel = { kind: 'unscored', words: 'no score' }
 
-function resultOf(executions: Execution[], figure: Figure, wasInterrupted: boolean): CaseResult {
+function resultOf(executions: Execution[], figure: Figure, wasInterrupted: boolean): CellResult {
   const values: number[] = []
   let lacksScore = false
   let worst: ResultLabel | undefined
@@ -97,7 +97,7 @@ export const worstFirst = (executions: readonly Execution[]): Execution[] =>
 
 /** A case, seen through one figure. */
 export interface CaseRow extends Case {
-  results: CaseResult[]
+  results: CellResult[]
   /** Each side's value, turned so that higher is better. */
   merits: (number | undefined)[]
   best: number
@@ -118,8 +118,8 @@ export function caseRowsOf({ cases, wasInterrupted }: CaseTable, figure: Figure)
   })
 }
 
-const hasPassed = ({ label }: CaseResult): boolean => label.kind === 'passed' || label.kind === 'unscored'
-export const hasFailed = (result: CaseResult | undefined): boolean => result?.label.kind === 'failed'
+const hasPassed = ({ label }: CellResult): boolean => label.kind === 'passed' || label.kind === 'unscored'
+export const hasFailed = (result: CellResult | undefined): boolean => result?.label.kind === 'failed'
 
 /** How far a side is behind the best in a case, plus 1 if it failed where another passed. `undefined` if not at all. */
 export function lossOf({ merits, results, best, anyPassed }: CaseRow, column: number): number | undefined {

@@ -6,7 +6,7 @@ import { sum } from '../../stats/intervals.js'
 import { changedWords, type TextChange } from './changes.js'
 import { type PromptChange, Prompts, wholeText } from './prompts.js'
 
-export interface Turn {
+export interface ChatTurn {
   kind: Passage['kind'] | 'reply' | 'tool_call'
   label: string
   text: string
@@ -17,11 +17,11 @@ export interface Turn {
 }
 
 /** One call, with the turns that it added to the conversation. */
-export interface Exchange {
+export interface CallWithTurns {
   call: UsageRecord | Rejection
   /** The index of the exchange that it goes on from, if any. */
   follows?: number
-  turns: Turn[]
+  turns: ChatTurn[]
 }
 
 const LABELS: Record<Passage['kind'], string> = {
@@ -40,24 +40,24 @@ const MOST_EARLIER_PROMPTS = 200
 const SHORTEST_HISTORY = 200
 
 /** A session's own calls and rejected attempts in the order that they started, with each turn once. */
-export function conversationOf({ records, rejected = [] }: Session, transcripts = NO_TRANSCRIPTS): Exchange[] {
-  const conversation = new Conversation(new Prompts(transcripts))
+export function conversationOf({ records, rejected = [] }: Session, transcripts = NO_TRANSCRIPTS): CallWithTurns[] {
+  const conversation = new ChatBuilder(new Prompts(transcripts))
   const calls = [...records, ...rejected].sort((a, b) => compareText(a.started_at ?? '', b.started_at ?? ''))
   for (const call of calls) conversation.add(call)
   return conversation.exchanges
 }
 
-class Conversation {
-  readonly exchanges: Exchange[] = []
+class ChatBuilder {
+  readonly exchanges: CallWithTurns[] = []
   private readonly places = new Map<string | undefined, number>()
   /** Tool calls that have no result yet. Their id is known once a prompt has repeated them. */
-  private readonly unanswered = new Map<Turn, { name: string; id?: string | undefined }>()
-  private lastAnswered: { id: string | undefined; turn: Turn } | undefined
+  private readonly unanswered = new Map<ChatTurn, { name: string; id?: string | undefined }>()
+  private lastAnswered: { id: string | undefined; turn: ChatTurn } | undefined
 
   constructor(private readonly prompts: Prompts) {}
 
-  add(call: Exchange['call']): void {
-    const exchange: Exchange = { call, turns: [] }
+  add(call: CallWithTurns['call']): void {
+    const exchange: CallWithTurns = { call, turns: [] }
     const key = call.transcript
     const saved = this.prompts.call(key)
     if (key !== undefined && saved) {
@@ -76,7 +76,12 @@ class Conversation {
     this.exchanges.push(exchange)
   }
 
-  private addPrompt(exchange: Exchange, key: string, change: PromptChange, earlier: Exchange | undefined): void {
+  private addPrompt(
+    exchange: CallWithTurns,
+    key: string,
+    change: PromptChange,
+    earlier: CallWithTurns | undefined,
+  ): void {
     const passages = this.prompts.passagesFor(key)
     const replied = earlier?.turns.filter(({ kind }) => kind === 'reply' || kind === 'tool_call') ?? []
     for (const passage of change.added) {
@@ -85,12 +90,12 @@ class Conversation {
       const replaced = at < 0 ? undefined : change.dropped.splice(at, 1)[0]
       const before = replaced && wholeText(replaced, passages)
       const text = wholeText(passage, passages)
-      const turn: Turn = { kind, label: [LABELS[kind], name].filter(Boolean).join(' '), text }
+      const turn: ChatTurn = { kind, label: [LABELS[kind], name].filter(Boolean).join(' '), text }
 
       if (kind === 'assistant' && this.isEcho(passage, text, replied)) continue
       const rewritesHistory = change.inserted.has(passage) && this.prompts.listOf(key).some(isAssistants)
       const isEdit = kind === 'system' || kind === 'tools' || rewritesHistory
-      let edited: Turn | undefined
+      let edited: ChatTurn | undefined
       if (before === undefined) edited = this.firstBreak(exchange, passage, turn)
       else edited = isEdit ? asEdit(turn, before) : asGrowth(turn, before)
 
@@ -103,7 +108,7 @@ class Conversation {
   }
 
   /** A prompt repeats the reply before it, which was shown already. */
-  private isEcho({ id }: Passage, text: string, replied: Turn[]): boolean {
+  private isEcho({ id }: Passage, text: string, replied: ChatTurn[]): boolean {
     const echo = squeezed(text)
     const at = replied.findIndex((turn) =>
       turn.kind === 'reply' ? squeezed(turn.text).includes(echo) : echo === squeezed(this.asSent(turn)),
@@ -116,12 +121,12 @@ class Conversation {
     return turn !== undefined
   }
 
-  private asSent(turn: Turn): string {
+  private asSent(turn: ChatTurn): string {
     return `${this.unanswered.get(turn)?.name}(${turn.text})`
   }
 
   /** A conversation's first call can miss the cache of another conversation, whose system prompt was nearly the same. */
-  private firstBreak({ call }: Exchange, passage: Passage, turn: Turn): Turn | undefined {
+  private firstBreak({ call }: CallWithTurns, passage: Passage, turn: ChatTurn): ChatTurn | undefined {
     const broken = 'tokens' in call ? call.cache_break : undefined
     if (broken?.kind !== passage.kind || broken.name !== passage.name) return undefined
     let nearest = { text: '', shared: 0 }
@@ -150,7 +155,7 @@ class Conversation {
   }
 
   /** A saved reply is its words, then a line for each tool call. */
-  private addReply({ turns }: Exchange, reply: string, toolNames: readonly string[] = []): void {
+  private addReply({ turns }: CallWithTurns, reply: string, toolNames: readonly string[] = []): void {
     let words = `\n${reply}`
     const calls: string[] = []
     for (const name of toolNames.toReversed()) {
@@ -163,10 +168,10 @@ class Conversation {
     for (const text of calls) turns.push(this.toolCall(text) ?? { kind: 'reply', label: 'reply', text })
   }
 
-  private toolCall(text: string, id?: string): Turn | undefined {
+  private toolCall(text: string, id?: string): ChatTurn | undefined {
     const [, name, input = ''] = TOOL_CALL.exec(text) ?? []
     if (name === undefined) return undefined
-    const turn: Turn = { kind: 'tool_call', label: `call of ${name}`, text: input }
+    const turn: ChatTurn = { kind: 'tool_call', label: `call of ${name}`, text: input }
     this.unanswered.set(turn, { name, id })
     return turn
   }
@@ -178,7 +183,7 @@ const squeezed = (text: string): string => text.replace(/\s+/g, '').replace(/\(\
 const isAssistants = ({ kind }: Passage): boolean => kind === 'assistant'
 
 /** A turn as the words in which it differs from `before`, unless most of it is new. */
-function asEdit(turn: Turn, before: string): Turn | undefined {
+function asEdit(turn: ChatTurn, before: string): ChatTurn | undefined {
   if (before === '' || before === turn.text) return undefined
   const changes = changedWords(before, turn.text)
   const added = sum(changes.map(({ kind, text }) => (kind === 'added' ? text.length : 0)))
@@ -186,7 +191,7 @@ function asEdit(turn: Turn, before: string): Turn | undefined {
 }
 
 /** Some agents keep their whole history in one string. This gives what a turn adds to it. */
-function asGrowth(turn: Turn, before: string): Turn | undefined {
+function asGrowth(turn: ChatTurn, before: string): ChatTurn | undefined {
   const { kind, label, text } = turn
   if (kind !== 'user' || before.length < SHORTEST_HISTORY || text.length <= before.length) return undefined
   const { start, end } = sharedEnds(before, text)

@@ -21,7 +21,7 @@ interface Use {
   partial: boolean
 }
 
-type Uses = Map<string, Use>
+type UsesByKey = Map<string, Use>
 
 export interface TrendRun {
   started_at: string
@@ -32,10 +32,10 @@ export interface TrendRun {
   /** Runs compare only if these are the same. */
   repeat: number
   agent: string | null
-  uses: Record<TrendMeasure, Uses>
+  uses: Record<TrendMeasure, UsesByKey>
 }
 
-export interface Series {
+export interface TrendSeries {
   /** For each run, the use of the tests that all runs on the line completed, or why it is off the line. */
   points: ({ value: number } | { reasons: string[] })[]
   tests: number
@@ -45,7 +45,7 @@ export interface Series {
 export interface Trend {
   /** Oldest first, ending with this run. */
   runs: Pick<TrendRun, 'started_at' | 'totals' | 'gaps'>[]
-  series: Record<TrendMeasure, Series>
+  series: Record<TrendMeasure, TrendSeries>
   /** This run against the one before it, in words. */
   change: string | undefined
 }
@@ -104,13 +104,14 @@ function usesOf({ tests, outside_tests }: Evidence): TrendRun['uses'] {
   return uses
 }
 
-const testsIn = (uses: Uses): number => new Set([...uses.values()].map(({ owner }) => owner)).size
+const testsIn = (uses: UsesByKey): number => new Set([...uses.values()].map(({ owner }) => owner)).size
 
-const sharedWith = (uses: Uses, other: Uses): Uses => new Map([...uses].filter(([key]) => other.has(key)))
+const sharedWith = (uses: UsesByKey, other: UsesByKey): UsesByKey =>
+  new Map([...uses].filter(([key]) => other.has(key)))
 
-const totalOf = (uses: Uses): number => sum([...uses.values()].map(({ amount }) => amount))
+const totalOf = (uses: UsesByKey): number => sum([...uses.values()].map(({ amount }) => amount))
 
-const isPartial = (uses: Uses): boolean => [...uses.values()].some(({ partial }) => partial)
+const isPartial = (uses: UsesByKey): boolean => [...uses.values()].some(({ partial }) => partial)
 
 export function trendOf(runs: readonly TrendRun[]): Trend {
   const reasons = setUpReasons(runs)
@@ -139,11 +140,12 @@ function setUpReasons(runs: readonly TrendRun[]): string[][] {
  * The line starts from the tests of the newest run of a usual size. It takes in each further run, newest first, that
  * leaves more than half of them shared.
  */
-function seriesOf(runs: readonly TrendRun[], setUp: string[][], measure: TrendMeasure): Series {
+function seriesOf(runs: readonly TrendRun[], setUp: string[][], measure: TrendMeasure): TrendSeries {
   const candidates = runs.filter((_, at) => setUp[at]?.length === 0).reverse()
   const sizes = candidates.map(({ uses }) => testsIn(uses[measure])).sort((a, b) => a - b)
   const usualSize = sizes[Math.floor(sizes.length / 2)] ?? 0
-  const reference: Uses = candidates.find(({ uses }) => testsIn(uses[measure]) >= usualSize)?.uses[measure] ?? new Map()
+  const reference: UsesByKey =
+    candidates.find(({ uses }) => testsIn(uses[measure]) >= usualSize)?.uses[measure] ?? new Map()
   const all = testsIn(reference)
 
   let shared = reference
@@ -180,7 +182,7 @@ function changeOf(runs: readonly TrendRun[], setUp: string[][]): string | undefi
   const measure = testsIn(sharedIn('cost')) > testsIn(sharedIn('tokens')) / 2 ? 'cost' : 'tokens'
   const [earlier, later] = [sharedWith(then.uses[measure], now.uses[measure]), sharedIn(measure)]
   const [before, after] = [totalOf(earlier), totalOf(later)]
-  const format = (uses: Uses) =>
+  const format = (uses: UsesByKey) =>
     (measure === 'cost' ? dollars(totalOf(uses)) : plural(totalOf(uses), 'token')) +
     (isPartial(uses) ? ' (partial)' : '')
   const share = before > 0 ? `${percent(Math.abs(after - before) / before)} ` : ''

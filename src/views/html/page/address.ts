@@ -4,7 +4,7 @@ import { useContext, useLayoutEffect, useState } from 'preact/hooks'
 // All that a reader has chosen or opened is in the address after the #, so that it survives a reload, Back and a link.
 
 /** An empty value removes its key. */
-export type Settings = Record<string, string>
+export type AddressSettings = Record<string, string>
 
 /** The key that names the element to scroll to. */
 export const PLACE = 'at'
@@ -22,7 +22,7 @@ function moveTo(next: URLSearchParams): void {
   for (const listener of listeners) listener()
 }
 
-function changed(settings: Settings): URLSearchParams {
+function changed(settings: AddressSettings): URLSearchParams {
   const next = new URLSearchParams(current)
   for (const [key, value] of Object.entries(settings)) {
     if (value === '') next.delete(key)
@@ -31,10 +31,10 @@ function changed(settings: Settings): URLSearchParams {
   return next
 }
 
-export const addressWith = (settings: Settings): string => `#${changed(settings)}`
+export const addressWith = (settings: AddressSettings): string => `#${changed(settings)}`
 
 /** Small steps, such as a typed letter, `replace` the last one, so that Back undoes them together. */
-export function change(settings: Settings, { replace = false } = {}): void {
+export function change(settings: AddressSettings, { replace = false } = {}): void {
   moveTo(changed(settings))
   history[replace ? 'replaceState' : 'pushState']('visited', '', `#${current}`)
 }

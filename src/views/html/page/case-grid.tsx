@@ -2,18 +2,18 @@ import { Fragment } from 'preact'
 import { useLayoutEffect, useRef } from 'preact/hooks'
 import { integer } from '../../../basics/numbers.js'
 import type { Figure } from '../../../verdicts/figures.js'
-import type { CaseResult, CaseRow } from '../../answers/case-table.js'
+import type { CaseRow, CellResult } from '../../answers/case-table.js'
 import { qualityFormat } from '../../experiment/table.js'
 import { change, PLACE, useKey, useSetting } from './address.js'
 import { heatOf } from './answer.js'
 import { BY_NAME, bySide } from './case-filters.js'
-import { CaseView, type Column } from './case-view.js'
+import { CaseView, type SideColumn } from './case-view.js'
 import { useGridKeys } from './grid-keys.js'
 import { Within } from './parts.js'
 
 interface Props {
   rows: CaseRow[]
-  columns: Column[]
+  columns: SideColumn[]
   figure: Figure
   sort: string
   onSort(sort: string): void
@@ -158,7 +158,7 @@ function orderOf(sort: string, by: string): { now?: 'ascending' | 'descending'; 
 }
 
 /** Every state is named in words, so that none rests on colour. */
-function CellText({ result: { value, label }, figure }: { result: CaseResult; figure: Figure }) {
+function CellText({ result: { value, label }, figure }: { result: CellResult; figure: Figure }) {
   if (value === undefined || figure.name === null) return <>{label.words}</>
   return (
     <>

@@ -8,7 +8,7 @@ import { AnswerOf, Question, ResultBadge } from './answer.js'
 import { SessionDetails } from './execution.js'
 import { Disclosure, Paged, useReport, Within } from './parts.js'
 
-export interface Column {
+export interface SideColumn {
   side: string
   /** Such as `recommended`. */
   tags: string[]
@@ -18,7 +18,7 @@ export interface Column {
 const SIDES_IN_VIEW = 4
 
 /** A case's question, and every side's answer next to each other. */
-export function CaseView({ row, columns, chosen }: { row: CaseRow; columns: Column[]; chosen: string }) {
+export function CaseView({ row, columns, chosen }: { row: CaseRow; columns: SideColumn[]; chosen: string }) {
   const { answerOf } = useReport()
   const all = row.executions.flat()
   const sides = useMemo(() => {

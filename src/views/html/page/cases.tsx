@@ -4,7 +4,7 @@ import type { FullComparison, Test } from '../../../domain/schema.js'
 import { type Figure, SUCCESS } from '../../../verdicts/figures.js'
 import { type CaseRow, caseRowsOf, caseTableOf, lossOf } from '../../answers/case-table.js'
 import { sideTags } from '../../experiment/table.js'
-import { change, type Settings, useKey, useSetting } from './address.js'
+import { type AddressSettings, change, useKey, useSetting } from './address.js'
 import { ONLY, searchCases, sortedCases } from './case-filters.js'
 import { CaseGrid } from './case-grid.js'
 import { Choice, Search, useReport } from './parts.js'
@@ -40,7 +40,7 @@ export function Cases({ test, comparison }: { test: Test; comparison: FullCompar
   }, [ordered, only, query])
 
   /** Another choice of cases starts on its first page, with none open. */
-  const choose = (settings: Settings, replace = false) => {
+  const choose = (settings: AddressSettings, replace = false) => {
     const all = Object.entries({ page: '', case: '', side: '', ...settings })
     change(
       { ...Object.fromEntries(all.map(([name, value]) => [scope + name, value])), at: `${scope}cases` },

@@ -3,7 +3,7 @@ import { expenseOf } from '../../../analysis/expense.js'
 import { plural } from '../../../basics/numbers.js'
 import type { Session } from '../../../domain/schema.js'
 import { UNKNOWN_MODEL } from '../../../pricing/names.js'
-import { conversationOf, type Exchange, type Turn } from '../../answers/conversation.js'
+import { type CallWithTurns, type ChatTurn, conversationOf } from '../../answers/conversation.js'
 import { recordNotes } from '../../call-notes.js'
 import { BACKGROUND, isDefinition } from '../../transcript.js'
 import { costText } from '../../usage-rows.js'
@@ -40,7 +40,7 @@ export function Conversation({ session }: { session: Session }) {
   )
 }
 
-function Call({ exchange: { call, follows, turns }, at }: { exchange: Exchange; at: number }) {
+function Call({ exchange: { call, follows, turns }, at }: { exchange: CallWithTurns; at: number }) {
   const facts =
     'status' in call
       ? [`rejected with ${call.status}`]
@@ -63,7 +63,7 @@ function Call({ exchange: { call, follows, turns }, at }: { exchange: Exchange; 
   )
 }
 
-function Turns({ turns }: { turns: Turn[] }) {
+function Turns({ turns }: { turns: ChatTurn[] }) {
   return (
     <>
       {turns.map(({ kind, label, text, changes, result }, at) => {

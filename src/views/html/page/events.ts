@@ -7,11 +7,11 @@ interface Placed {
   start: number | null
 }
 
-export type Event = Placed & ({ record: UsageRecord } | { status: number })
+export type CallEvent = Placed & ({ record: UsageRecord } | { status: number })
 
 /** A session's calls and rejected attempts, its children's included, in the order that they started. */
-export function eventsOf(session: Session & { started_at?: string }): Event[] {
-  const events: Event[] = []
+export function eventsOf(session: Session & { started_at?: string }): CallEvent[] {
+  const events: CallEvent[] = []
   const timeOf = (iso = '') => Date.parse(iso) || null
   const visit = ({ records, rejected = [], children }: Session, child: string): void => {
     for (const record of records) events.push({ child, record, start: timeOf(record.started_at) })

@@ -10,10 +10,10 @@ import { outcomeOf, remarks, shortfalls } from '../../headline.js'
 import { rateLimitLines } from '../../rate-limit.js'
 import { costText } from '../../usage-rows.js'
 import { Lines, Link, Paged, TestsLink, useReport } from './parts.js'
-import { MARKS, markCounts, type Row } from './rows.js'
+import { type ListedTest, MARKS, markCounts } from './rows.js'
 
 /** The short answers: did it pass, what did it cost, what should be fixed, and which side should ship. */
-export function Overview({ rows, experiments }: { rows: Row[]; experiments: Test[] }) {
+export function Overview({ rows, experiments }: { rows: ListedTest[]; experiments: Test[] }) {
   const { evidence, causes } = useReport()
   const missing = shortfalls(evidence)
   const { live, replayed, totals: others } = expenseOf(recordsOfRun(evidence))
@@ -88,7 +88,7 @@ function Counter({ label, value }: { label: string; value: string }) {
   )
 }
 
-function Outcome({ rows }: { rows: Row[] }) {
+function Outcome({ rows }: { rows: ListedTest[] }) {
   const { evidence } = useReport()
   const { state, headline, notes } = outcomeOf(evidence)
   const others = (evidence.run.tests_run ?? 0) > evidence.tests.length

@@ -2,10 +2,10 @@ import { type ComponentChildren, createContext } from 'preact'
 import { useContext, useLayoutEffect, useRef } from 'preact/hooks'
 import { integer } from '../../../basics/numbers.js'
 import {
+  type AddressSettings,
   addressWith,
   change,
   Scope,
-  type Settings,
   scrollToPlace,
   useAddress,
   useKey,
@@ -36,7 +36,7 @@ export function Within({ name, children }: { name: string; children: ComponentCh
 }
 
 /** A link to this page with other settings, one of which names the place to go to. */
-export function Link({ to, children }: { to: Settings; children: ComponentChildren }) {
+export function Link({ to, children }: { to: AddressSettings; children: ComponentChildren }) {
   const follow = (event: MouseEvent) => {
     if (event.ctrlKey || event.metaKey || event.shiftKey) return
     event.preventDefault()

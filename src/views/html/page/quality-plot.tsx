@@ -19,7 +19,7 @@ const MOST_LINEAR_RATIO = 20
 
 const KINDS = { recommended: 'recommended', bet: 'best bet', fails: 'fails a gate', other: 'other sides' }
 
-interface Point {
+interface SidePoint {
   name: string
   rank: number
   kind: keyof typeof KINDS
@@ -29,13 +29,13 @@ interface Point {
 }
 
 /** A side whose cost is unknown has no place in the plot: any would be a claim. */
-function pointsOf(comparison: FullComparison): Point[] {
+function pointsOf(comparison: FullComparison): SidePoint[] {
   const { recommended, best_bet, cost_unit } = comparison
   return rankedSides(comparison).flatMap(([name, side], at) => {
     const quality = qualityOf(comparison, name)
     const cost = estimateOf(comparison, name)?.cost ?? null
     if (!quality || cost === null) return []
-    let kind: Point['kind'] = name === best_bet?.side ? 'bet' : 'other'
+    let kind: SidePoint['kind'] = name === best_bet?.side ? 'bet' : 'other'
     if (name === recommended) kind = 'recommended'
     if (side.failed_gates.length > 0) kind = 'fails'
     const costInterval = cost_unit === 'usd' && !isUneven(comparison) ? side.mean_cost_interval : null
@@ -51,7 +51,7 @@ export function QualityPlot({ comparison }: { comparison: FullComparison }) {
   const money = cost_unit === 'usd' ? dollars : integer
   const { x, along } = costAxis(points, money, cost_unit === 'usd' ? 'cost' : 'tokens')
 
-  const stands = ({ name, kind }: Point) =>
+  const stands = ({ name, kind }: SidePoint) =>
     [baseline, ...frontier].includes(name) || kind === 'bet' || kind === 'recommended'
   const numbered = points.length > MOST_NUMBERED ? points.filter(stands) : points
   const ends = numbered.flatMap(({ quality: { interval } }) => (interval ? [interval.low, interval.high] : []))
@@ -60,8 +60,8 @@ export function QualityPlot({ comparison }: { comparison: FullComparison }) {
     format: qualityFormat(comparison.ranked_by),
     title: `${figureName(comparison)}${isLowerBetter(comparison) ? ' (lower is better)' : ''}, with 95% intervals`,
   }
-  const at = ({ cost, quality }: Point) => ({ x: xOf(x, along(cost)), y: yOf(y, quality.mean) })
-  const title = ({ name, quality, cost }: Point) => `${name}: ${y.format(quality.mean)}, ${money(cost)}`
+  const at = ({ cost, quality }: SidePoint) => ({ x: xOf(x, along(cost)), y: yOf(y, quality.mean) })
+  const title = ({ name, quality, cost }: SidePoint) => `${name}: ${y.format(quality.mean)}, ${money(cost)}`
   const placed = spreadOut(
     numbered.map((point) => ({ point, ...spotOf({ x, y }, along(point.cost), point.quality.mean) })),
   )
@@ -129,7 +129,7 @@ export function QualityPlot({ comparison }: { comparison: FullComparison }) {
   )
 }
 
-function Key({ comparison, points }: { comparison: FullComparison; points: Point[] }) {
+function Key({ comparison, points }: { comparison: FullComparison; points: SidePoint[] }) {
   const kinds = Object.entries(KINDS).filter(([kind]) => points.some((point) => point.kind === kind))
   const absent = comparison.ranking.filter((side) => !points.some(({ name }) => name === side))
   return (
@@ -147,7 +147,7 @@ function Key({ comparison, points }: { comparison: FullComparison; points: Point
 }
 
 /** `along` turns a cost into its value on the axis. */
-function costAxis(points: Point[], money: (cost: number) => string, unit: string) {
+function costAxis(points: SidePoint[], money: (cost: number) => string, unit: string) {
   const least = Math.min(...points.map(({ cost }) => cost))
   const most = Math.max(...points.map(({ cost, costInterval }) => costInterval?.high ?? cost))
   const title = `mean ${unit} per execution`

@@ -19,7 +19,7 @@ export const MARKS = {
 export type Mark = keyof typeof MARKS
 
 /** A test, or the calls that a file made outside its tests. A test that failed without a call has only a name. */
-export interface Row {
+export interface ListedTest {
   id: string
   name: string
   file: string
@@ -38,8 +38,8 @@ export interface Row {
 export const NO_FILTER = { find: '', outcome: '', model: '', child: '', test: '', finding: '' }
 export type Filter = typeof NO_FILTER
 
-export function rowsOf({ run, tests, outside_tests }: Evidence): Row[] {
-  const failedEarly = (id: string): Row => {
+export function rowsOf({ run, tests, outside_tests }: Evidence): ListedTest[] {
+  const failedEarly = (id: string): ListedTest => {
     const [file = '', ...names] = id.split(' > ')
     return { ...rowOf(id, names.join(' > '), file, []), outcome: 'failed', marks: ['failed'] }
   }
@@ -50,7 +50,7 @@ export function rowsOf({ run, tests, outside_tests }: Evidence): Row[] {
   ]
 }
 
-function rowOf(id: string, name: string, file: string, sessions: Session[], test?: Test): Row {
+function rowOf(id: string, name: string, file: string, sessions: Session[], test?: Test): ListedTest {
   const records = recordsOfAll(sessions)
   const children = new Set<string>()
   for (const session of sessions) addChildNames(session, children)
@@ -84,7 +84,7 @@ function marksOf(test: Test): Mark[] {
   return [...marks]
 }
 
-export function filtered(rows: readonly Row[], filter: Filter, causes: readonly Cause[]): Row[] {
+export function filtered(rows: readonly ListedTest[], filter: Filter, causes: readonly Cause[]): ListedTest[] {
   const { find, outcome, model, child, test, finding } = filter
   const words = find.toLowerCase().split(/\s+/)
   const withFinding = finding && new Set(causes[Number(finding) - 1]?.places.map((place) => place.test))
@@ -99,7 +99,7 @@ export function filtered(rows: readonly Row[], filter: Filter, causes: readonly 
 }
 
 /** How many rows have each mark. Those that none has are left out. */
-export function markCounts(rows: readonly Row[]): [mark: Mark, count: number][] {
+export function markCounts(rows: readonly ListedTest[]): [mark: Mark, count: number][] {
   const counts = (Object.keys(MARKS) as Mark[]).map((mark): [Mark, number] => [
     mark,
     rows.filter(({ marks }) => marks.includes(mark)).length,

@@ -5,11 +5,11 @@ import { Tally } from '../../../domain/tally.js'
 import { tokenSum } from '../../../domain/tokens.js'
 import { UNKNOWN_MODEL } from '../../../pricing/names.js'
 import type { PriceList } from '../../../pricing/price-list.js'
-import type { Row } from './rows.js'
+import type { ListedTest } from './rows.js'
 
 export type Level = 'run' | 'file' | 'test' | 'side' | 'child' | 'model' | 'part'
 
-interface Step {
+interface PathStep {
   level: Level
   /** Tells apart tests of one name. */
   key: string
@@ -18,21 +18,21 @@ interface Step {
 
 interface PlacedRecord {
   record: UsageRecord
-  path: Step[]
+  path: PathStep[]
 }
 
-export interface SpendNode extends Step, Pick<Totals, 'estimated_cost_usd' | 'cost_status' | 'true_cost'> {
+export interface SpendNode extends PathStep, Pick<Totals, 'estimated_cost_usd' | 'cost_status' | 'true_cost'> {
   tokens: number
   /** Built when first asked for, since a run can have a million. */
   children(): SpendNode[]
 }
 
-const step = (level: Level, name: string, key = name): Step => ({ level, name, key: `${level} ${key}` })
+const step = (level: Level, name: string, key = name): PathStep => ({ level, name, key: `${level} ${key}` })
 
 /** A run's calls of one origin, from file to test, side, child, model and prompt part. */
-export function spendTree(rows: readonly Row[], origin: UsageRecord['origin'], prices: PriceList): SpendNode {
+export function spendTree(rows: readonly ListedTest[], origin: UsageRecord['origin'], prices: PriceList): SpendNode {
   const placed: PlacedRecord[] = []
-  const visit = ({ records, children }: Session, path: Step[]): void => {
+  const visit = ({ records, children }: Session, path: PathStep[]): void => {
     for (const record of records) {
       if (record.origin === origin)
         placed.push({ record, path: [...path, step('model', record.model ?? UNKNOWN_MODEL)] })
@@ -53,7 +53,7 @@ export function spendTree(rows: readonly Row[], origin: UsageRecord['origin'], p
   return nodeOf(step('run', 'whole run'), placed, 0, prices)
 }
 
-function nodeOf(own: Step, placed: PlacedRecord[], depth: number, prices: PriceList): SpendNode {
+function nodeOf(own: PathStep, placed: PlacedRecord[], depth: number, prices: PriceList): SpendNode {
   let children: SpendNode[] | undefined
   const tally = new Tally()
   for (const { record } of placed) tally.add(record, record)

@@ -8,10 +8,10 @@ import type { UsageRecord } from '../../../domain/schema.js'
 import { cost } from '../../figures.js'
 import { change, useSetting } from './address.js'
 import { Choice, Paged, share, useReport } from './parts.js'
-import type { Row } from './rows.js'
+import type { ListedTest } from './rows.js'
 import { type Level, type SpendNode, spendTree } from './spend-tree.js'
 
-type Measure = 'cost' | 'tokens'
+type SpendMeasure = 'cost' | 'tokens'
 type Origin = UsageRecord['origin']
 
 const ORIGINS: [Origin, string][] = [
@@ -31,19 +31,19 @@ const LEVELS: [Level, string][] = [
 const THINNEST = 0.01
 const DEEPEST = 6
 
-const sizeOf = (node: SpendNode, measure: Measure): number =>
+const sizeOf = (node: SpendNode, measure: SpendMeasure): number =>
   measure === 'cost' ? (node.estimated_cost_usd ?? 0) : node.tokens
 
-const ranked = (node: SpendNode, measure: Measure): SpendNode[] =>
+const ranked = (node: SpendNode, measure: SpendMeasure): SpendNode[] =>
   node.children().toSorted((a, b) => sizeOf(b, measure) - sizeOf(a, measure) || b.tokens - a.tokens)
 
-function figureOf(node: SpendNode, measure: Measure): string {
+function figureOf(node: SpendNode, measure: SpendMeasure): string {
   const tokens = plural(node.tokens, 'token')
   if (measure === 'tokens') return tokens
   return node.estimated_cost_usd === null ? `no estimate for ${tokens}` : cost(node)
 }
 
-export function Spend({ rows }: { rows: Row[] }) {
+export function Spend({ rows }: { rows: ListedTest[] }) {
   const { evidence } = useReport()
   const origins = useMemo(() => {
     const present = new Set(recordsOfRun(evidence).map((record) => record.origin))
@@ -59,7 +59,7 @@ export function Spend({ rows }: { rows: Row[] }) {
   )
   const [wanted, setMeasure] = useSetting('spend by')
   const measure = hasCost && (wanted || usualMeasure) === 'cost' ? 'cost' : 'tokens'
-  const measures: [Measure, string][] = [
+  const measures: [SpendMeasure, string][] = [
     ['cost', origin === 'live' ? 'by cost' : 'by would-be cost'],
     ['tokens', 'by tokens'],
   ]
@@ -93,7 +93,7 @@ function pathTo(root: SpendNode, keys: unknown): SpendNode[] {
   return path
 }
 
-function Icicle({ root, measure }: { root: SpendNode; measure: Measure }) {
+function Icicle({ root, measure }: { root: SpendNode; measure: SpendMeasure }) {
   const [keys] = useSetting('spend in')
   const path = pathTo(root, tryParse(keys))
   const crumbs = useRef<HTMLElement>(null)
@@ -157,7 +157,7 @@ interface BlocksProps {
   /** The size of the opened node. */
   whole: number
   depth: number
-  measure: Measure
+  measure: SpendMeasure
   open(path: SpendNode[]): void
 }
 

@@ -6,10 +6,10 @@ import { causesOf } from '../../findings.js'
 import { Executions, SessionDetails } from './execution.js'
 import { Findings } from './findings.js'
 import { Link, PagedTable, useReport, Within } from './parts.js'
-import type { Row } from './rows.js'
+import type { ListedTest } from './rows.js'
 
 /** An opened test: what to fix in it, its executions, and the parts of its prompts. */
-export function TestDetails({ row }: { row: Row }) {
+export function TestDetails({ row }: { row: ListedTest }) {
   const { id, test, sessions } = row
   const { evidence } = useReport()
   const causes = useMemo(() => causesOf(evidence.findings?.filter((finding) => finding.test === id) ?? []), [row])
@@ -36,7 +36,7 @@ export function TestDetails({ row }: { row: Row }) {
   )
 }
 
-function Parts({ row: { sessions, expense } }: { row: Row }) {
+function Parts({ row: { sessions, expense } }: { row: ListedTest }) {
   const { evidence } = useReport()
   const rows = useMemo(() => {
     const records = recordsOfAll(sessions).filter(({ origin }) => origin !== 'mock')

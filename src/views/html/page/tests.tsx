@@ -8,20 +8,20 @@ import { callCount, callsSeen } from '../../figures.js'
 import { costText } from '../../usage-rows.js'
 import { change, useAddress, useOpen, useSetting } from './address.js'
 import { Choice, Paged, Search, useReport, Within } from './parts.js'
-import { type Filter, filtered, MARKS, type Mark, markCounts, NO_FILTER, type Row } from './rows.js'
+import { type Filter, filtered, type ListedTest, MARKS, type Mark, markCounts, NO_FILTER } from './rows.js'
 import { TestDetails } from './test-details.js'
 
-interface Column {
+interface TestColumn {
   label: string
   /** `null` goes last either way. */
-  key(row: Row): string | number | null
+  key(row: ListedTest): string | number | null
   /** Left out on a narrow screen. */
   wide?: boolean
 }
 
 const OUTCOME_ORDER = { passed: 0, skipped: 1, failed: 2 }
 
-function columnsOf(rows: readonly Row[]): Column[] {
+function columnsOf(rows: readonly ListedTest[]): TestColumn[] {
   const order = costOrder(rows.map(({ expense }) => expense))
   return [
     { label: 'test', key: ({ name }) => name.toLowerCase() },
@@ -29,14 +29,14 @@ function columnsOf(rows: readonly Row[]): Column[] {
     { label: 'calls', key: ({ expense }) => callsSeen(expense.totals), wide: true },
     ...COUNTERS.map((counter) => ({
       label: counter.replace('_', ' '),
-      key: ({ expense }: Row) => expense.totals.tokens[counter],
+      key: ({ expense }: ListedTest) => expense.totals.tokens[counter],
       wide: true,
     })),
     { label: 'cost', key: ({ expense }) => order(expense) },
   ]
 }
 
-function sorted(rows: readonly Row[], { key }: Column, descending: boolean): Row[] {
+function sorted(rows: readonly ListedTest[], { key }: TestColumn, descending: boolean): ListedTest[] {
   const keyed = rows.map((row) => ({ row, key: key(row) }))
   keyed.sort(({ key: a }, { key: b }) => {
     if (a === b) return 0
@@ -52,7 +52,7 @@ function useFilter(): Filter {
   return useMemo(() => Object.fromEntries(JSON.parse(values)) as Filter, [values])
 }
 
-export function Tests({ rows }: { rows: Row[] }) {
+export function Tests({ rows }: { rows: ListedTest[] }) {
   const { causes } = useReport()
   const filter = useFilter()
   // A column's label, after a `-` for the largest first.
@@ -63,7 +63,7 @@ export function Tests({ rows }: { rows: Row[] }) {
   const by = columns.find(({ label }) => label === sort.replace(/^-/, ''))
   const ordered = useMemo(() => (by ? sorted(rows, by, descending) : rows), [sort])
   const matching = useMemo(() => filtered(ordered, filter, causes), [ordered, filter])
-  const sortBy = (column: Column) => {
+  const sortBy = (column: TestColumn) => {
     const largestFirst = column === by ? !descending : column !== columns[0]
     setSort(`${largestFirst ? '-' : ''}${column.label}`)
   }
@@ -102,10 +102,10 @@ export function Tests({ rows }: { rows: Row[] }) {
   )
 }
 
-function Filters({ rows, filter, matching }: { rows: Row[]; filter: Filter; matching: number }) {
+function Filters({ rows, filter, matching }: { rows: ListedTest[]; filter: Filter; matching: number }) {
   const choices = useMemo(() => {
     // Made once, since Preact then skips them at each key, however many there are.
-    const all = (names: (row: Row) => string[]) =>
+    const all = (names: (row: ListedTest) => string[]) =>
       [...new Set(rows.flatMap(names))].sort().map((name) => (
         <option key={name} value={name}>
           {name}
@@ -160,7 +160,7 @@ function outcomeNotes(test: Test, marks: Mark[]): string[] {
   return [...notes, ...marks.filter((mark) => mark !== test.outcome).map((mark) => MARKS[mark])]
 }
 
-function TestRow({ row, startsOpen }: { row: Row; startsOpen: boolean }) {
+function TestRow({ row, startsOpen }: { row: ListedTest; startsOpen: boolean }) {
   const { name, file, test, outcome, expense, marks } = row
   const { id, open, toggle } = useOpen(row.id, startsOpen)
   return (

@@ -6,16 +6,16 @@ import { promptSize } from '../../../domain/tokens.js'
 import { UNKNOWN_MODEL } from '../../../pricing/names.js'
 import { recordNotes } from '../../call-notes.js'
 import { costText } from '../../usage-rows.js'
-import type { Event } from './events.js'
+import type { CallEvent } from './events.js'
 import { Paged, share } from './parts.js'
 
 /** In the order in which a prompt holds them, so that growth shows at the right end. */
 const KINDS: PromptPart['kind'][] = ['tools', 'system', 'stored', 'user', 'assistant', 'media', 'tool_result']
 
-const recordOf = (event: Event): UsageRecord | undefined => ('record' in event ? event.record : undefined)
+const recordOf = (event: CallEvent): UsageRecord | undefined => ('record' in event ? event.record : undefined)
 
 /** One line for each call: when it ran, and what its prompt was made of. */
-export function Timeline({ events }: { events: Event[] }) {
+export function Timeline({ events }: { events: CallEvent[] }) {
   const records = events.flatMap((event) => recordOf(event) ?? [])
   const end = events.reduce(
     (last, event) => Math.max(last, (event.start ?? 0) + (recordOf(event)?.duration_ms ?? 0)),
@@ -48,7 +48,7 @@ export function Timeline({ events }: { events: Event[] }) {
   )
 }
 
-function EventLine({ event, end, largest }: { event: Event; end: number; largest: number }) {
+function EventLine({ event, end, largest }: { event: CallEvent; end: number; largest: number }) {
   const { child, start } = event
   const left = share(start ?? 0, end)
   if ('status' in event) {

@@ -1,11 +1,11 @@
 import { dollars, integer, plural } from '../../../basics/numbers.js'
 import { callCount, cost, tokenCount } from '../../figures.js'
 import { runTimes } from '../run-times.js'
-import type { Series, TrendMeasure } from '../trend.js'
+import type { TrendMeasure, TrendSeries } from '../trend.js'
 import { Disclosure, Table, useReport } from './parts.js'
 import { type Axis, Plot, ticksUpTo, xOf, yOf } from './plot.js'
 
-const hasLine = ({ points }: Series): boolean => points.some((point) => 'value' in point)
+const hasLine = ({ points }: TrendSeries): boolean => points.some((point) => 'value' in point)
 
 export function Trend() {
   const { runs, series, change } = useReport().trend
@@ -44,7 +44,7 @@ export function Trend() {
   )
 }
 
-function TrendPlot({ series, times, measure }: { series: Series; times: string[]; measure: TrendMeasure }) {
+function TrendPlot({ series, times, measure }: { series: TrendSeries; times: string[]; measure: TrendMeasure }) {
   const { points, tests, partial } = series
   const line = points.flatMap((point, at) => ('value' in point ? { at, value: point.value } : []))
   const apart = points.flatMap((point, at) => ('reasons' in point ? { at, reasons: point.reasons } : []))
