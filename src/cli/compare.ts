@@ -11,7 +11,7 @@ import { addCommand } from './output.js'
 import { printOnlyEvidence, startVitest } from './run.js'
 import { addSuiteFlags, applySuiteFlags } from './suite-flags.js'
 
-/** Each would take one round of a comparison for a whole run, or let a side write what the others are held to. */
+/** These flags of Vitest's would treat each round as a whole run, or let one side update the snapshots of all. */
 const UNFIT_FLAG = /^(-w|-u|--(watch|ui|shard|reporters?|coverage|update|merge-?reports|browser))($|[=.])/i
 
 /** What flags of `run` mean here. */

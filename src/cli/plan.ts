@@ -19,7 +19,7 @@ import { addCommand, EXIT, exitWhenPrinted, print, warn } from './output.js'
 import { runPilots } from './plan-pilot.js'
 import { addSuiteFlags, applySuiteFlags } from './suite-flags.js'
 
-/** Of the agent that the plan is for, and of any. */
+/** `used` counts the runs of the plan's agent, and `read` those of any. */
 const MOST_RUNS = { used: 20, read: 200 }
 
 interface Flags {

@@ -8,7 +8,7 @@ import { gapsOf, type Trend, trendOf, trendRun } from '../views/html/trend.js'
 import { warn } from './output.js'
 
 const WHOLE_RUNS = 30
-/** Counted apart, so that reruns of one test push no whole run out. */
+/** Filtered and replayed runs have a limit of their own, so that reruns of one test cannot crowd out whole runs. */
 const OTHER_RUNS = 10
 /** Runs are compared test by test, so each is read whole. The trend goes no further back once it has read this much. */
 const MOST_BYTES = 100 * 1024 * 1024

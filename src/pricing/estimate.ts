@@ -16,7 +16,7 @@ export const COSTS_DIFFER = 'the answer reports a cost of'
 
 function differs(estimated: number, reported: number): boolean {
   const [ours, theirs] = [toNano(estimated), toNano(reported)]
-  // A reported 0 means that nothing was billed, however little the call would have cost.
+  // A reported 0 is never taken for a small cost that was rounded down.
   const rounded = theirs > 0 && theirs % ROUNDING_STEP_NANO === 0
   const rounding = rounded ? ROUNDING_STEP_NANO / 2 : 1
   return Math.abs(ours - theirs) > rounding + TOLERANCE * theirs

@@ -37,7 +37,7 @@ export function priceNames(reported: string | null, requested: string | null): s
   const served = bare(reported)
   const asked = tails(bare(requested)).map((name) => name.replace(/[-@](latest|default)$/, ''))
   const matches = (names: string[], name: string) => names.map(spelling).includes(spelling(name))
-  // An ARN stands for whatever serves it, unless it is a router's.
+  // An ARN names one model, whatever the answer calls it. A prompt router's can lead to several.
   const isArn = /^arn:(?!.*prompt-router\/)/.test(requested)
   const saysNoMore = isArn || matches([...asked, ...asked.map(undated)], served)
 

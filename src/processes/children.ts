@@ -90,12 +90,12 @@ export class Children {
     const { capture } = this
     const scope = capture.host.scopes.getStore()
     const { ticket } = capture.options.inheritance ?? {}
-    // A launcher such as npx works for whoever started it, and its child finds out for itself whom it serves.
+    // In a launcher such as npx no test is in scope, so its child belongs to the session that started the launcher.
     if (ticket && !scope?.session && !scope?.ticket) return capture.guests.callerFor(ticket).session
     return capture.attribute(scope).session
   }
 
-  /** Gives nothing where a child has neither a run to report to nor a reason to refuse its calls. */
+  /** `undefined` outside a run, unless the mode is one in which the child must refuse its calls. */
   inheritanceFor(session: Session, blocks = false): Inheritance | undefined {
     const { capture } = this
     const meter = meterOf(session.execution)

@@ -16,7 +16,7 @@ interface Booking {
   writersNote: string
 }
 
-/** A child that many tests have written to without showing itself is not about to, and its notes must stay small. */
+/** Keeps a note small. A program that this many tests have written to will hardly prove to be Node after all. */
 const MOST_WRITERS = 100
 
 const ticketsOf = (entries: Entry[]) => entries.flatMap((entry) => ticketFor(entry.session, entry) ?? [])
@@ -54,13 +54,13 @@ export class UnmeteredRecords {
     })
   }
 
-  /** Tells the gateway who has the addresses in a launch, which it cannot see, and gives those addresses. */
+  /** The gateway cannot see who calls it, so this notes the launch under each of its addresses, and returns them. */
   hold(launch: Launch, name: string): string[] {
     const { board, gateway, options } = this.capture
     for (const given of addressesIn([...launch.args, ...launch.envPairs].join(' '))) {
-      // A child has its starter's addresses, and what it starts in its turn is a part of it.
+      // A grandchild inherits the child's address, and its calls go under the child's name.
       const parent = options.inheritance && board.read<Holder>(holderNote(given))
-      // One program's call must not vouch for another that has the same address.
+      // If two programs shared an address, a call from one would clear the other's record too.
       const address = parent || gateway.heldAddresses.has(given) ? rename(launch, given) : given
       gateway.heldAddresses.add(address)
       this.held.set(address, { name: parent?.name ?? name, port: parent?.port ?? gateway.port })
@@ -79,7 +79,7 @@ export class UnmeteredRecords {
       if (ofWriters.push(own) > MOST_WRITERS) ofWriters.shift()
       this.capture.board.post(writersNote, ticketsOf(ofWriters))
       this.post(this.bookings)
-      // The preload or the gateway may have read its note just before that.
+      // The preload or the gateway may have cleared the records just before this one was posted.
       if (entry.wasTakenBack) own.write([])
     }
   }
@@ -91,7 +91,7 @@ export class UnmeteredRecords {
     this.held.clear()
   }
 
-  /** The launch spends nothing unseen after all. */
+  /** Takes back all its records, as when the program failed to start. */
   lift(): void {
     this.release()
     for (const { entry, ofWriters } of this.bookings.splice(0)) for (const each of [entry, ...ofWriters]) each.write([])

@@ -31,7 +31,7 @@ export interface Inheritance {
   /** What was added to `NODE_OPTIONS`, for the child to take out again. */
   addedOptions?: string
   hadOptions?: boolean
-  /** By these it recognises its starter's secrets, where it saves a prompt that holds one. */
+  /** With these it can blank its starter's secrets in the prompts that it saves, without being given them. */
   secrets?: Fingerprint[]
   /** A thread's name in records. */
   name?: string

@@ -74,7 +74,7 @@ function isKnownNode({ kind, path, args }: FoundProgram): boolean {
   }
 }
 
-/** A word that only stands where a script or a program would could be from a prompt, so its file must exist. */
+/** This name goes into the evidence. An argument could be a prompt, so only that of an existing file is used. */
 function displayName(program: FoundProgram, launch: Launch): string {
   const script = scriptOf(program)
   if (script && existingFile(script, launch)) return basename(script)

@@ -2,7 +2,7 @@ import { sleep, soon } from '../basics/clock.js'
 import { originals } from '../basics/originals.js'
 import type { Exchange } from './recording-schema.js'
 
-/** How long an answer waits for a request that should overtake it, and that another process may be making. */
+/** How long an answer waits for a call that ended before it in the recording, and has not been made here yet. */
 const PATIENCE_MS = 10
 
 export const startOf = ({ recorded_at = '' }: Exchange): number => new originals.Date(recorded_at).getTime()

@@ -50,7 +50,7 @@ export class ExecutionMemory {
     })
   }
 
-  /** Lets go of its prompts, which are large. */
+  /** Frees its cached prompts, which are large. */
   shrink(): void {
     this.caches = undefined
     this.spooled.clear()

@@ -26,7 +26,7 @@ export interface FileEnding {
   partial: boolean
 }
 
-/** Claimed once an attempt at this execution has recorded something in this run. */
+/** The name of a mark in the spool, which says that an attempt at this execution went live in this run. */
 export const liveMark = (
   { file, project, test, case: name }: ExecutionIdentity,
   { side, repetition }: RecordingSlot,
@@ -92,14 +92,14 @@ export class EndedExecution {
     { calls, passed, partial }: RecordedAttempt,
     file: FileEnding | undefined,
   ): void {
-    // Vitest's retry follows an attempt that used more, and will make that attempt again in the next run.
+    // A retry may play less than the failed attempt before it, which needs the rest again in the next run.
     const isWhole = passed && !partial && this.identity.attempt === 1
     this.leftSome = isWhole && calls.length < (calls[0]?.playable ?? 0)
     const old = this.leftSome && file ? store.readToReplace([this.slots[0]]) : undefined
     if (old) store.write({ ...old, cut_short: undefined, exchanges: withoutUnplayed(old, calls) })
   }
 
-  /** Notes on each call that its execution did not see to its end what replay needs to do the same. */
+  /** Marks the calls that timed out, broke off or outlived the execution, so that they do so in replay too. */
   private noteUnfinished(calls: readonly Spooled[], context: ReplayContext): void {
     const timedOut = this.outcome?.timedOut
     const lastStart = calls.at(-1)?.startedAt ?? 0

@@ -146,10 +146,10 @@ export function isSameLeaf(recorded: Leaf | undefined, sent: Leaf | undefined): 
   return recorded.text === sent.text || fillsBlanks(recorded.text, sent.text)
 }
 
-/** A replay has a placeholder, which nothing blanks, where the recording had a real key. */
+/** Whether `sent` is `blanked` with a word in each blank. Replay often has a dummy key where a real one was blanked. */
 function fillsBlanks(blanked: string, sent: string): boolean {
   if (!blanked.includes(REDACTED)) return false
-  // With the same last character on both, a blank at the very end has a piece after it too.
+  // Both get a final \0, so that a blank at the very end is followed by text like any other.
   const [first = '', ...pieces] = `${blanked}\0`.split(REDACTED)
   const text = `${sent}\0`
   if (!text.startsWith(first)) return false

@@ -23,7 +23,7 @@ export interface RecordedAnswer extends LocalAnswer {
   broke?: Exchange['broke']
   /** The caller must not have the answer before this. */
   due?: Promise<void>
-  /** Its time really passes until then, so that a timer of the caller's own runs out first, as it did live. */
+  /** `due` takes the recorded time on the real clock, so that the caller's own timeout fires first, as it did live. */
   isInRealTime?: boolean
 }
 
@@ -92,7 +92,7 @@ export class Player {
       played.add(index)
       if (this.matcher.onRoute(route).length > 1 && !checks.claim(index)) continue
       this.learnNames(renamings)
-      // A later call that is recorded, such as a judge's, may hold without its name a secret that only this one names.
+      // Learns this request's secrets. A later live call, such as a judge's, may quote one without its name.
       if (this.auto && !isLiteral && !this.restoresSecrets)
         this.conversation.withoutSecrets(body, sought.body, sought.redactor)
       return { index, answer: { ...this.answer(exchange, sought), ...this.timing(exchange, index) } }
@@ -199,11 +199,11 @@ export class Player {
   }
 }
 
-/** It stands for a timeout, and for no answer. */
+/** Its execution timed out before the answer was whole. */
 export const isCutOff = ({ response, timed_out }: Exchange): boolean =>
   timed_out !== undefined && (response === undefined || response.abandoned === true)
 
-/** Whether `auto` plays an exchange. Trouble that may have passed is no answer, and asking again costs nothing. */
+/** Whether `auto` plays an exchange. It does not play a vendor's error, since the vendor may answer this time. */
 export function isWorthPlaying(exchange: Exchange, recorded: RecordedExecution | undefined): boolean {
   if (isCutOff(exchange)) return !exchange.timed_out?.missing
   return isGood(exchange) && !(recorded?.cut_short && exchange.response?.abandoned)

@@ -32,7 +32,7 @@ const KEPT_HEADERS = [
 /** An answer that takes longer may never come, so its request is noted while the vendor works. */
 const PATIENCE_MS = 10
 
-/** A shorter value that an answer lost could be a word of another text. */
+/** A value that was blanked in an answer is blanked in later requests too, unless it is short enough to be any word. */
 const SHORTEST_LOST = 8
 
 type ExchangeTimes = Pick<Exchange, 'first_byte_ms' | 'first_token_ms' | 'duration_ms'>
@@ -42,7 +42,7 @@ export interface RecorderListener {
   asked(exchange: () => Exchange): void
   /** Without a response the call broke, and the SDK's retry of it is the one to replay. */
   ended(exchange: () => Exchange): void
-  /** It was no call of its own. */
+  /** The request was no model call. `passedOn` if the suite's own server made calls for it. */
   dismissed(passedOn: boolean): void
 }
 
@@ -108,7 +108,7 @@ export class Recorder {
     this.close()
   }
 
-  /** Its call can outlive it by far, and prompts are large. */
+  /** Frees the prompt and the answer, since the call may be held in memory for long after. */
   private close(): void {
     this.stopWaiting()
     this.open = undefined

@@ -58,7 +58,7 @@ export class Recordings {
     this.spool = new Spool(join(settings.runFolder ?? '', 'exchanges'))
   }
 
-  /** Takes its place when the request starts, so that identical requests keep their order. */
+  /** Notes the request as it starts, so that identical requests are recorded in their order. */
   record(identity: ExecutionIdentity, request: ModelRequest): Recorder | undefined {
     if (request.unreplayable) {
       this.warn('not_recorded', `A model call went out live and was not recorded: ${request.unreplayable}.`)
@@ -84,7 +84,7 @@ export class Recordings {
   ): RecordedAnswer | undefined {
     return onRealDisk(() => {
       const auto = this.settings.mode === 'auto'
-      // A retry is for getting another answer than the one just paid for.
+      // A retry must get a new answer, and not the one that its failed attempt has just recorded.
       if (auto && identity.attempt > 1 && this.spool.isClaimed(liveMark(identity, this.slotsOf(identity)[0])))
         return undefined
       const player = this.playerFor(identity)

@@ -23,7 +23,7 @@ export function newExchanges(calls: readonly Spooled[]): Exchange[] {
   return calls.flatMap(({ exchange }) => (exchange?.response || exchange?.timed_out || exchange?.broke ? exchange : []))
 }
 
-/** In `auto`: what was played and what is new, in their order. `undefined` if that teaches nothing. */
+/** In `auto`: what was played and what is new, in their order. `undefined` if only recorded errors came again. */
 export function extended(
   old: RecordedExecution | undefined,
   attempt: RecordedAttempt,

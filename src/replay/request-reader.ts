@@ -63,7 +63,7 @@ export class RequestReader {
 
   private read(blocks: readonly RequestBlock[], recorded: Folders | undefined): ComparableBody {
     const folders: Folders = recorded ?? Object.assign({}, ...blocks.map((block) => block.folders()))
-    // Where packages lie shows only in a path that goes on to them, so every block must learn it from the others.
+    // A root may show in just one block, as the folder above node_modules, but must be marked in all.
     const roots = Object.keys(folders).filter((path) => folders[path] === 'root')
     const ids = new Set(blocks.flatMap((block) => block.ids))
     const program = blocks.find((block) => block.program)?.program

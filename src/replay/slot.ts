@@ -1,7 +1,7 @@
 import type { Position } from '../domain/identity.js'
 import { changesOf, type SuiteSide } from '../domain/suite-sides.js'
 
-/** Which of a recording's executions one is. */
+/** The place of an execution in its recording. */
 export interface RecordingSlot {
   side: string | null
   repetition: number

@@ -4,7 +4,7 @@
 export type Fingerprint = [length: number, opening: number, whole: number]
 
 const OPENING = 4
-/** So few that an opening's hash says next to nothing of it, and so many that most places in a text need no second look. */
+/** The opening's hash has 8 bits: too few to give it away, and enough to rule out most places in a text at once. */
 const OPENINGS = 256
 
 /** 32-bit FNV-1a. */

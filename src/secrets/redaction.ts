@@ -44,7 +44,7 @@ export class Redactor {
   /** What was taken out of requests, with the order in which it was met. */
   private readonly taken = new Map<string, number>()
 
-  /** `seen` carries what one call shows to be secret over to the next, such as a judge's, which holds it without its name. */
+  /** `seen` carries secrets from call to call. A judge's prompt, say, may quote a password without its name. */
   constructor(
     redact: readonly PathOrPattern[] = [],
     request?: Pick<ModelRequest, 'header' | 'path'>,
@@ -108,7 +108,7 @@ export class Redactor {
     return text.includes('[redacted ') ? editsToFill(text, [...this.taken.keys()]) : []
   }
 
-  /** An error quotes the key that it turned down, however harmless that looks. */
+  /** A vendor's error may quote the key that it rejected, so from now on blank it even if it looks like a dummy. */
   expectError(): void {
     for (const { value } of this.ownKeys) if (value.length >= 8 && /[^a-z]/i.test(value)) this.known.add(value)
   }

@@ -2,7 +2,7 @@ import { plural } from '../basics/numbers.js'
 import type { Evidence } from '../domain/schema.js'
 import { rejectedStatuses } from './failure-text.js'
 
-/** Counts the 429s of a run, and names the remedy. One that says that the credit is used up is no rate limit. */
+/** Counts the 429s of a run, and names the remedy. Those that mean that the credit is used up are left out. */
 export function rateLimitLines({ run, tests, outside_tests }: Evidence): string[] {
   if (run.mode === 'replay') return []
   const executions = tests.flatMap((test) => test.executions).filter(({ missing }) => missing !== 'account')

@@ -22,7 +22,7 @@ export function costText(expense: Expense): string {
   const { live, replayed, totals } = expense
   if (totals.calls === 0) return 'no call'
   if (!live && !replayed) return 'mocked'
-  // The little that has a price would make it look cheap.
+  // The priced part alone would make it look cheap.
   if (totals.estimated_cost_usd !== null && isMostlyUnpriced(expense)) {
     return `mostly unpriced, ${dollars(totals.estimated_cost_usd)} known`
   }

@@ -162,7 +162,7 @@ function whyOf({ row: before }: MeasuredRow, { row: after }: MeasuredRow): strin
   return causes.length > 0 ? causes.join('; ') : null
 }
 
-/** Usage regresses here only where noise hides in every test a growth that they show together. */
+/** Overall usage regresses only if each test's growth is within its noise, and their growth together is not. */
 export function overallChange(
   tests: readonly RowChange[],
   halves: { before: MeasuredRow[]; after: MeasuredRow[] },

@@ -110,7 +110,7 @@ export function pooledGrades(all: readonly GradeChanges[]): GradeChanges {
   return { passes, success, scores, judges: null, changes: [] }
 }
 
-/** A test weighs the same in both runs, or more repetitions of a hard test would look like a drop. */
+/** Each test gets the same weight in both runs. Otherwise more repetitions of a hard test would look like a drop. */
 function pooledPasses(all: readonly GradeChanges[], run: 'before' | 'after'): PassCount {
   const count = ({ passed, failed }: PassCount) => passed + failed
   let passed = 0

@@ -17,7 +17,7 @@ export interface Matched {
   excluded: number
 }
 
-/** Most rows are: they have no cases, and every execution reached a verdict. */
+/** The usual row: it has no cases, and every execution reached a verdict. */
 const isPlainAndWhole = ({ executions, misses, interrupted }: DiffRow): boolean =>
   misses === 0 &&
   !interrupted &&

@@ -14,7 +14,7 @@ export interface DiffRow {
   id: string
   side: string | null
   label: string
-  /** Those that reached a verdict or ran out of budget. A call that the vendor refused only makes a test look cheap. */
+  /** Only graded ones. An execution that the vendor turned away used little, and would make the test look cheap. */
   trials: Repetition[]
   /** What is graded: nothing, for hooks. */
   executions: Execution[]

@@ -79,7 +79,7 @@ class Forecaster {
   itemsOf(test: PlannedTest): Item[] {
     const { suite, history } = this
     const experiment = test.sides && !suite.comparison ? test.id : null
-    // Only a plain test that is known to use a model is like the others that do.
+    // A plain test without history gets the mean of the others only if it is known to use a model.
     const isCase =
       experiment !== null ||
       history.modelTests.has(test.id) ||

@@ -38,7 +38,7 @@ export class History {
     for (const { id, sides, experiment, executions } of tests) {
       const isComparison = id === COMPARE
       if (isComparison) for (const name of experiment?.cases ?? []) this.modelTests.add(name)
-      // A call that the vendor refused, or that had no recording, only makes a test look cheap.
+      // An execution that the vendor turned away, or that lacked a recording, would make the test look cheap.
       const measured = executions.filter(isGraded)
       for (const [side, own] of groupBy(measured, (each) => each.side)) {
         const subject = { agent, side: isComparison && side === PILOT_SIDE ? null : side }

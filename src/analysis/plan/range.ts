@@ -6,7 +6,7 @@ import { costOf, type Item } from './items.js'
 /** The range is meant to miss the bill in at most this share of pilots. */
 const RANGE_ALPHA = 0.05
 
-/** Each experiment's doubt comes from how much the cases that ran differ in cost. */
+/** Each experiment adds a margin, which comes from how much the cases that ran differ in cost. */
 export function rangeOf(usd: number, items: readonly Item[]): { low: number; high: number } | null {
   const ofTests = items.filter(({ test, expected }) => test && expected)
   const margins = [...groupBy(ofTests, ({ experiment }) => experiment).values()].map(marginOf)

@@ -70,7 +70,7 @@ export class Listings {
   }
 }
 
-/** A provider may list a model again under a longer name, as azure/eu/NAME beside azure/NAME. That one must be named. */
+/** Of azure/NAME and azure/eu/NAME, the longer is taken only if it is asked for. */
 function closest(listings: Listing[]): Listing[] {
   const depth = ({ provider, names: [name = ''] }: Listing) => name.replace(`${provider}/`, '').split('/').length
   // A list can have one vendor under its own name and under another, as `azure` and `azure_ai`. The first wins a tie.

@@ -75,7 +75,7 @@ export function trendRun(evidence: Evidence): TrendRun {
   }
 }
 
-/** One that crashed or timed out made only some of its calls. */
+/** An execution that crashed or timed out made only some of its calls. */
 const ranToItsEnd = (execution: Execution): boolean =>
   isGraded(execution) && execution.failure?.kind !== 'error' && execution.failure?.kind !== 'timeout'
 
