@@ -21,7 +21,7 @@ const REAL_CHARGES = [
 /** An unknown count is not 0. Only for the cache do the expected values not tell the two apart. */
 const comparable = ({ input, output, cache_write, cache_read }) => [input, output, cache_write ?? 0, cache_read ?? 0]
 
-describe.skipIf(!WIRE_CASES).for(['stream', 'text', 'http'])('recorded conversations, read as %s', (transport) => {
+describe.skipIf(!WIRE_CASES).each(['stream', 'text', 'http'])('recorded conversations, read as %s', (transport) => {
   const run = shared(async () => {
     const lines = gunzipSync(readFileSync(WIRE_CASES)).toString().trim().split('\n')
     const cases = lines

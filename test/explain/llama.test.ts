@@ -15,7 +15,7 @@ async function callsOf(name) {
 
 const FIRST_CALL = [false, undefined]
 
-describe.runIf(HAS_LLAMA).for(['chat', 'responses', 'messages'])('on llama.cpp’s own cache, through %s', (client) => {
+describe.runIf(HAS_LLAMA).each(['chat', 'responses', 'messages'])('on llama.cpp’s own cache, through %s', (client) => {
   test('a changed system prompt is named', async () => {
     expect(await callsOf(`${client} changed`)).toEqual([FIRST_CALL, [false, 'system'], [false, 'system']])
   })

@@ -6,7 +6,7 @@ import { expectBilled, expectFreeReplay, expectStoppedAt, recordAndReplay } from
 
 const PROGRAMS = ['claude', 'codex', 'codex-sdk', 'gemini']
 
-describe.skipIf(!HAS_NAMESPACES).for(PROGRAMS)('the real %s', { timeout: 240_000 }, (name) => {
+describe.skipIf(!HAS_NAMESPACES).each(PROGRAMS)('the real %s', { timeout: 240_000 }, (name) => {
   const runs = shared(async () => {
     const server = await agentVendor()
     return recordAndReplay(await agentProject(server, name), server)

@@ -21,7 +21,7 @@ function commit(app, message) {
   git('-c', 'user.name=test', '-c', 'user.email=test@example.com', 'commit', '--quiet', '-m', message)
 }
 
-describe.skipIf(!HAS_NAMESPACES).for(Object.keys(SHELL_TOOLS))('the real %s', { timeout: 240_000 }, (name) => {
+describe.skipIf(!HAS_NAMESPACES).each(Object.keys(SHELL_TOOLS))('the real %s', { timeout: 240_000 }, (name) => {
   const replayedElsewhere = shared(async () => {
     const server = await vendor(({ body }) => {
       const said = JSON.stringify(body.messages ?? body.input ?? body.contents)
