@@ -35,6 +35,10 @@ export class FileFacts extends Fold<SessionEntry, FiledCall> {
     return this.outsideOwner.isUsed || recordsOfAll([this.outsideTests]).length > 0 ? this.outsideTests : undefined
   }
 
+  get hasTests(): boolean {
+    return this.tests.size > 0
+  }
+
   addLines(lines: Iterable<string>): void {
     for (const line of lines) {
       if (!line) continue

@@ -82,7 +82,7 @@ export class LiveRun {
   }
 
   hasTestsIn(journal: string): boolean {
-    return this.factsOf(journal).listedTests().length > 0
+    return this.factsOf(journal).hasTests
   }
 
   /** A test that has used a model, as the evidence would have it now. */
