@@ -1,5 +1,6 @@
 // Times commands and options once at two sizes, and prints Markdown tables.
 // Usage: npm run build && node bench/sizes.mjs [pattern of tables] [factor on the sizes]
+// With MEASURE=cpu it gives CPU time, which a busy machine disturbs less than wall time.
 import { once } from 'node:events'
 import { cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { createServer } from 'node:http'
@@ -17,9 +18,9 @@ function commandsOn(name, env, options) {
   const cwd = project({ 'a.test.js': suite(name), 'pricing.toml': PRICES })
   if (options) configure(cwd, options)
   const time = async (words, prints, more) => {
-    const { wall, output } = await measure({ cwd, args: [CLI, ...words.split(' ')], env: { VENDOR, ...env, ...more } })
-    if (!output.includes(prints)) throw new Error(`${words} did not do its work:\n${output.slice(-3000)}`)
-    return wall
+    const sample = await measure({ cwd, args: [CLI, ...words.split(' ')], env: { VENDOR, ...env, ...more } })
+    if (!sample.output.includes(prints)) throw new Error(`${words} did not do its work:\n${sample.output.slice(-3000)}`)
+    return sample[process.env.MEASURE ?? 'wall']
   }
   return Object.assign(time, { cwd })
 }
@@ -194,7 +195,7 @@ const [pattern = '', factor = '1'] = process.argv.slice(2)
 const seconds = (ms) => `${(ms / 1000).toFixed(2)} s`
 
 for (const [title, size, rowsAt] of TABLES.filter(([title]) => new RegExp(pattern).test(title))) {
-  const sizes = [size * factor, 10 * size * factor]
+  const sizes = [size * factor, 10 * size * factor].map(Math.round)
   const small = new Map()
   for await (const [label, ms] of rowsAt(sizes[0])) small.set(label, ms)
   console.log(`\n| ${title} | ${sizes.map((each) => each.toLocaleString('en')).join(' | ')} | Growth |`)
