@@ -142,7 +142,7 @@ export class Recorder {
     if (status < 400) reader.write(bytes)
     reader.end()
     for (const [id, name] of reader.answer.toolNamesById ?? []) conversation.storer.tools.add(id, name)
-    const failed = (status < 400 && reader.vendorFailed) || undefined
+    const failed = (status < 400 && reader.fault !== undefined) || undefined
     if (status >= 400 || failed) redactor.expectError()
 
     const type = headers['content-type'] ?? ''

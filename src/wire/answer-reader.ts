@@ -42,10 +42,6 @@ export class AnswerReader implements Sink {
     return this.streamed && !this.hasContent && this.eventsWithoutContent < MOST_EVENTS_BEFORE_CONTENT
   }
 
-  get vendorFailed(): boolean {
-    return this.fault !== undefined
-  }
-
   write(chunk: Uint8Array): void {
     const bytes = Buffer.from(chunk.buffer, chunk.byteOffset, chunk.byteLength)
     this.framer ??= this.chooseFramer(bytes)

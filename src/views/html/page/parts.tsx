@@ -186,11 +186,11 @@ export function PagedTable({
   )
 }
 
-export function Lines({ lines, kind = 'muted' }: { lines: string[]; kind?: string }) {
+export function Lines({ lines }: { lines: string[] }) {
   return (
     <>
       {lines.map((line) => (
-        <p key={line} class={kind}>
+        <p key={line} class="muted">
           {line}
         </p>
       ))}
