@@ -33,8 +33,9 @@ export function attribute(meter: Meter, { session, bound, candidates }: Caller):
 }
 
 /** Code that began outside tests, such as a shared server or queue, works for whichever test runs. */
-function isBetweenTests({ plan, outcome }: Execution): boolean {
-  const isSettingUpFixture = plan.fixture !== undefined && !outcome
+function isBetweenTests(execution: Execution): boolean {
+  const { plan } = execution
+  const isSettingUpFixture = plan.fixture !== undefined && !execution.outcome
   return !plan.test && !isSettingUpFixture
 }
 

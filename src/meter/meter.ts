@@ -46,8 +46,9 @@ export class Meter extends Books {
     this.openRunning = parts.openRunning
   }
 
-  /** The executions of tests that are under way. */
+  /** The executions of tests that are under way, here or in the process that runs the file. */
   get running(): Set<Execution> {
+    this.shared.catchUp()
     this.openRunning?.()
     return this.opened
   }

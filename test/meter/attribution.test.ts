@@ -99,3 +99,12 @@ test('a call that one process moves to a child session moves in the others, and 
   const moved = { calls: 1, tokens: { input: 100 }, premium_requests: 2 }
   expect([child.totals(), inGuest.totals()]).toMatchObject([moved, moved])
 })
+
+test('a process that began outside tests books a call to the test that has started since', () => {
+  const meter = newMeter()
+  const inGuest = inAnotherProcess(meter.outside.root)
+  meter.shared.addGuest()
+  const { root } = startTest(meter)
+  answer(request(inGuest), used(7))
+  expect([root.totals().tokens.input, meter.outside.root.totals().calls]).toEqual([7, 0])
+})
