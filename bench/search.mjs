@@ -1,5 +1,6 @@
 // Measures the search and the bet: node bench/search.mjs [part…]. docs/search.md gives the figures.
-// RUNS sets the number of shuffles, RESULTS the folder with the real tables, and TABLES which of them to use.
+// RUNS sets the number of shuffles and FIRST_SEED where they begin. RESULTS names the folder with the real tables, and
+// TABLES which of them to use.
 import { mkdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'

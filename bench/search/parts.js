@@ -1,11 +1,13 @@
 import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { shuffled as inOrderOfAb } from '../../src/stats/schedule.js'
-import { mean, normal, runSearch, sequence, stream } from '../../test/support/search.js'
+import { mean, normal, runSearch, sequence, stream, sum } from '../../test/support/search.js'
 import { calibrationPlot } from './calibration-plot.js'
+import { familyTable, KINDS } from './family.js'
 import { costsOf, grid, madeUp, priceOf, realTable, redrawn, SHAPES, shuffled, withCases } from './tables.js'
 
 const RUNS = Number(process.env.RUNS ?? 100)
+const FIRST_SEED = Number(process.env.FIRST_SEED ?? 1)
 const REAL = process.env.TABLES?.split(',') ?? ['gpqa', 'bfcl', 'hotpotqa']
 /** Half of the share that AgentOpt's search spends, or less, and the mean score of its pick. */
 const AGENTOPT = { gpqa: [0.38, 0.741], bfcl: [0.2, 0.6937], hotpotqa: [0.16, 0.7319] }
@@ -13,8 +15,14 @@ const AGENTOPT = { gpqa: [0.38, 0.741], bfcl: [0.2, 0.6937], hotpotqa: [0.16, 0.
 const percent = (share) => `${(100 * share).toFixed(1)}%`
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1]
 const meanOf = (runs, field) => mean(runs.map((run) => Number(run[field])))
+/** The mean and its standard error. */
+function estimateOf(runs, field, shown = percent) {
+  const centre = meanOf(runs, field)
+  const variance = mean(runs.map((run) => (Number(run[field]) - centre) ** 2))
+  return `${shown(centre)} ± ${shown(Math.sqrt(variance / (runs.length - 1)))}`
+}
 const rowsOf = (names, rowOf) => Object.fromEntries(names.map((name) => [name, rowOf(name)]))
-const seeded = (run, runs = RUNS) => sequence(runs, (seed) => run(stream(seed + 1)))
+const seeded = (run, runs = RUNS) => sequence(runs, (at) => run(stream(FIRST_SEED + at)))
 
 function searchOf({ sides, score, usd }, settings = {}, options = {}) {
   const resultOf = (side, at) =>
@@ -28,20 +36,43 @@ function searchOf({ sides, score, usd }, settings = {}, options = {}) {
 function betOn(table, settings = {}) {
   const { margin = 0.05 } = settings
   const run = searchOf(table, settings)
-  const { side, chance } = run.comparison().best_bet
+  const { best_bet, recommended } = run.comparison()
+  const { side, chance } = best_bet
   const at = table.sides.indexOf(side)
   const isNear = table.truth.map((score) => score >= Math.max(...table.truth) - margin)
   const costs = costsOf(table)
   const dearness = costs[at] / Math.min(...costs.filter((_, each) => isNear[each]))
-  return { chance, isRight: isNear[at], score: table.truth[at], dearness, share: run.spent / priceOf(table) }
+  return {
+    chance,
+    isRight: isNear[at],
+    score: table.truth[at],
+    dearness,
+    share: run.spent / priceOf(table),
+    isProved: recommended !== null,
+    isFalselyProved: recommended !== null && !isNear[table.sides.indexOf(recommended)],
+  }
+}
+
+/** Each of the three things that the search promises, in units of what it is allowed. */
+const lossOf = ({ isRight, share, dearness }) =>
+  Number(!isRight) / 0.1 + share / 0.25 + Math.log(Math.max(1, dearness)) / Math.log(2.5)
+
+function family(kind) {
+  const bets = seeded((random) => betOn(familyTable(kind, random)))
+  return {
+    loss: mean(bets.map(lossOf)).toFixed(2),
+    spent: percent(meanOf(bets, 'share')),
+    'within the margin': percent(meanOf(bets, 'isRight')),
+    recommended: percent(meanOf(bets, 'isProved')),
+  }
 }
 
 function stopping(name, settings) {
   const table = realTable(name)
   const bets = seeded((random) => betOn(shuffled(table, random), settings))
   return {
-    spent: percent(meanOf(bets, 'share')),
-    'within the margin': percent(meanOf(bets, 'isRight')),
+    spent: estimateOf(bets, 'share'),
+    'within the margin': estimateOf(bets, 'isRight'),
     'median cost against the cheapest within it': `${median(bets.map(({ dearness }) => dearness)).toFixed(2)}×`,
   }
 }
@@ -52,8 +83,9 @@ function capped(name) {
   const bets = seeded((random) => betOn(shuffled(table, random), { margin: 0, maxUsd: share * priceOf(table) }))
   return {
     max_usd: percent(share),
+    spent: percent(meanOf(bets, 'share')),
     'most spent': percent(Math.max(...bets.map((bet) => bet.share))),
-    'mean score': meanOf(bets, 'score').toFixed(4),
+    'mean score': estimateOf(bets, 'score', (score) => score.toFixed(4)),
     "AgentOpt's": theirs.toFixed(4),
   }
 }
@@ -72,6 +104,7 @@ function honesty() {
     'stated chance': percent(meanOf(all[name], 'chance')),
     right: percent(meanOf(all[name], 'isRight')),
     spent: percent(meanOf(all[name], 'share')),
+    'a false recommendation': percent(meanOf(all[name], 'isFalselyProved')),
   }))
 }
 
@@ -93,7 +126,10 @@ function verdicts() {
   const row = (rates, design, counts) => {
     const runs = seeded((random) => passing(random, rates, design), 10 * RUNS)
     return {
-      rate: percent(mean(runs.map((run) => Number(counts(run))))),
+      rate: estimateOf(
+        runs.map((run) => ({ counts: counts(run) })),
+        'counts',
+      ),
       'executions run': percent(meanOf(runs, 'share')),
     }
   }
@@ -130,25 +166,37 @@ function cpu() {
   return { '81 × 200': row([9, 9], 200), '200 × 200': row([10, 20], 200), '500 × 500': row([20, 25], 500) }
 }
 
-/** Against lanes that are never idle, on a made-up clock. */
+const LANES = 16
+
+/** When executions of these lengths end if each takes the first free lane, and waits for no choice. */
+function endWithoutWaits(lengths) {
+  const freeAt = Array(LANES).fill(0)
+  for (const length of lengths) freeAt[freeAt.indexOf(Math.min(...freeAt))] += length
+  return Math.max(...freeAt)
+}
+
+/** On a made-up clock: against lanes that are never idle, which no schedule reaches, and against one that never waits. */
 function lanes() {
-  const lengths = {
+  const shapes = {
     'from 1 to 10': (random) => 1 + 9 * random(),
     'log-normal, p95 = 3.7 × p50': (random) => Math.exp(0.8 * normal(random)),
     'one in 20 takes 10 times as long': (random) => (random() < 0.05 ? 10 : 1),
   }
-  const ratio = (name, length) => {
+  const ratios = (name, lengthOf) => {
     const table = realTable(name)
-    const times = seeded(
-      (random) => searchOf(shuffled(table, random), {}, { lanes: 16, durationOf: () => length(random) }).time,
-      RUNS / 5,
-    )
-    return `${mean(times.map(({ now, worked }) => now / (worked / 16))).toFixed(2)}×`
+    const runs = seeded((random) => {
+      const lengths = []
+      const durationOf = () => lengths[lengths.push(lengthOf(random)) - 1]
+      const { now } = searchOf(shuffled(table, random), {}, { lanes: LANES, durationOf }).time
+      return { neverIdle: now / (sum(lengths) / LANES), noWaits: now / endWithoutWaits(lengths) }
+    }, RUNS / 2)
+    return `${meanOf(runs, 'neverIdle').toFixed(2)}× and ${meanOf(runs, 'noWaits').toFixed(2)}×`
   }
-  return rowsOf(Object.keys(lengths), (kind) => rowsOf(REAL, (name) => ratio(name, lengths[kind])))
+  return rowsOf(Object.keys(shapes), (shape) => rowsOf(REAL, (name) => ratios(name, shapes[shape])))
 }
 
 export const PARTS = {
+  family: () => rowsOf(Object.keys(KINDS), family),
   stopping: () => rowsOf(REAL, (name) => stopping(name)),
   'stopping-with-gate': () => rowsOf(REAL, (name) => stopping(name, { min_pass_rate: 1 })),
   capped: () => rowsOf(REAL, capped),

@@ -5,22 +5,22 @@ import { type Extent, Prospects } from './prospects.js'
 import type { Survey } from './survey.js'
 
 /**
- * The search goes on while a hundredth of the whole table's price removes so many points of doubt: `most` for a bet
- * with `goodOdds`, and down to `least` for a shakier one.
+ * The search goes on while a hundredth of the whole table's price removes more points of doubt than this, divided by the
+ * doubt that is left. So a point counts for more the shakier the choice is, and hard tables get more money than easy ones.
  */
-const BAR = { least: 0.5, most: 11.5, goodOdds: 5.5 }
-/** A narrower margin says that small differences matter, and lowers the bar by up to this factor. */
-const NARROW_MARGIN = { below: 0.05, factor: 0.25 }
+const BAR = 2
+/** A narrower margin says that smaller differences matter, and lowers the bar in proportion, down to this factor. */
+const NARROW_MARGIN = { below: 0.05, factor: 0.1 }
 /** So many passes in a row show, at 95%, that a side passes 95% of its cases. */
 const CLEAN_RUN = 59
 
 /**
  * Fills a batch with what could change the choice or, failing that, with what the gates need or a cheap proof.
- * It stays empty if nothing is worth its price. `reluctance` raises the bar.
+ * It stays empty if nothing is worth its price.
  */
-export function fill(batch: Batch, survey: Survey, extent: Extent, reluctance: number): void {
+export function fill(batch: Batch, survey: Survey, extent: Extent): void {
   const prospects = new Prospects(survey, batch, extent)
-  addMostInformative(batch, survey, prospects, reluctance * barOf(survey))
+  addMostInformative(batch, survey, prospects, barOf(survey))
   if (!batch.isEmpty) return
 
   const open = withOpenGates(survey)
@@ -32,10 +32,8 @@ export function fill(batch: Batch, survey: Survey, extent: Extent, reluctance: n
 }
 
 function barOf({ odds, outlook }: Survey): number {
-  const chance = odds.bestBet?.chance ?? 0
-  const sureness = Math.min(1, chance / (1 - chance) / BAR.goodOdds) ** 2
   const width = Math.min(1, Math.max(NARROW_MARGIN.factor, outlook.margin / NARROW_MARGIN.below))
-  return Math.max(BAR.least, BAR.most * sureness) * width
+  return (BAR * width) / odds.doubt()
 }
 
 /** Each step goes to the side where it removes the most doubt for its price, given the steps before it. */

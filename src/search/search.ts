@@ -9,12 +9,13 @@ import type { Ending, Finished, SearchTerms, Slot, SlotResult, Standing, Trail }
 
 /** Every side runs this many cases before any is left behind. */
 const WARM_UP = 8
-/** How many of the latest executions a choice does without: half of all so far, within these bounds. */
-const LAG = { least: 48, most: 192 }
-/** Before it ends, the search first looks at all but this many, which leaves the lanes busy should it go on. */
-const LAST_TO_END = 32
-/** Having once thought of ending, the search needs this much more reason to go on, since each pause leaves lanes idle. */
-const RELUCTANCE = 1.5
+/**
+ * How many of the latest executions a choice does without. 16 lanes start about `most` while one call takes ten times
+ * as long as the others. A small experiment cannot spare so many, and does without this share of its plan.
+ */
+const LAG = { least: 48, most: 112, shareOfPlan: 1 / 8 }
+/** With nothing to start, the search looks at this many more results at a time, so that it can go on while lanes are busy. */
+const CATCH_UP = 16
 
 interface Track {
   name: string
@@ -48,7 +49,6 @@ export class Search {
   /** How many entries of the log the search has looked at, and how many it must before its next step. */
   private seen = 0
   private mustSee = 0
-  private isPausing = false
   private isShortOfMoney = false
   /** The recorded search, for as long as this one follows it. */
   private recorded: SearchTerms['recorded']
@@ -152,16 +152,15 @@ export class Search {
     if (this.mustSee > this.seen) return
 
     this.queue = this.choose().reverse()
-    this.isPausing = this.queue.length === 0
-    if (!this.isPausing) return
+    if (this.queue.length > 0) return
     if (this.isIdle) this.finish()
-    else this.mustSee = started - this.seen > LAST_TO_END ? started - LAST_TO_END : started
+    else this.mustSee = Math.min(started, this.seen + CATCH_UP)
   }
 
   private lag(): number {
     if (this.terms.inRounds) return 0
-    const ofPlan = (this.extent.full * this.tracks.length) / 12
-    return Math.floor(Math.max(LAG.least, Math.min(this.log.length * 0.5, ofPlan, LAG.most)))
+    const ofPlan = this.extent.full * this.tracks.length * LAG.shareOfPlan
+    return Math.floor(Math.max(LAG.least, Math.min(ofPlan, LAG.most)))
   }
 
   private choose(): number[] {
@@ -180,7 +179,7 @@ export class Search {
       this.terms,
       tracks.map(({ outcomes }) => outcomes),
     )
-    fill(batch, survey, this.extent, this.isPausing ? RELUCTANCE : 1)
+    fill(batch, survey, this.extent)
     return batch.chosen
   }
 
@@ -205,10 +204,7 @@ export class Search {
     else if (!recorded) this.ended = this.isShortOfMoney ? 'max_usd' : 'settled'
     else if (recorded.mode === 'replay' || recorded.trail.digest === this.digest()) {
       this.ended = recorded.trail.ended === 'max_usd' ? 'max_usd' : 'settled'
-    } else {
-      this.recorded = undefined
-      this.isPausing = false
-    }
+    } else this.recorded = undefined
   }
 
   /** Of all that the choices depend on, but for the rates and the clock. */

@@ -12,8 +12,6 @@ export interface Belief {
 const USUAL_SPREAD = 0.1
 /** That guess weighs as much as so many sides. */
 const USUAL_WEIGHT = 2
-/** However alike the sides look, one may stand out. Without a floor, the best of many equals would never be found. */
-const LEAST_OWN_SPREAD = 0.08
 /** Of the gain in quality when the cost is 2.7 times as high. */
 const SPREAD_OF_SLOPE = 0.05
 const ROUNDS_OF_FITTING = 5
@@ -61,7 +59,8 @@ export function beliefsOf(
     })
     beliefs = fits.map(({ belief }) => belief)
     const ownParts = fits.map(({ own }) => own)
-    ownVariance = Math.max(LEAST_OWN_SPREAD ** 2, varianceAmong(ownParts, ownVariance))
+    // However alike the sides look, one may stand out. It would be taken for one of them, and never be found.
+    ownVariance = Math.max(USUAL_SPREAD ** 2, varianceAmong(ownParts, ownVariance))
     for (const block of blocks) {
       const effects = Array.from({ length: block.size }, (_, level) => predict([[block.first + level, 1]]))
       block.variance = varianceAmong(effects, block.variance)

@@ -130,6 +130,14 @@ export class Odds {
     return stakes
   }
 
+  /** The chance that the bet is outside the margin, plus that of each cheaper side being within it, by its stake. */
+  doubt(): number {
+    const stakes = this.stakes()
+    const betCost = this.outlook.sides[this.bet ?? -1]?.cost ?? 0
+    const cheaper = this.candidates.filter(({ cost }) => cost < betCost)
+    return 1 - (this.bestBet?.chance ?? 0) + sum(cheaper.map(({ side, chance }) => chance * (stakes[side] ?? 0)))
+  }
+
   /**
    * For each side, the doubt about the choice that one more case of it would remove, after `more` further cases.
    * A case narrows the belief by a known amount, whatever its result, so cases that are still running can count.
