@@ -79,7 +79,7 @@ export function grid(random, [rows, columns], skill) {
 
 const logCosts = (count, random) => sequence(count, () => 1.5 * normal(random))
 
-/** Each draws a new table. */
+/** Each draws a new table. They check the stated chance, and the search's constants are not chosen on them. */
 export const SHAPES = {
   'dearer is better, 9 × 200': (random) =>
     madeUp(
@@ -110,6 +110,28 @@ export const SHAPES = {
     madeUp(
       sequence(4, (at) => smooth(0.8, at, at === 0 ? 1 / 8 : 0)),
       100,
+      random,
+    ),
+  'cheaper is better, 9 × 100': (random) =>
+    madeUp(
+      logCosts(9, random).map((cost) => passing(0.5 - 0.25 * cost + 0.2 * normal(random), cost)),
+      100,
+      random,
+    ),
+  'what is easy for some is hard for others, 6 × 150': (random) =>
+    madeUp(
+      logCosts(6, random).map((cost, at) => {
+        const { meanAt, scoreAt } = passing(0.8 + 0.4 * normal(random), cost)
+        const turn = at % 2 === 0 ? 1 : -1
+        return { logCost: cost, meanAt: (ease) => meanAt(turn * ease), scoreAt: (ease) => scoreAt(turn * ease, random) }
+      }),
+      150,
+      random,
+    ),
+  'nearly every answer is wrong, 8 × 150': (random) =>
+    madeUp(
+      logCosts(8, random).map((cost) => passing(-2.8 + 0.7 * normal(random), cost)),
+      150,
       random,
     ),
   'few cases, 4 × 20': (random) =>
