@@ -36,12 +36,15 @@ class Proof {
 
   forRecommended(): number[] | undefined {
     const { survey, bet } = this
+    // No number of cases shows that a side which never fails is within a margin of 0 of another.
+    const { margin, contests } = survey.outlook
+    if (margin === 0 && contests.length < survey.figures.deciding.length) return undefined
     const sides = [bet]
     for (const rival of this.rivals) {
       const leads = survey.figures.deciding.map((each) => new Lead(survey.ifEnded(bet), survey.ifEnded(rival), each))
       if (leads.every((lead) => lead.isShownWithinMargin())) continue
       sides.push(rival)
-      const isHopeless = this.hopes(bet, rival, -survey.outlook.margin).some((hope) => hope < LEAST_HOPE)
+      const isHopeless = this.hopes(bet, rival, -margin).some((hope) => hope < LEAST_HOPE)
       if (isHopeless || !this.prospects.isCheapToFinish(sides)) return undefined
     }
     return sides.length > 1 ? sides : undefined

@@ -46,6 +46,19 @@ test('max_usd is not passed, judges included, and most of it is used', () => {
   }
 })
 
+test('it does not pay for a proof that a margin of 0 rules out', () => {
+  const sides = ['best', 'poor']
+  const resultOf = (side, at) => ({ usd: 0.001, scores: { quality: 0.8 - side / 2 + Math.sin(at + side) / 10 } })
+  expect(runSearch({ sides, cases: 200, min_pass_rate: 0, margin: 0 }, resultOf).depths.poor).toBeLessThan(50)
+})
+
+test('with 16 lanes and one long call in 20, little time is lost to waiting', () => {
+  const random = stream(1)
+  const options = { lanes: 16, durationOf: () => (random() < 0.05 ? 10 : 1) }
+  const { now, worked } = runSearch({ ...DESIGN, cases: 300, margin: 0 }, cell, options).time
+  expect(now / (worked / 16)).toBeLessThan(1.25)
+})
+
 test('without prices, tokens lead to the same choices as dollars would', () => {
   const run = runSearch(
     DESIGN,
