@@ -27,6 +27,23 @@ test('with nothing proved, the bet comes first, with what it saves and what more
   expect(toMarkdown(comparisonBlocks(built(executions)))).toContain('- best bet: "cheap"')
 })
 
+test('a bet that more cases would not make sure says so', () => {
+  const text = printed(dataset(20, { dear: graded(0, 4000), cheap: graded(0, 1000) }), { margin: 0 })
+  expect(text).toMatch(/likely to be the best.*\n.*\n {4}even many times as many cases/)
+})
+
+test('no two columns of the differing cases have the same heading', () => {
+  const [large, small] = ['large', 'small'].map((model) => `model=${model}, prompt=step by step`)
+  const executions = dataset(10, { [large]: graded(0.1, 4000), [small]: graded(0, 1000) })
+  const headingsIn = (settings) => rowOf(printed(executions, settings), 'cases that differ').split(/ {2,}/).slice(2)
+  const factors = {
+    [large]: { model: 'large', prompt: 'step by step' },
+    [small]: { model: 'small', prompt: 'step by step' },
+  }
+  expect(headingsIn({})).toEqual([large, small])
+  expect(headingsIn({ factors })).toEqual(['large, step by step', 'small, step by step'])
+})
+
 test('a cheaper side than the recommended one that is a good bet is named beside it', () => {
   const text = printed(dataset(100, { dear: graded(0, 4000), cheap: graded(-0.035, 1000) }))
   expect(text).toMatch(/recommended: "dear".*\n {2}best bet: "cheap"/s)

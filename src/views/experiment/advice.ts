@@ -37,8 +37,11 @@ export function adviceLines(comparison: FullComparison, experiment: Experiment |
 
 type BestBet = NonNullable<FullComparison['best_bet']>
 
+/** Below this chance, a bet that comes with no price for more certainty says why. */
+const SHAKY = 0.85
+
 function betLines(comparison: FullComparison, { side, chance }: BestBet, margin: number | undefined): string[] {
-  const { more_certainty, cost_unit } = comparison
+  const { more_certainty, cost_unit, estimates } = comparison
   const claim = margin === 0 ? 'the best' : `within ${margin ?? 'the margin'} of the best`
   const lines = [
     `best bet: "${side}", ${percent(chance)} likely to be ${claim}${onCases(comparison, side)}; this is no proof`,
@@ -52,6 +55,8 @@ function betLines(comparison: FullComparison, { side, chance }: BestBet, margin:
     const more = `about ${price} more, for ${plural(executions, 'execution')}`
     const unit = comparison.cases === null ? '' : ' on further cases'
     lines.push(`  ${more}${unit}, would make that ${percent(more_certainty.chance)} if the results hold`)
+  } else if (chance < SHAKY && Object.values(estimates).every(({ cost }) => cost !== null)) {
+    lines.push('  even many times as many cases would not make it sure, if the results hold')
   }
   return cost_unit === 'tokens' ? [...lines, '  no side has a price, so tokens count as the cost'] : lines
 }

@@ -2,6 +2,7 @@ import { integer, plural } from '../../basics/numbers.js'
 import { shorten } from '../../basics/text.js'
 import type { FullComparison, Test } from '../../domain/schema.js'
 import { comparisonOf } from '../../evidence/comparison.js'
+import type { Grid } from '../../verdicts/bet/factors.js'
 import { caseRowsOf, caseTableOf } from '../answers/case-table.js'
 import type { Block } from '../document.js'
 import { testLabel } from '../usage-rows.js'
@@ -85,6 +86,15 @@ function differingCases(test: Test, comparison: FullComparison): Block[] {
     .sort((a, b) => b.spread - a.spread || (a.name < b.name ? -1 : 1))
     .slice(0, DIFFERING_CASES)
     .map(({ name, results }) => [name, ...results.map(({ value }) => (value === undefined ? '-' : format(value)))])
-  const sides = ranking.map((name) => shorten(name, SIDE_COLUMN_WIDTH))
+  const sides = headingsOf(ranking, test.experiment?.factors)
   return rows.length > 0 ? [{ table: [['cases that differ most', ...sides], ...rows] }] : []
+}
+
+/** A grid's sides go by their levels alone. Names stay whole if two would read alike once they are cut. */
+function headingsOf(sides: readonly string[], grid: Grid = {}): readonly string[] {
+  const short = sides.map((side) => {
+    const levels = Object.hasOwn(grid, side) ? grid[side] : undefined
+    return shorten(levels ? Object.values(levels).join(', ') : side, SIDE_COLUMN_WIDTH)
+  })
+  return new Set(short).size === sides.length ? short : sides
 }
