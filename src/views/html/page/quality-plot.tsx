@@ -148,15 +148,18 @@ function Key({ comparison, points }: { comparison: FullComparison; points: SideP
 
 /** `along` turns a cost into its value on the axis. */
 function costAxis(points: SidePoint[], money: (cost: number) => string, unit: string) {
-  const least = Math.min(...points.map(({ cost }) => cost))
+  const least = Math.min(...points.flatMap(({ cost }) => cost || []))
   const most = Math.max(...points.map(({ cost, costInterval }) => costInterval?.high ?? cost))
   const title = `mean ${unit} per execution`
-  if (least === 0 || most / least <= MOST_LINEAR_RATIO) {
+  if (most / least <= MOST_LINEAR_RATIO) {
     return { x: { ticks: ticksUpTo(most * 1.02, 3), format: money, title }, along: (cost: number) => cost }
   }
-  const first = Math.floor(Math.log10(least))
+  // Zero has no logarithm, so free sides get a tick of their own below the others.
+  const hasFree = points.some(({ cost }) => cost === 0)
+  const first = Math.floor(Math.log10(least)) - Number(hasFree)
   const ticks = Array.from({ length: Math.ceil(Math.log10(most)) - first + 1 }, (_, step) => first + step)
-  const x = { ticks, format: (power: number) => money(10 ** power), title: `${title}, on a logarithmic scale` }
+  const format = (power: number) => money(hasFree && power === first ? 0 : 10 ** power)
+  const x = { ticks, format, title: `${title}, on a logarithmic scale` }
   return { x, along: (cost: number) => Math.max(first, Math.log10(cost)) }
 }
 
