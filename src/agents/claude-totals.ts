@@ -2,7 +2,7 @@ import { count, type Json, object, text } from '../basics/json.js'
 import type { RawRecord } from '../domain/raw.js'
 import { COUNTERS, promptSize, tokenSum } from '../domain/tokens.js'
 
-export type CallFacts = Omit<RawRecord, 'origin' | 'api'>
+export type ReportedCall = Omit<RawRecord, 'origin' | 'api'>
 
 const FIELDS = {
   input: 'inputTokens',
@@ -15,12 +15,12 @@ const FIELDS = {
 const EXTRAS = ['cache_write_1h', 'web_searches'] as const
 
 /** What each model used between two readings of `modelUsage`, which is a running total. */
-export function usedBetween(before: Json, after: Json): CallFacts[] {
+export function usedBetween(before: Json, after: Json): ReportedCall[] {
   const at = (totals: Json, key: string, name: keyof typeof FIELDS) => count(object(totals[key])[FIELDS[name]]) ?? 0
   const wasReset = Object.keys(before).some((key) =>
     COUNTERS.some((name) => at(after, key, name) < at(before, key, name)),
   )
-  const used = Object.keys(after).map((key): CallFacts => {
+  const used = Object.keys(after).map((key): ReportedCall => {
     const since = (name: keyof typeof FIELDS) =>
       Math.max(0, at(after, key, name) - (wasReset ? 0 : at(before, key, name)))
     return {
@@ -40,7 +40,7 @@ export function usedBetween(before: Json, after: Json): CallFacts[] {
 }
 
 /** The totals that a call is part of. The API may name a model differently, so its counts decide what its name cannot. */
-export function totalsContaining(call: CallFacts, totals: readonly CallFacts[]): CallFacts | undefined {
+export function totalsContaining(call: ReportedCall, totals: readonly ReportedCall[]): ReportedCall | undefined {
   const name = call.model ?? ''
   const roomy = totals.filter(({ tokens }) => promptSize(tokens) >= promptSize(call.tokens))
   return (
@@ -51,7 +51,7 @@ export function totalsContaining(call: CallFacts, totals: readonly CallFacts[]):
 }
 
 /** What `total` holds beyond `calls`. Nothing if it falls short of them, as it can after a crash. */
-export function remainder(total: CallFacts, calls: readonly CallFacts[]): CallFacts | undefined {
+export function remainder(total: ReportedCall, calls: readonly ReportedCall[]): ReportedCall | undefined {
   const rest = { ...total, tokens: { ...total.tokens } }
   for (const call of calls) {
     for (const name of COUNTERS) rest.tokens[name] = (rest.tokens[name] ?? 0) - (call.tokens[name] ?? 0)
@@ -60,7 +60,7 @@ export function remainder(total: CallFacts, calls: readonly CallFacts[]): CallFa
   return COUNTERS.some((name) => (rest.tokens[name] ?? 0) < 0) ? undefined : rest
 }
 
-export function withRemainder(call: CallFacts, rest: CallFacts): CallFacts {
+export function withRemainder(call: ReportedCall, rest: ReportedCall): ReportedCall {
   const joined = { ...call, tokens: { ...call.tokens, output: (call.tokens.output ?? 0) + (rest.tokens.output ?? 0) } }
   for (const name of EXTRAS) joined[name] = (call[name] ?? 0) + (rest[name] ?? 0) || undefined
   return joined

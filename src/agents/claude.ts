@@ -8,14 +8,14 @@ import type { Entry, Execution, Session } from '../meter/execution.js'
 import { anthropicUsage } from '../wire/formats/anthropic.js'
 import { faultOf } from '../wire/vendor-fault.js'
 import { ClaudeSpeakers, type Query, tap, toolUseAnsweredBy } from './claude-messages.js'
-import { type CallFacts, remainder, totalsContaining, usedBetween, withRemainder } from './claude-totals.js'
+import { type ReportedCall, remainder, totalsContaining, usedBetween, withRemainder } from './claude-totals.js'
 import { Tracker } from './tracker.js'
 
 const WAIT_FOR_TOTALS_MS = 400
 
 interface SeenCall {
   entry: Entry
-  facts: CallFacts
+  facts: ReportedCall
 }
 
 /** The last totals of each conversation, for an SDK that cannot be asked what a resumed one starts from. */
@@ -204,7 +204,7 @@ export class ClaudeTracker extends Tracker {
     lastTotals.set(this.execution, byConversation)
   }
 
-  private distribute(rest: CallFacts, calls: SeenCall[]): void {
+  private distribute(rest: ReportedCall, calls: SeenCall[]): void {
     const provisional = calls.filter(({ facts }) => facts.usage_gap)
     const unseenCalls = promptSize(rest.tokens) > 0 || calls.length === 0
     const shared = provisional.length + Number(unseenCalls) > 1 || undefined

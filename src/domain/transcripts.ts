@@ -3,7 +3,7 @@ import type { Execution, PromptPart } from './schema.js'
 export const TRANSCRIPT_SUFFIX = '.transcript'
 
 /** A piece of a prompt or of a reply. */
-export interface Passage {
+export interface SavedPassage {
   kind: PromptPart['kind']
   name?: string
   /** The id that a tool's call and its result share. */
@@ -14,7 +14,7 @@ export interface Passage {
 }
 
 /** What an execution was asked, what it said and how that was judged. All of it is redacted text. */
-export interface Answer {
+export interface SavedAnswer {
   /** The input of its case. */
   question?: string
   output?: string
@@ -27,7 +27,7 @@ export interface Answer {
   actual?: string
 }
 
-export type Answers = ReadonlyMap<Execution, Answer>
+export type Answers = ReadonlyMap<Execution, SavedAnswer>
 
 type Step = number | [from: number, count: number]
 
@@ -38,13 +38,13 @@ export type TranscriptLine =
       call: string
       session: number
       /** Passages that the calling process has not listed before. They are numbered from 0 in each process. */
-      added: Passage[]
+      added: SavedPassage[]
       /** The prompt: passages by number, and runs of the prompt of the process's call number `base`. */
       steps: Step[]
       base?: number
     }
   | { call: string; reply: string }
-  | ({ answer: string } & Answer)
+  | ({ answer: string } & SavedAnswer)
   // Release 0.2.0 saved failures so.
   | { execution: string; failure: string }
 
@@ -58,7 +58,7 @@ export interface SavedCall {
 /** A run's prompts and replies, still without what they repeat. */
 export interface Transcripts {
   /** By the process that made the calls. */
-  passages: Record<string, Passage[]>
+  passages: Record<string, SavedPassage[]>
   calls: Record<string, SavedCall>
 }
 

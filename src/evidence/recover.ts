@@ -6,7 +6,7 @@ import { renamePatiently } from '../basics/files.js'
 import { pathFrom } from '../basics/paths.js'
 import type { Run, Warning } from '../domain/schema.js'
 import { OPEN_MARKER } from '../journal/facts.js'
-import { HEADER, type Header } from '../journal/folder.js'
+import { HEADER, type RunHeader } from '../journal/folder.js'
 import { JournalReader } from '../journal/reader.js'
 import { profileRun } from '../prompts/profile.js'
 import { buildEvidence } from './build.js'
@@ -32,7 +32,7 @@ export function recoverDeadRuns(root: string): Warning[] {
 }
 
 function recover(root: string, folder: string): Warning[] {
-  const header: Header = JSON.parse(readFileSync(join(folder, HEADER), 'utf8'))
+  const header: RunHeader = JSON.parse(readFileSync(join(folder, HEADER), 'utf8'))
   if (isAlive(header, folder)) return []
   const lastWrite = readdirSync(folder).reduce((last, name) => Math.max(last, statSync(join(folder, name)).mtimeMs), 0)
   rmSync(join(folder, OPEN_MARKER), { force: true })
@@ -58,7 +58,7 @@ function recover(root: string, folder: string): Warning[] {
   return evidence.totals.calls > 0 ? [{ code: 'recovered_run', message }] : []
 }
 
-function isAlive({ pid, host, processStart }: Header, folder: string): boolean {
+function isAlive({ pid, host, processStart }: RunHeader, folder: string): boolean {
   // On a shared disk, another machine's process can only be judged by its heartbeat.
   if (host !== hostname()) return Date.now() - statSync(folder).mtimeMs < SILENCE_OF_A_DEAD_RUN_MS
   // Containers hand out the same process id on every start.

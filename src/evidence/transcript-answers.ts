@@ -1,6 +1,6 @@
 import { compareText } from '../basics/text.js'
 import type { Evidence, Execution, Session, Test, UsageRecord } from '../domain/schema.js'
-import type { Answer, Answers } from '../domain/transcripts.js'
+import type { Answers, SavedAnswer } from '../domain/transcripts.js'
 import { parseLine, transcriptLines } from './transcript-lines.js'
 
 /**
@@ -10,7 +10,7 @@ import { parseLine, transcriptLines } from './transcript-lines.js'
  * not, and tests that gave neither an output nor a reason are left out: their text was saved as transcripts alone.
  */
 export function readAnswers(path: string, evidence: Evidence, { onlyGiven = false } = {}): Answers {
-  const saved = new Map<string | undefined, Answer>()
+  const saved = new Map<string | undefined, SavedAnswer>()
   const replies = new Map<string | undefined, string>()
   for (const { text, place } of transcriptLines([{ path, evidence }])) {
     // Prompts are most of the file.
@@ -23,7 +23,7 @@ export function readAnswers(path: string, evidence: Evidence, { onlyGiven = fals
     else if ('reply' in line && !onlyGiven) replies.set(line.call, line.reply)
   }
 
-  const answers = new Map<Execution, Answer>()
+  const answers = new Map<Execution, SavedAnswer>()
   if (saved.size + replies.size === 0) return answers
   for (const test of evidence.tests) {
     const own = test.executions.map((execution) => saved.get(execution.transcript ?? placeOf(test, execution)))

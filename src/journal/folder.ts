@@ -8,7 +8,7 @@ import { OPEN_MARKER } from './facts.js'
 export const HEADER = 'run.json'
 const HEARTBEAT_MS = 20_000
 
-export interface Header {
+export interface RunHeader {
   run: Run
   prices: Pricing | null
   pid: number
@@ -23,7 +23,7 @@ export class JournalFolder {
 
   constructor(journals: string, run: Run, prices: Pricing | null) {
     this.path = join(journals, run.id)
-    const header: Header = { run, prices, pid: process.pid, host: hostname(), processStart: performance.timeOrigin }
+    const header: RunHeader = { run, prices, pid: process.pid, host: hostname(), processStart: performance.timeOrigin }
     mkdirSync(this.path, { recursive: true })
     writeFileSync(join(this.path, OPEN_MARKER), '')
     writeAtomically(join(this.path, HEADER), JSON.stringify(header))

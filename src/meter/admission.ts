@@ -15,7 +15,7 @@ import type { Meter } from './meter.js'
 import type { Observer } from './observer.js'
 import { reachesAppInReplay, takeOverFrom } from './own-hop.js'
 import { applySwaps, type Swapping, swapNotes } from './swap.js'
-import { Turn } from './turn.js'
+import { CallTurn } from './turn.js'
 
 /** Slows an agent that goes on looping after its test has ended. */
 const LATE_REFUSAL_MS = 100
@@ -108,7 +108,9 @@ function apply(meter: Meter, given: ModelRequest, caller: Caller): Application {
   const recorded = failure ? {} : findRecording(attribution, request, shape)
   const origin = originOf(request, recorded.answer, attribution)
   const mayGo = isCall && origin === 'live' && !failure && !recorded.miss
-  const turn = mayGo ? Turn.for(attribution, request, shape.model, passedOn?.isFirst === true && !change) : undefined
+  const turn = mayGo
+    ? CallTurn.for(attribution, request, shape.model, passedOn?.isFirst === true && !change)
+    : undefined
   const process = caller.process ?? meter.process
   return { attribution, request, shape, origin, served, process, turn, change, failure, recorded }
 }

@@ -1,7 +1,7 @@
 import type { RawRecord } from '../domain/raw.js'
 import { lacksUsage, unknownTokens } from '../domain/tokens.js'
 import { billingOf } from '../wire/billing.js'
-import type { Ending } from '../wire/ending.js'
+import type { CallEnding } from '../wire/ending.js'
 import type { Answer, ModelUsage } from '../wire/format.js'
 import { isLoopback, type ModelRequest, pathnameOf } from '../wire/request.js'
 import type { RequestShape } from '../wire/request-shape.js'
@@ -43,7 +43,7 @@ export function factsOf(
 interface Exchange {
   status: number | undefined
   answer: Answer | undefined
-  ending: Ending
+  ending: CallEnding
   forwarded: boolean | undefined
 }
 
@@ -61,7 +61,7 @@ export function wasModelCall({ shape }: CallFacts, exchange: Exchange): boolean 
 /** Why the counts of an accepted call are missing or may fall short. */
 export function gapOf(
   answer: Answer,
-  ending: Ending,
+  ending: CallEnding,
   body: { endedInError: boolean; tooLarge: boolean } | undefined,
 ): RawRecord['usage_gap'] {
   if (answer.queued) return 'queued'

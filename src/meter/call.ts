@@ -4,7 +4,7 @@ import type { RawRecord } from '../domain/raw.js'
 import type { CallNotes } from '../journal/facts.js'
 import type { RecordedAnswer } from '../replay/player.js'
 import type { Recorder } from '../replay/recorder.js'
-import type { Ending } from '../wire/ending.js'
+import type { CallEnding } from '../wire/ending.js'
 import type { Answer } from '../wire/format.js'
 import type { ModelRequest } from '../wire/request.js'
 import type { RequestShape } from '../wire/request-shape.js'
@@ -22,7 +22,7 @@ import { learnRoute } from './learnt-routes.js'
 import { meterOf, type OpenCall } from './meter.js'
 import type { AnswerHead, Observer } from './observer.js'
 import { bookBesideInnerCalls, isForwarded } from './own-hop.js'
-import type { Turn } from './turn.js'
+import type { CallTurn } from './turn.js'
 
 /** How long the counts of a finished model are waited for, once its caller has left. */
 const READ_ON_MS = 1500
@@ -41,7 +41,7 @@ export interface CallPlan {
   /** The request that the caller, a server, is handling. */
   served: Entry | undefined
   process: string | undefined
-  turn: Turn | undefined
+  turn: CallTurn | undefined
 }
 
 /** One exchange on a model route, from its admission to its last record. */
@@ -54,7 +54,7 @@ export class Call implements Observer, OpenCall {
   /** Only until the call ends. It lives as long as its response, and prompts are large. */
   private request: ModelRequest | undefined
   private rejected: RejectedCall | undefined
-  private readonly turn: Turn | undefined
+  private readonly turn: CallTurn | undefined
   private head: AnswerHead | undefined
   private body: AnswerBody | undefined
   private recorder: Recorder | undefined
@@ -223,7 +223,7 @@ export class Call implements Observer, OpenCall {
     else if (wallTime() - this.lastProgress.at > STALLED_MS) this.chargeIfUnattended()
   }
 
-  end(ending: Ending): void {
+  end(ending: CallEnding): void {
     if (this.ended) return
     this.ended = true
     this.releaseDeadline?.()
@@ -246,12 +246,12 @@ export class Call implements Observer, OpenCall {
     return this.execution.deadline !== undefined && this.facts.shape.likelihood !== 'unlikely' && this.holdsTurn
   }
 
-  private wasModelCall(ending: Ending): boolean {
+  private wasModelCall(ending: CallEnding): boolean {
     const forwarded = isForwarded(this.entry, this.facts.shape)
     return wasModelCall(this.facts, { status: this.head?.status, answer: this.body?.answer, ending, forwarded })
   }
 
-  private settle(ending: Ending): void {
+  private settle(ending: CallEnding): void {
     const { execution, facts, head, body } = this
     const answer = body?.answer ?? NO_ANSWER
     if (facts.route.polls !== undefined) {
@@ -273,7 +273,7 @@ export class Call implements Observer, OpenCall {
     }
   }
 
-  private noteFault(ending: Ending): void {
+  private noteFault(ending: CallEnding): void {
     const { request, entry } = this
     const isLost = ending === 'network_error' || ending === 'unsent'
     const fault = this.body?.fault ?? (isLost ? NETWORK_ERROR : undefined)
@@ -297,7 +297,7 @@ export class Call implements Observer, OpenCall {
     noteBlame(rejected)
   }
 
-  private bookAnswer(answer: Answer, ending: Ending): void {
+  private bookAnswer(answer: Answer, ending: CallEnding): void {
     const { execution, facts, entry } = this
     const gap = gapOf(answer, ending, this.body)
     if (gap && answer.id) meterOf(execution).awaitingPoll.set(answer.id, this)

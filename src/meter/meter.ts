@@ -1,6 +1,6 @@
 import type { Settings } from '../domain/options.js'
 import type { Rejection } from '../domain/schema.js'
-import type { Ending } from '../wire/ending.js'
+import type { CallEnding } from '../wire/ending.js'
 import type { Answer } from '../wire/format.js'
 import { type BookParts, Books } from './books.js'
 import { Execution, type ExecutionPlan, type Session } from './execution.js'
@@ -22,7 +22,7 @@ export interface OpenCall {
   chargeIfUnattended(): void
   chargeIfStalled(): void
   adopt(id: string, answer: Answer): void
-  end(ending: Ending): void
+  end(ending: CallEnding): void
 }
 
 /** The books of one test file, with the executions and calls that are under way. It knows no transport and no Vitest. */

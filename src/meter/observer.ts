@@ -1,4 +1,4 @@
-import type { Ending } from '../wire/ending.js'
+import type { CallEnding } from '../wire/ending.js'
 import type { Header } from '../wire/format.js'
 import type { ModelRequest } from '../wire/request.js'
 import type { Caller } from './attribution.js'
@@ -41,5 +41,5 @@ export interface Observer {
    * the promise settles, which is soon.
    */
   leaving(): Promise<void> | undefined
-  end(ending: Ending): void
+  end(ending: CallEnding): void
 }

@@ -5,7 +5,7 @@ import { uniqueNumber } from './unique-number.js'
 /** A row with an `id` books `ms` from the first free moment after `at`. One without moves every booking by `ms`. */
 const COLUMNS = ['id', 'at', 'ms'] as const
 
-export interface Entry {
+export interface Departure {
   start: number
   /** How far the timetable had been moved by then. */
   moved: number
@@ -28,7 +28,7 @@ export class Timetable {
     this.rows = new RowFile(path, COLUMNS)
   }
 
-  book(ms: number): Entry {
+  book(ms: number): Departure {
     const id = uniqueNumber()
     const at = calendarTime()
     this.tryTo(() => this.rows.append({ id, at, ms }))
@@ -36,7 +36,7 @@ export class Timetable {
   }
 
   /** It is negative once the start has passed. */
-  msUntil({ start, moved }: Entry): number {
+  msUntil({ start, moved }: Departure): number {
     this.catchUp()
     return start + this.moved - moved - calendarTime()
   }
@@ -47,8 +47,8 @@ export class Timetable {
   }
 
   /** Gives the booking with this id, if it is among the news. */
-  catchUp(wanted?: number): Entry | undefined {
-    let found: Entry | undefined
+  catchUp(wanted?: number): Departure | undefined {
+    let found: Departure | undefined
     this.tryTo(() => {
       for (const { id, at, ms } of this.rows.news()) {
         if (id === 0) {

@@ -19,7 +19,7 @@ const queues = new WeakMap<Execution, Map<string | null, Promise<void>>>()
 let usualLagMs: number | undefined
 
 /** One live call's place under `rateLimit`, and under limits on tokens and dollars while other calls are under way. */
-export class Turn {
+export class CallTurn {
   private readonly execution: Execution
   private readonly budget: Budget | undefined
   private readonly expected: ExpectedUsage
@@ -34,12 +34,12 @@ export class Turn {
     request: ModelRequest,
     model: string | null,
     hadItsTurn: boolean,
-  ): Turn | undefined {
+  ): CallTurn | undefined {
     const { execution } = attribution.session
     const { books, budget } = execution
     const holdMs = hadItsTurn ? 0 : execution.retryHoldMs(request)
     if (!books.pace && !books.cap && !budget?.limitsSpend && holdMs <= 0) return undefined
-    return new Turn(attribution, model, request, hadItsTurn, wallTime() + holdMs)
+    return new CallTurn(attribution, model, request, hadItsTurn, wallTime() + holdMs)
   }
 
   private constructor(

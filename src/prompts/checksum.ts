@@ -1,5 +1,5 @@
 import { crc32 } from 'node:zlib'
-import type { Block } from '../wire/prompt/prompt.js'
+import type { PromptBlock } from '../wire/prompt/prompt.js'
 
 const LENGTHS = 2 ** 17
 
@@ -8,7 +8,7 @@ export function checksum(text: string, label?: string): number {
   return crc32(text, label ? crc32(label) : 0) * LENGTHS + (text.length % LENGTHS)
 }
 
-const KINDS: Record<Block['kind'], number> = {
+const KINDS: Record<PromptBlock['kind'], number> = {
   system: 1,
   tools: 2,
   user: 3,
@@ -18,7 +18,7 @@ const KINDS: Record<Block['kind'], number> = {
   stored: 7,
 }
 
-export function blockId({ kind, name, callId, text }: Block): number {
+export function blockId({ kind, name, callId, text }: PromptBlock): number {
   const label = name || callId ? `${name} ${callId}` : undefined
   return checksum(text, label) * 8 + KINDS[kind]
 }

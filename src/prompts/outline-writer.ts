@@ -1,4 +1,4 @@
-import { asText, type Block, type Prompt } from '../wire/prompt/prompt.js'
+import { asText, type Prompt, type PromptBlock } from '../wire/prompt/prompt.js'
 import { blockId, checksum } from './checksum.js'
 import { estimateTokens } from './estimate.js'
 import { type BlockOutline, OUTLINE_SUFFIX, type OutlineLine } from './outline.js'
@@ -9,21 +9,21 @@ import { sketchOf } from './sketch.js'
 const TOKENS_AROUND_A_BLOCK = 4
 const LONGEST_NAME = 200
 
-function outlineOf(block: Block, id: number): BlockOutline {
+function outlineOf(block: PromptBlock, id: number): BlockOutline {
   const { kind, name, text, sizing } = block
   const weight = sizing === 'hidden' || sizing === 'varying' ? 1 : estimateTokens(text) + TOKENS_AROUND_A_BLOCK
   const sketch = kind === 'system' || kind === 'tools' ? sketchOf(text) : undefined
   return { id, kind, name: name?.slice(0, LONGEST_NAME), sizing, weight: Math.round(weight), sketch }
 }
 
-const isSame = (a: Block, b: Block | undefined): boolean =>
+const isSame = (a: PromptBlock, b: PromptBlock | undefined): boolean =>
   a.text === b?.text && a.kind === b.kind && a.name === b.name && a.callId === b.callId
 
 /** Makes the outlines of one process. A block's text is measured only the first time that it is sent. */
 export class OutlineWriter {
   readonly file: PromptFile
   /** A prompt mostly repeats the one before it, and comparing texts is much quicker than a checksum. */
-  private previous: { blocks: readonly Block[]; ids: readonly number[] } = { blocks: [], ids: [] }
+  private previous: { blocks: readonly PromptBlock[]; ids: readonly number[] } = { blocks: [], ids: [] }
 
   constructor(folder: string) {
     this.file = new PromptFile(folder, OUTLINE_SUFFIX)
@@ -38,7 +38,7 @@ export class OutlineWriter {
     // From here on nothing may throw, since later lines count on this one's blocks.
     const added: BlockOutline[] = []
     const { session, base, steps } = this.file.list(call.number, call.session, ids, (at) => {
-      added.push(outlineOf(blocks[at] as Block, ids[at] ?? 0))
+      added.push(outlineOf(blocks[at] as PromptBlock, ids[at] ?? 0))
     })
     return {
       number: call.number,
@@ -56,7 +56,7 @@ export class OutlineWriter {
     }
   }
 
-  private idsOf(blocks: readonly Block[]): number[] {
+  private idsOf(blocks: readonly PromptBlock[]): number[] {
     const { previous } = this
     const ids = blocks.map((block, at) =>
       isSame(block, previous.blocks[at]) ? (previous.ids[at] ?? 0) : blockId(block),

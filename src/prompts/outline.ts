@@ -1,4 +1,4 @@
-import type { Block } from '../wire/prompt/prompt.js'
+import type { PromptBlock } from '../wire/prompt/prompt.js'
 import type { ListDelta } from './list-delta.js'
 import type { Sketch } from './sketch.js'
 
@@ -7,7 +7,7 @@ import type { Sketch } from './sketch.js'
 
 export const OUTLINE_SUFFIX = '.outlines'
 
-export interface BlockOutline extends Pick<Block, 'kind' | 'name' | 'sizing'> {
+export interface BlockOutline extends Pick<PromptBlock, 'kind' | 'name' | 'sizing'> {
   /** A checksum, the same in every process. */
   id: number
   /** Roughly its tokens. */

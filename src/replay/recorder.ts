@@ -3,7 +3,7 @@ import { LIMITS } from '../basics/limits.js'
 import { mapLeaves } from '../secrets/places.js'
 import { REDACTED, Redactor } from '../secrets/redaction.js'
 import { AnswerReader } from '../wire/answer-reader.js'
-import type { Ending } from '../wire/ending.js'
+import type { CallEnding } from '../wire/ending.js'
 import type { Header } from '../wire/format.js'
 import { COST_HEADER } from '../wire/reported-cost.js'
 import type { ModelRequest } from '../wire/request.js'
@@ -80,7 +80,7 @@ export class Recorder {
     else this.chunks.length = 0
   }
 
-  end(ending: Ending, times: ExchangeTimes = {}): void {
+  end(ending: CallEnding, times: ExchangeTimes = {}): void {
     const { open, status } = this
     this.stopWaiting()
     open?.notes.ended(() => {
@@ -132,7 +132,7 @@ export class Recorder {
 
   private responseTo(
     sent: ModelRequest,
-    ending: Ending,
+    ending: CallEnding,
     redactor: Redactor,
     conversation: ExecutionMemory,
   ): RecordedResponse {

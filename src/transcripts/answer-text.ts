@@ -2,7 +2,7 @@ import { inspect, stripVTControlCharacters, types } from 'node:util'
 import { object, tryParse } from '../basics/json.js'
 import { LIMITS } from '../basics/limits.js'
 import { integer } from '../basics/numbers.js'
-import type { Answer } from '../domain/transcripts.js'
+import type { SavedAnswer } from '../domain/transcripts.js'
 import type { Redactor } from '../secrets/redaction.js'
 import type { ModelRequest } from '../wire/request.js'
 
@@ -37,7 +37,7 @@ function asJson(_key: string, value: unknown): unknown {
 }
 
 /** An execution's notes as redacted texts within the limit. */
-export function answerOf(notes: UnsavedAnswer, failure: string | undefined, redactorFor: RedactorFor): Answer {
+export function answerOf(notes: UnsavedAnswer, failure: string | undefined, redactorFor: RedactorFor): SavedAnswer {
   const redactors = redactorsOf(notes, redactorFor)
   const blank = <T>(value: T): T => redactors.reduce((blanked, redactor) => redactor.value(blanked), value)
   // The parts are redacted together, since one may show a value in another to be a secret.

@@ -1,6 +1,6 @@
 import { sharedEnds } from '../basics/shared-ends.js'
-import type { Passage } from '../domain/transcripts.js'
-import type { Block } from '../wire/prompt/prompt.js'
+import type { SavedPassage } from '../domain/transcripts.js'
+import type { PromptBlock } from '../wire/prompt/prompt.js'
 
 /** A text that shares this much with an earlier one is stored as its difference. */
 const WORTH_SHARING = 200
@@ -13,7 +13,7 @@ const MOST_REMEMBERED = 16
 export class Passages {
   private readonly recent: { number: number; text: string }[] = []
 
-  of({ kind, name, callId, sizing, text }: Block, number: number): Passage {
+  of({ kind, name, callId, sizing, text }: PromptBlock, number: number): SavedPassage {
     const whole = { kind, name: sizing === 'reasoning' ? 'reasoning' : name, id: callId, text }
     if (kind === 'media') return { ...whole, text: '(not saved)' }
     if (text.length < WORTH_SHARING) return whole

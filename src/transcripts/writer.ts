@@ -1,6 +1,6 @@
 import { tryParse } from '../basics/json.js'
 import type { PathOrPattern } from '../domain/options.js'
-import { type Passage, TRANSCRIPT_SUFFIX, type TranscriptLine } from '../domain/transcripts.js'
+import { type SavedPassage, TRANSCRIPT_SUFFIX, type TranscriptLine } from '../domain/transcripts.js'
 import { blockId } from '../prompts/checksum.js'
 import { PromptFile } from '../prompts/prompt-file.js'
 import { mapLeaves, Selection } from '../secrets/places.js'
@@ -8,7 +8,7 @@ import { REDACTED, Redactor } from '../secrets/redaction.js'
 import { unwrapEvent } from '../wire/amazon-frames.js'
 import { AnswerReader } from '../wire/answer-reader.js'
 import type { Format, Header } from '../wire/format.js'
-import type { Block, Prompt } from '../wire/prompt/prompt.js'
+import type { Prompt, PromptBlock } from '../wire/prompt/prompt.js'
 import { readPrompt } from '../wire/prompt/read.js'
 import { Reply } from '../wire/prompt/reply.js'
 import type { ModelRequest } from '../wire/request.js'
@@ -53,10 +53,10 @@ export class TranscriptWriter {
   addPrompt({ blocks }: Pick<Prompt, 'blocks'>, session: object): string | undefined {
     const passages = this.passages.get(session) ?? new Passages()
     this.passages.set(session, passages)
-    const added: Passage[] = []
+    const added: SavedPassage[] = []
     const number = this.file.nextNumber()
     const list = this.file.list(number, session, blocks.map(blockId), (at, place) => {
-      added.push(passages.of(blocks[at] as Block, place))
+      added.push(passages.of(blocks[at] as PromptBlock, place))
     })
     const call = this.file.keyOf(number)
     const line: TranscriptLine = { call, session: list.session, added, base: list.base, steps: list.steps }

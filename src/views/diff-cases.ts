@@ -1,6 +1,6 @@
 import type { ChangedCase, Examples } from '../analysis/diff/compare-rows.js'
 import { plural } from '../basics/numbers.js'
-import type { Answer, Answers } from '../domain/transcripts.js'
+import type { Answers, SavedAnswer } from '../domain/transcripts.js'
 import type { CaseResult } from '../verdicts/changed-cases.js'
 import { questionFields } from './answers/question.js'
 import { type Block, section, tableOfFirst } from './document.js'
@@ -45,8 +45,8 @@ export function changedCaseBlocks(changed: readonly ChangedCase[], answers: Case
 function bothAnswers(changed: ChangedCase, answers: CaseAnswers): Block[] {
   const example = answers.examples.get(changed)
   if (!example) return []
-  const before: Answer = answers.before.get(example.before) ?? {}
-  const after: Answer = answers.after.get(example.after) ?? {}
+  const before: SavedAnswer = answers.before.get(example.before) ?? {}
+  const after: SavedAnswer = answers.after.get(example.after) ?? {}
   const question = after.question ?? before.question
   const reasons = Object.entries(after.reasons ?? {}).filter(([name]) => Object.hasOwn(changed.after.scores, name))
   const texts: [label: string, text: string | undefined][] = [

@@ -1,5 +1,5 @@
 /** How an exchange ended. `unsent` and `withdrawn` never reached the vendor: one by a fault, one by the caller's wish. */
-export type Ending = 'complete' | 'abandoned' | 'network_error' | 'unsent' | 'withdrawn'
+export type CallEnding = 'complete' | 'abandoned' | 'network_error' | 'unsent' | 'withdrawn'
 
 /** What a transport knows of an exchange that did not reach its end. */
 export interface Break {
@@ -10,7 +10,7 @@ export interface Break {
   error?: unknown
 }
 
-export function endingOf({ sent, byCaller, error }: Break): Ending {
+export function endingOf({ sent, byCaller, error }: Break): CallEnding {
   if (neverConnected(error)) return 'unsent'
   const { name } = (error ?? {}) as Partial<Error>
   // A caller's own timeout says that the vendor was too slow.

@@ -84,3 +84,11 @@ test('the meter knows no transport', () => {
   const inMeter = FILES.filter((file) => folderOf(file) === 'meter')
   expect(inMeter.filter((file) => importsOf(file).some((name) => transports.test(name)))).toEqual([])
 })
+
+test('an exported type has a name of its own, but for two that the meter holds and the evidence saves', () => {
+  const declared = /^export (?:abstract )?(?:class|interface|type) (\w+)/gm
+  const names = FILES.flatMap((file) => [...readFileSync(join(SOURCE, file), 'utf8').matchAll(declared)])
+    .map(([, name]) => name)
+    .sort()
+  expect(names.filter((name, at) => name === names[at - 1])).toEqual(['Execution', 'Session'])
+})

@@ -10,7 +10,7 @@ import type { Execution, Session } from '../../meter/execution.js'
 import { meterOf } from '../../meter/meter.js'
 import { learnSecrets } from '../../secrets/known-secrets.js'
 import { type Holder, holderNote, isGatewayUrl, meteredNote, newAddress, proxyUrl } from './address.js'
-import { maySpend, type Order, type ProxyRoute, type Reply } from './orders.js'
+import { maySpend, type Order, type ProxyRoute, type Receipt } from './orders.js'
 import { GatewayThread } from './thread.js'
 import {
   baseUrlVariables,
@@ -140,7 +140,7 @@ export class Gateway {
     return ticket
   }
 
-  private ask(order: Order): Reply {
+  private ask(order: Order): Receipt {
     const { options, host } = this.capture
     this.thread ??= new GatewayThread(options.lastingFolder ?? host.meter.settings.lastingFolder, (error) => {
       this.thread = undefined

@@ -36,7 +36,7 @@ export interface Secrets {
 
 export type Order = GatewayRoute | Secrets
 
-export interface Reply {
+export interface Receipt {
   port: number
   /** The variables that make a program trust a metering proxy. */
   trust?: Environment

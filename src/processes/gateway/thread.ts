@@ -1,7 +1,7 @@
 import type { MessagePort, Worker } from 'node:worker_threads'
 import { bundlePath } from '../../basics/bundles.js'
 import { onRealDisk } from '../../basics/node-internals.js'
-import type { Order, Reply, ThreadData } from './orders.js'
+import type { Order, Receipt, ThreadData } from './orders.js'
 
 const LONGEST_WAIT_MS = 30_000
 
@@ -25,12 +25,12 @@ export class GatewayThread {
   }
 
   /** Waits for the reply, since a launch cannot be put off. */
-  ask(order: Order): Reply {
+  ask(order: Order): Receipt {
     if (this.failure) throw this.failure
     this.channel.postMessage(order)
     Atomics.wait(this.replies, 0, this.asked++, LONGEST_WAIT_MS)
     const { receiveMessageOnPort } = process.getBuiltinModule('node:worker_threads')
-    const reply: Reply | undefined = receiveMessageOnPort(this.channel)?.message
+    const reply: Receipt | undefined = receiveMessageOnPort(this.channel)?.message
     if (reply && !reply.error) return reply
     const error = new Error(`quickstarted: the gateway failed: ${reply?.error ?? 'it gave no answer'}`)
     // Without a port the thread is gone, and would keep every later launch waiting.

@@ -1,7 +1,7 @@
 import { after } from '../../basics/clock.js'
 import { LIMITS } from '../../basics/limits.js'
 import type { Observer } from '../../meter/observer.js'
-import { type Ending, endingOf } from '../../wire/ending.js'
+import { type CallEnding, endingOf } from '../../wire/ending.js'
 import { onAbort } from '../abort.js'
 
 export interface Delivery {
@@ -68,7 +68,7 @@ export class ResponseWatch {
     return this.relayed
   }
 
-  end(ending: Ending): void {
+  end(ending: CallEnding): void {
     this.stopListening?.()
     this.observer.end(ending)
     this.delivery.onEnd?.()

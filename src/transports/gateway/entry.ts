@@ -8,7 +8,7 @@ import { messageOf } from '../../basics/error.js'
 import { NO_SCOPES } from '../../context/host.js'
 import { DEFAULT_SETTINGS } from '../../domain/options.js'
 import { Meter } from '../../meter/meter.js'
-import type { Order, Reply, Secrets, ThreadData } from '../../processes/gateway/orders.js'
+import type { Order, Receipt, Secrets, ThreadData } from '../../processes/gateway/orders.js'
 import { learnSecrets } from '../../secrets/known-secrets.js'
 import { Capture } from '../capture.js'
 import type * as Authorities from './authority.js'
@@ -50,13 +50,13 @@ async function takeSecrets({ env, elsewhere }: Secrets): Promise<void> {
   )
 }
 
-async function carryOut(order: Order): Promise<Pick<Reply, 'trust'>> {
+async function carryOut(order: Order): Promise<Pick<Receipt, 'trust'>> {
   if (order.kind === 'secrets') await takeSecrets(order)
   else routes.add(order)
   return order.kind === 'metering proxy' ? { trust: trustFor(order.network) } : {}
 }
 
-function reply(message: Reply): void {
+function reply(message: Receipt): void {
   channel.postMessage(message)
   Atomics.add(replies, 0, 1)
   Atomics.notify(replies, 0)

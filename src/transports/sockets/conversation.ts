@@ -6,7 +6,7 @@ import type { Admission } from '../../meter/admission.js'
 import { newEntry } from '../../meter/entry.js'
 import type { Execution } from '../../meter/execution.js'
 import type { Observer } from '../../meter/observer.js'
-import type { Ending } from '../../wire/ending.js'
+import type { CallEnding } from '../../wire/ending.js'
 import type { ModelRequest } from '../../wire/request.js'
 import { modelInQuery, type SocketEvent, type SocketProtocol, transcriberIn } from '../../wire/sockets.js'
 import { swapInMessage } from '../../wire/swap.js'
@@ -92,7 +92,7 @@ export class Conversation {
     this.closeIfRefusedAndIdle()
   }
 
-  end(ending: Ending): void {
+  end(ending: CallEnding): void {
     this.giveUpTurn?.()
     this.outbox.length = 0
     for (const observer of [...this.asked.splice(0), ...this.answering.values()]) observer.end(ending)

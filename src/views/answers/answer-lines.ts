@@ -1,6 +1,6 @@
 import { expensesOf } from '../../analysis/expense.js'
 import type { Execution } from '../../domain/schema.js'
-import type { Answer, Answers } from '../../domain/transcripts.js'
+import type { Answers, SavedAnswer } from '../../domain/transcripts.js'
 import type { Block } from '../document.js'
 import { scoreText } from '../experiment/table.js'
 import { failureNote } from '../failure-text.js'
@@ -37,7 +37,7 @@ export function questionLines(executions: readonly Execution[], answers: Answers
   return quotedLines('case', fields.join('\n'), { lines: 2 * room.lines, characters: 3 * room.characters })
 }
 
-export function answerLines(execution: Execution, answer: Answer, room: Room): string[] {
+export function answerLines(execution: Execution, answer: SavedAnswer, room: Room): string[] {
   const { output, reasons, failure: message, expected, actual } = answer
   const lines = output === undefined ? [] : quotedLines('answer', output, room)
   const add = (more: string[]) => {

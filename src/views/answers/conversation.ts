@@ -1,13 +1,13 @@
 import { sharedEnds } from '../../basics/shared-ends.js'
 import { compareText } from '../../basics/text.js'
 import type { Rejection, Session, UsageRecord } from '../../domain/schema.js'
-import type { Passage, Transcripts } from '../../domain/transcripts.js'
+import type { SavedPassage, Transcripts } from '../../domain/transcripts.js'
 import { sum } from '../../stats/intervals.js'
 import { changedWords, type TextChange } from './changes.js'
 import { type PromptChange, Prompts, wholeText } from './prompts.js'
 
 export interface ChatTurn {
-  kind: Passage['kind'] | 'reply' | 'tool_call'
+  kind: SavedPassage['kind'] | 'reply' | 'tool_call'
   label: string
   text: string
   /** What a tool call returned. */
@@ -24,7 +24,7 @@ export interface CallWithTurns {
   turns: ChatTurn[]
 }
 
-const LABELS: Record<Passage['kind'], string> = {
+const LABELS: Record<SavedPassage['kind'], string> = {
   system: 'system',
   tools: 'definition of',
   user: 'user',
@@ -108,7 +108,7 @@ class ChatBuilder {
   }
 
   /** A prompt repeats the reply before it, which was shown already. */
-  private isEcho({ id }: Passage, text: string, replied: ChatTurn[]): boolean {
+  private isEcho({ id }: SavedPassage, text: string, replied: ChatTurn[]): boolean {
     const echo = squeezed(text)
     const at = replied.findIndex((turn) =>
       turn.kind === 'reply' ? squeezed(turn.text).includes(echo) : echo === squeezed(this.asSent(turn)),
@@ -126,7 +126,7 @@ class ChatBuilder {
   }
 
   /** A conversation's first call can miss the cache of another conversation, whose system prompt was nearly the same. */
-  private firstBreak({ call }: CallWithTurns, passage: Passage, turn: ChatTurn): ChatTurn | undefined {
+  private firstBreak({ call }: CallWithTurns, passage: SavedPassage, turn: ChatTurn): ChatTurn | undefined {
     const broken = 'tokens' in call ? call.cache_break : undefined
     if (broken?.kind !== passage.kind || broken.name !== passage.name) return undefined
     let nearest = { text: '', shared: 0 }
@@ -138,7 +138,7 @@ class ChatBuilder {
     return edited && { ...edited, text: turn.text, label: `${turn.label}, changed from another conversation's` }
   }
 
-  private takeResult({ id, name }: Passage, text: string): boolean {
+  private takeResult({ id, name }: SavedPassage, text: string): boolean {
     const open = [...this.unanswered]
     // A prompt that continues a stored answer does not repeat its calls or name their tools, so their order decides.
     const inOrder = () =>
@@ -180,7 +180,7 @@ class ChatBuilder {
 /** Clients write a tool's arguments again, with other spacing, and a call without any as `{}`. */
 const squeezed = (text: string): string => text.replace(/\s+/g, '').replace(/\(\{\}\)$/, '()')
 
-const isAssistants = ({ kind }: Passage): boolean => kind === 'assistant'
+const isAssistants = ({ kind }: SavedPassage): boolean => kind === 'assistant'
 
 /** A turn as the words in which it differs from `before`, unless most of it is new. */
 function asEdit(turn: ChatTurn, before: string): ChatTurn | undefined {

@@ -1,21 +1,21 @@
-import { type Passage, processOf, type SavedCall, type Transcripts } from '../../domain/transcripts.js'
+import { processOf, type SavedCall, type SavedPassage, type Transcripts } from '../../domain/transcripts.js'
 import { decodeList } from '../../prompts/list-delta.js'
 
 /** A call's prompt against that of the call it builds on. */
 export interface PromptChange {
   /** What a reader has not seen yet, in order. */
-  added: Passage[]
+  added: SavedPassage[]
   /** What the earlier prompt had and this one lacks. */
-  dropped: Passage[]
+  dropped: SavedPassage[]
   /** Those of `added` that come before something that was kept. */
-  inserted: Set<Passage>
+  inserted: Set<SavedPassage>
   /** It ends as the earlier prompt did, or goes on from there. */
   continues: boolean
 }
 
 /** Spells out saved prompts, which list only what they add to an earlier one. */
 export class Prompts {
-  private readonly lists = new Map<string, Passage[]>()
+  private readonly lists = new Map<string, SavedPassage[]>()
 
   constructor(private readonly transcripts: Transcripts) {}
 
@@ -44,7 +44,7 @@ export class Prompts {
     return change
   }
 
-  listOf(key: string | undefined): Passage[] {
+  listOf(key: string | undefined): SavedPassage[] {
     const pending: string[] = []
     for (let at = key; at !== undefined && !this.lists.has(at); at = this.call(at)?.base) pending.push(at)
     for (const each of pending.reverse()) {
@@ -55,12 +55,12 @@ export class Prompts {
   }
 
   /** The passages that the call's process has listed. */
-  passagesFor(key: string): Passage[] {
+  passagesFor(key: string): SavedPassage[] {
     return this.transcripts.passages[processOf(key)] ?? []
   }
 
   /** The whole texts of the run's first passages of this kind and name. */
-  *textsLike({ kind, name }: Passage, most: number): Generator<string> {
+  *textsLike({ kind, name }: SavedPassage, most: number): Generator<string> {
     let left = most
     for (const passages of Object.values(this.transcripts.passages)) {
       for (const each of passages) {
@@ -72,14 +72,14 @@ export class Prompts {
   }
 }
 
-const latestText = new WeakMap<readonly Passage[], { passage: Passage; text: string }>()
+const latestText = new WeakMap<readonly SavedPassage[], { passage: SavedPassage; text: string }>()
 
 /** A passage can be stored as its difference from an earlier one among `passages`. */
-export function wholeText(passage: Passage, passages: readonly Passage[]): string {
+export function wholeText(passage: SavedPassage, passages: readonly SavedPassage[]): string {
   // A text that grows with each call is built on the last one, and not from the first every time.
   const latest = latestText.get(passages)
-  const chain: Passage[] = []
-  let each: Passage | undefined = passage
+  const chain: SavedPassage[] = []
+  let each: SavedPassage | undefined = passage
   for (; each && each !== latest?.passage; each = passages[each.within?.passage ?? -1]) chain.push(each)
   const whole = chain.reduceRight(
     (earlier, { text, within }) =>

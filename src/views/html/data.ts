@@ -1,5 +1,5 @@
 import type { Evidence } from '../../domain/schema.js'
-import type { Answer, Transcripts } from '../../domain/transcripts.js'
+import type { SavedAnswer, Transcripts } from '../../domain/transcripts.js'
 import type { Trend } from './trend.js'
 
 /** What the page is given, as JSON inside it. */
@@ -8,7 +8,7 @@ export interface ReportData {
   evidence: Evidence
   trend: Trend
   /** By test, then by execution. A case's question is with its first answer only. */
-  answers: (Answer | null)[][]
+  answers: (SavedAnswer | null)[][]
   /** Only when they were asked for. */
   transcripts?: Transcripts
 }

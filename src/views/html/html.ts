@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto'
 import { InputError } from '../../basics/error.js'
 import { inMebibytes, LIMITS } from '../../basics/limits.js'
 import type { Evidence, Session, Test } from '../../domain/schema.js'
-import type { Answer, Answers } from '../../domain/transcripts.js'
+import type { Answers, SavedAnswer } from '../../domain/transcripts.js'
 import { comparisonOf } from '../../evidence/comparison.js'
 import { batched, jsonPieces } from '../pieces.js'
 import { DATA_ELEMENT, type ReportData } from './data.js'
@@ -50,7 +50,7 @@ function lighter<S extends Session>({ totals: _, ...session }: S): S {
   return { ...session, records, children: session.children.map(lighter) } as unknown as S
 }
 
-function answersOf({ executions }: Test, answers: Answers): (Answer | null)[] {
+function answersOf({ executions }: Test, answers: Answers): (SavedAnswer | null)[] {
   const asked = new Set<string | undefined>()
   return executions.map((execution) => {
     const answer = answers.get(execution)

@@ -15,7 +15,7 @@ export type Sizing =
   | 'reference'
 
 /** The smallest piece of a prompt that we tell apart: a tool's definition, a text, a tool call or its result. */
-export interface Block {
+export interface PromptBlock {
   kind: PromptPart['kind']
   /** A tool's name. */
   name?: string
@@ -48,7 +48,7 @@ export function withoutMarker(item: Json): Json {
 
 /** A request in the order that a prefix cache sees it: tools, the system prompt, then the history. */
 export class Prompt {
-  readonly blocks: Block[] = []
+  readonly blocks: PromptBlock[] = []
   /** For each cache marker, the number of blocks that it covers. */
   readonly markers: number[] = []
   /** How long the request asks its cache entries to last, in seconds. */

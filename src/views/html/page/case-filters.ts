@@ -1,5 +1,5 @@
 import type { Execution } from '../../../domain/schema.js'
-import type { Answer } from '../../../domain/transcripts.js'
+import type { SavedAnswer } from '../../../domain/transcripts.js'
 import { anyOf } from '../../../secrets/patterns.js'
 import { type CaseRow, hasFailed, lossOf } from '../../answers/case-table.js'
 
@@ -40,7 +40,11 @@ export function sortedCases(rows: readonly CaseRow[], sort: string, sides: strin
 }
 
 /** The cases that have each word in their name or question, or in any side's answer, reasons or failure. */
-export function searchCases(rows: CaseRow[], query: string, answerOf: (execution: Execution) => Answer): CaseRow[] {
+export function searchCases(
+  rows: CaseRow[],
+  query: string,
+  answerOf: (execution: Execution) => SavedAnswer,
+): CaseRow[] {
   const words = query.split(/\s+/).filter(Boolean)
   const patterns = words.map((word) => new RegExp(anyOf([word]), 'i'))
   const isIn = (execution: Execution, pattern: RegExp) => {

@@ -1,5 +1,5 @@
 import type { Execution } from '../../../domain/schema.js'
-import type { Answer } from '../../../domain/transcripts.js'
+import type { SavedAnswer } from '../../../domain/transcripts.js'
 import { conversationOf } from '../../answers/conversation.js'
 import { type Cause, causesOf } from '../../findings.js'
 import type { ReportData } from '../data.js'
@@ -7,15 +7,15 @@ import type { ReportData } from '../data.js'
 /** What every part of the page can read. */
 export interface Shared extends ReportData {
   causes: Cause[]
-  answerOf(execution: Execution): Answer
+  answerOf(execution: Execution): SavedAnswer
   /** The input of its case or, failing that, the last thing that the user said in its first prompt. */
   questionOf(execution: Execution): string | undefined
 }
 
-const NO_ANSWER: Answer = {}
+const NO_ANSWER: SavedAnswer = {}
 
 export function sharedOf(data: ReportData): Shared {
-  const answers = new Map<Execution, Answer>()
+  const answers = new Map<Execution, SavedAnswer>()
   for (const [at, { executions }] of data.evidence.tests.entries()) {
     const questions = new Map<string | undefined, string | undefined>()
     for (const [index, execution] of executions.entries()) {

@@ -22,7 +22,7 @@ import { hopelessSwaps, notesOf } from './swaps.js'
 import { KeptTrail } from './trail.js'
 
 /** Runs a suite's plain tests as one experiment, and saves them as one run. */
-export class Comparison {
+export class SuiteComparison {
   private readonly experiment: ComparisonNotes['experiment']
   private readonly suite: Suite
   private readonly progress: Progress

@@ -7,14 +7,14 @@ import { isInTurn } from '../../../domain/turn.js'
 import { isGraded } from '../../../verdicts/trial.js'
 import type { Remarks } from '../../../views/compare.js'
 import type { EndedTurn, Suite } from './suite.js'
-import { type Fault, hopelessSwaps, notesOf, swapsWithoutAnswers, swapsWithoutRequests } from './swaps.js'
+import { hopelessSwaps, notesOf, type SwapProblem, swapsWithoutAnswers, swapsWithoutRequests } from './swaps.js'
 
 const MISSING = { classification: 'interrupted', missing: 'interrupted' } as const
 const SKIPPED = { classification: 'skipped' } as const
 const BAD_SCORE = 'a test gave a bad score, which counts against no side'
 
 /** Why the comparison was not made. Only the first kind of fault is given, since it causes the others. */
-export function faultsOf(sides: readonly SuiteSide[], suite: Suite): Fault[] {
+export function faultsOf(sides: readonly SuiteSide[], suite: Suite): SwapProblem[] {
   // The pilot of a suite's plain tests has one side, and finding that none uses a model is an answer.
   if (suite.cases.length === 0 && sides[0]?.name === PILOT_SIDE && sides.length === 1) return []
   if (suite.cases.length === 0) return [{ sides: [], message: 'no test used a model, so there is nothing to compare' }]
@@ -33,7 +33,7 @@ export function faultsOf(sides: readonly SuiteSide[], suite: Suite): Fault[] {
 const executionsIn = ({ tests, isProbe }: EndedTurn): RawExecution[] =>
   isProbe ? [] : tests.flatMap(({ test }) => test.executions)
 
-function sidesWithoutResults(sides: readonly SuiteSide[], turns: readonly EndedTurn[]): Fault[] {
+function sidesWithoutResults(sides: readonly SuiteSide[], turns: readonly EndedTurn[]): SwapProblem[] {
   const cases = new Set(turns.flatMap(({ tests }) => tests.filter((test) => test.usedModel).map(({ name }) => name)))
   const hasResult = (turn: EndedTurn) =>
     executionsIn({ ...turn, tests: turn.tests.filter(({ name }) => cases.has(name)) }).some(isGraded)
@@ -45,7 +45,7 @@ function sidesWithoutResults(sides: readonly SuiteSide[], turns: readonly EndedT
     .map(({ name }) => ({ sides: [], message: `the side "${name}" has no result, so it was not compared` }))
 }
 
-function missingRecordings(turns: readonly EndedTurn[]): Fault[] {
+function missingRecordings(turns: readonly EndedTurn[]): SwapProblem[] {
   const ran = turns.filter(({ isProbe }) => !isProbe)
   const isMissing = notesOf(ran, 'replay_miss').length > 0 || hasFailure(ran, 'replay_miss')
   return isMissing ? [{ sides: [], message: 'some requests had no recording' }] : []

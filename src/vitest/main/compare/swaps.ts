@@ -10,7 +10,7 @@ interface SwappableCall {
 }
 
 /** Why a comparison was not made. */
-export interface Fault {
+export interface SwapProblem {
   /** The sides whose results it makes worthless. */
   sides: string[]
   message: string
@@ -22,7 +22,7 @@ export const notesOf = (turns: readonly EndedTurn[], code: string): string[] =>
   turns.flatMap(({ facts }) => facts.warnings.filter((warning) => warning.code === code).map(({ message }) => message))
 
 /** Faults that no further spending can mend. */
-export function hopelessSwaps(sides: readonly SuiteSide[], turns: readonly EndedTurn[]): Fault[] {
+export function hopelessSwaps(sides: readonly SuiteSide[], turns: readonly EndedTurn[]): SwapProblem[] {
   const impossible = turns.flatMap((turn) =>
     notesOf([turn], 'swap_failed').map((message) => ({ sides: [turn.side.name], message })),
   )
@@ -35,7 +35,7 @@ export function hopelessSwaps(sides: readonly SuiteSide[], turns: readonly Ended
 }
 
 /** Swaps for whose model no test has asked, on any side. */
-export function swapsWithoutRequests(sides: readonly SuiteSide[], turns: readonly EndedTurn[]): Fault[] {
+export function swapsWithoutRequests(sides: readonly SuiteSide[], turns: readonly EndedTurn[]): SwapProblem[] {
   const calls = turns.flatMap(callsOf)
   const askedFor = ({ record }: SwappableCall) => record.swapped_from ?? record.requested_model ?? ''
   const models = [...new Set(calls.map(askedFor))].filter(Boolean).sort().slice(0, MOST_MODELS)
@@ -49,7 +49,7 @@ export function swapsWithoutRequests(sides: readonly SuiteSide[], turns: readonl
 }
 
 /** Swaps that no answer came through, though their sides ran. */
-export function swapsWithoutAnswers(sides: readonly SuiteSide[], turns: readonly EndedTurn[]): Fault[] {
+export function swapsWithoutAnswers(sides: readonly SuiteSide[], turns: readonly EndedTurn[]): SwapProblem[] {
   return distinctSwaps(sides).flatMap((swap) => {
     const own = sidesWith(swap, sides)
     const ran = turns.filter(({ side, isProbe }) => !isProbe && own.includes(side.name))

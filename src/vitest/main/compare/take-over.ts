@@ -7,7 +7,7 @@ import { uncapturedPlace } from '../environments.js'
 import { handedOver } from '../handover.js'
 import { reportFailure } from '../publish.js'
 import { ATTACHED_ELSEWHERE, attachRunKeeper, type RunKeeper } from '../run-keeper.js'
-import { Comparison } from './comparison.js'
+import { SuiteComparison } from './comparison.js'
 import type { ComparisonRequest } from './request.js'
 
 /** Has a Vitest that is starting make a comparison, in place of its run. */
@@ -30,7 +30,7 @@ export function takeOver(vitest: Vitest, request: ComparisonRequest): void {
   replaceFirstRun(vitest, async (specifications) => {
     const metered = specifications.filter(({ project, pool }) => !uncapturedPlace(project) && pool !== 'typescript')
     const run = await keeper.begin(metered)
-    if (run) await new Comparison(vitest, keeper, run, request, metered).make()
+    if (run) await new SuiteComparison(vitest, keeper, run, request, metered).make()
   })
 }
 

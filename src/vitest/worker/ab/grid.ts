@@ -9,7 +9,7 @@ type Factor = readonly (string | number | boolean)[] | (object & { [Symbol.itera
 
 type LevelOf<F> = F extends readonly (infer Value)[] ? Value : F[keyof F]
 
-export type Grid<Factors> = Record<string, { -readonly [Name in keyof Factors]: LevelOf<Factors[Name]> }>
+export type GridSides<Factors> = Record<string, { -readonly [Name in keyof Factors]: LevelOf<Factors[Name]> }>
 
 interface Choice {
   factor: string
@@ -20,7 +20,7 @@ interface Choice {
 /** Kept by a side's value, so that a grid can be filtered, renamed or spread among other sides. */
 const levelsOfSides = new WeakMap<object, Record<string, string>>()
 
-export function grid<const Factors extends Record<string, Factor>>(factors: Factors): Grid<Factors> {
+export function grid<const Factors extends Record<string, Factor>>(factors: Factors): GridSides<Factors> {
   if (!rules.object.accepts(factors) || Object.keys(factors).length === 0) {
     throw new TypeError(`ab.grid: expected an object with at least one factor, got ${show(factors)}`)
   }
@@ -42,7 +42,7 @@ export function grid<const Factors extends Record<string, Factor>>(factors: Fact
     levelsOfSides.set(side, Object.fromEntries(chosen.map(({ factor, level }) => [factor, level])))
     sides.set(name, side)
   }
-  return Object.fromEntries(sides) as Grid<Factors>
+  return Object.fromEntries(sides) as GridSides<Factors>
 }
 
 function choicesOf(factor: string, levels: unknown): Choice[] {
