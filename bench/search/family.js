@@ -1,6 +1,6 @@
 import { mean, normal, sequence, sum } from '../../test/support/search.js'
 
-// The made-up tables on which the search's rule and constants are chosen. No real table has a say in them.
+// The made-up tables on which the search's constants are chosen, so that real tables can serve as a check.
 
 const clamped = (value) => Math.min(1, Math.max(0, value))
 
