@@ -36,18 +36,25 @@ class Proof {
 
   forRecommended(): number[] | undefined {
     const { survey, bet } = this
-    // No number of cases shows that a side which never fails is within a margin of 0 of another.
-    const { margin, contests } = survey.outlook
-    if (margin === 0 && contests.length < survey.figures.deciding.length) return undefined
+    if (this.hasTooFewCasesForTie()) return undefined
     const sides = [bet]
     for (const rival of this.rivals) {
       const leads = survey.figures.deciding.map((each) => new Lead(survey.ifEnded(bet), survey.ifEnded(rival), each))
       if (leads.every((lead) => lead.isShownWithinMargin())) continue
       sides.push(rival)
-      const isHopeless = this.hopes(bet, rival, -margin).some((hope) => hope < LEAST_HOPE)
+      const isHopeless = this.hopes(bet, rival, -survey.outlook.margin).some((hope) => hope < LEAST_HOPE)
       if (isHopeless || !this.prospects.isCheapToFinish(sides)) return undefined
     }
     return sides.length > 1 ? sides : undefined
+  }
+
+  /** Where scores do the grading and nothing fails, the tie in success must still be shown to be within the margin. */
+  private hasTooFewCasesForTie(): boolean {
+    const { outlook, figures } = this.survey
+    if (outlook.contests.length === figures.deciding.length) return false
+    const { table, row } = this.survey.ifEnded(this.bet)
+    const chanceOfUnseenLoss = (1 - outlook.margin) ** row.cells.size
+    return chanceOfUnseenLoss > levelOf(table, [], 'margin')
   }
 
   /** `better` sets each side against the baseline, so a baseline that is the bet meets its strongest rival. */

@@ -46,10 +46,14 @@ test('max_usd is not passed, judges included, and most of it is used', () => {
   }
 })
 
-test('it does not pay for a proof that a margin of 0 rules out', () => {
-  const sides = ['best', 'poor']
+test.for([
+  { cases: 200, margin: 0, canProve: false },
+  { cases: 71, margin: 0.05, canProve: false },
+  { cases: 72, margin: 0.05, canProve: true },
+])('it pays for a proof only if $cases cases can give one at a margin of $margin', ({ canProve, ...design }) => {
   const resultOf = (side, at) => ({ usd: 0.001, scores: { quality: 0.8 - side / 2 + Math.sin(at + side) / 10 } })
-  expect(runSearch({ sides, cases: 200, min_pass_rate: 0, margin: 0 }, resultOf).depths.poor).toBeLessThan(50)
+  const run = runSearch({ sides: ['best', 'poor'], ...design }, resultOf)
+  expect([run.depths.poor > 50, run.comparison().recommended]).toEqual([canProve, canProve ? 'best' : null])
 })
 
 test('with 16 lanes and one long call in 20, little time is lost to waiting', () => {
