@@ -1,6 +1,6 @@
 import { version } from 'vitest/node'
 import { VENDOR } from './vendor.mjs'
-import { CLI, measure, modelCalls, onFloor, project, VITEST } from './workspace.mjs'
+import { CLI, measure, modelCalls, ON_FLOOR, project, VITEST } from './workspace.mjs'
 
 // A scenario gives its variants, and the first is the baseline. `prints` proves that a variant did its work.
 
@@ -18,6 +18,7 @@ function suite(source, files = 1) {
 }
 const oneTest = (body) => suite(`test('a', { timeout: 0 }, async ({ usage }) => { ${body} })`)
 const plain = (cwd, ...args) => ({ cwd, args: [VITEST, 'run', ...args], prints: args.length > 0 ? '' : 'passed' })
+const floor = (cwd) => ({ ...plain(cwd), args: ON_FLOOR })
 const ours = (cwd, prints, env) => ({ ...plain(cwd, '--reporter=quickstarted'), prints, env })
 const recording = (count, files) =>
   suite(times(count, `test('case ' + n, ({ usage }) => { usage.record(${USAGE}); expect(n).toBe(n) })`), files)
@@ -35,7 +36,7 @@ function usageTests(count, files) {
   return {
     'plain Vitest': plain(bare),
     'plain Vitest, JSON reporter': plain(bare, '--reporter=json', '--outputFile=out/report.json'),
-    floor: plain(onFloor(recording(count, files))),
+    floor: floor(recording(count, files)),
     quickstarted: ours(recording(count, files), modelCalls(count * files)),
     ...(version.startsWith('4.') && {
       'vitest-evals, JSON reporter': plain(peer, '--reporter=json', '--outputFile=out/report.json'),
@@ -96,7 +97,7 @@ const sides = (repeat) => ({
 
 function testsWithoutModel(count) {
   const source = times(count, `test('t' + n, () => expect(n).toBe(n))`)
-  return { ...withAndWithout(suite(source), 'no model call'), floor: plain(onFloor(suite(source))) }
+  return { ...withAndWithout(suite(source), 'no model call'), floor: floor(suite(source)) }
 }
 
 async function plan(tests) {

@@ -1,5 +1,5 @@
 import { VENDOR } from './vendor.mjs'
-import { modelCalls, onFloor, project, suite, TURNS_IN_ALL, VITEST } from './workspace.mjs'
+import { modelCalls, ON_FLOOR, project, suite, TURNS_IN_ALL, VITEST } from './workspace.mjs'
 
 // Calls through the real `openai` client, beside two tracers that keep their spans in memory.
 
@@ -26,7 +26,7 @@ function clientCalls({ callsPerTurn, messages = 2, stream = false, slow = false 
   ])
   return {
     'no capture': { ...common, cwd: project(files), prints: 'passed' },
-    floor: { ...common, cwd: onFloor(project(files)), prints: 'passed' },
+    floor: { ...common, cwd: project(files), args: ON_FLOOR, prints: 'passed' },
     quickstarted: {
       ...common,
       cwd: project(files),

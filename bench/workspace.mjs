@@ -43,13 +43,11 @@ export function project(files) {
   return root
 }
 
-/** Gives a project the runner of suites/floor-runner.js. Vite would add its own cost to one outside node_modules. */
-export function onFloor(root) {
-  const runner = join(modules, 'floor-runner.mjs')
-  writeFileSync(runner, suite('floor-runner.js'))
-  writeFileSync(join(root, 'vitest.config.js'), `export default ${JSON.stringify({ test: { runner } })}`)
-  return root
-}
+// Vite would add its own cost to files outside node_modules.
+for (const name of ['floor-runner', 'floor-reporter']) writeFileSync(join(modules, `${name}.mjs`), suite(`${name}.js`))
+
+/** The arguments for a run with suites/floor-runner.js. */
+export const ON_FLOOR = [VITEST, 'run', '--reporter=default', `--reporter=${join(modules, 'floor-reporter.mjs')}`]
 
 /** Runs Node under GNU time. A program that prints `timed=MS` has that taken as its wall time. */
 export async function measure({ cwd, args, env }) {
