@@ -57,8 +57,7 @@ export class FiledCall extends Booking<SessionEntry> {
 
   protected count(sign: 1 | -1): void {
     const { records } = this
-    const { session, owner } = this.session
-    const list = session.records
+    const { owner } = this.session
     const first = records[0]
     if (!first) {
       this.place = undefined
@@ -66,14 +65,23 @@ export class FiledCall extends Booking<SessionEntry> {
     }
     owner.noteChange()
     for (const record of records) owner.listener?.record?.(record, sign)
-    const at = this.place?.list === list ? this.place.at : list.length
+    if (sign > 0) this.putIn(first)
+    else this.takeOut(first)
+  }
+
+  private putIn(first: RawRecord): void {
+    const { session, owner } = this.session
+    if (this.place?.list !== session.records) this.place = { list: session.records, at: session.records.length }
+    session.records.splice(this.place.at, 0, ...this.records)
+    owner.hadRecords = true
+    owner.isUsed ||= first.usage_gap !== 'unmetered'
+  }
+
+  private takeOut(first: RawRecord): void {
+    const { place } = this
+    if (!place) return
     // The calls before it may have got more records, or fewer.
-    this.place = { list, at: sign > 0 || list[at] === first ? at : list.lastIndexOf(first) }
-    if (sign < 0) list.splice(this.place.at, records.length)
-    else {
-      list.splice(at, 0, ...records)
-      owner.hadRecords = true
-      owner.isUsed ||= first.usage_gap !== 'unmetered'
-    }
+    if (place.list[place.at] !== first) place.at = place.list.lastIndexOf(first)
+    place.list.splice(place.at, this.records.length)
   }
 }
