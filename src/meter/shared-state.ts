@@ -139,8 +139,8 @@ export class SharedState extends Fold<Session, Entry> implements Sharing {
   /** A test that waits for its child asks nothing, and would not hear that the child was refused or got a 429. */
   private keepLooking(execution: Execution): void {
     after(LOOK_EVERY_MS, () => {
+      // Asking for the outcome takes in the others' facts.
       if (execution.outcome) return
-      this.catchUp()
       execution.checkBudgets()
       this.keepLooking(execution)
     })
