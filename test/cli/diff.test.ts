@@ -610,25 +610,17 @@ test.for([
 describe('a flex call without its rate, whose estimate is too high,', () => {
   const run = (facts) => saved([trials('a', 10, 1000, facts)])
   const flex = run({ service_tier: 'flex' })
-  const diff = (before, after, ...flags) =>
-    project({ 'before.json': before, 'after.json': after }).cli(
-      'diff',
-      'before.json',
-      'after.json',
-      '--fail-on-regression',
-      ...flags,
-    )
 
   test('does not rule out that a plain call is dearer', async () => {
-    expect(await diff(flex, run())).toMatchObject({ code: 1, stdout: expect.stringContaining('no tiers.flex rate') })
+    expect(await diffOf(flex, run())).toMatchObject({ code: 1, stdout: expect.stringContaining('no tiers.flex rate') })
   })
 
   test('is no dearer than itself', async () => {
-    expect((await diff(flex, flex)).code).toBe(0)
+    expect((await diffOf(flex, flex)).code).toBe(0)
   })
 
   test('counts in full against the ceiling', async () => {
-    expect(await diff(flex, flex, '--max-suite-usd', '0.009', '--allow-unknown')).toMatchObject({
+    expect(await diffOf(flex, flex, '--max-suite-usd', '0.009', '--allow-unknown')).toMatchObject({
       code: 1,
       stdout: expect.stringContaining('over its ceiling'),
     })
