@@ -4,14 +4,10 @@ import type { RawRecord } from '../domain/raw.js'
 export const UNKNOWN_VENDOR = 'unknown'
 
 /**
- * We know these vendors by their hosts, and what they sell can be had elsewhere at other prices, or run locally.
- * OpenAI, Anthropic, Google and xAI are not among them: an unknown host that serves their models passes the calls on.
+ * Nobody else can host these vendors' models, so an unknown host that serves them passes the calls on.
+ * What any other vendor sells may be had elsewhere at another price, or run locally.
  */
-const ONLY_AT_OWN_HOST = new Set([
-  ...['azure', 'vertex', 'bedrock', 'openrouter', 'vercel', 'huggingface', 'replicate'],
-  ...['together', 'groq', 'deepinfra', 'fireworks', 'cerebras', 'sambanova'],
-  ...['mistral', 'cohere', 'deepseek', 'perplexity', 'moonshot', 'zai', 'voyage', 'jina'],
-])
+const PASSED_ON_TO = new Set(['openai', 'anthropic', 'gemini', 'xai'])
 
 /** Nothing for a call that no host answered: one that was mocked, or recorded by hand. */
 export function billerOf({ vendor, api, origin }: RawRecord): string | undefined {
@@ -21,5 +17,5 @@ export function billerOf({ vendor, api, origin }: RawRecord): string | undefined
 /** Whether an entry with this `vendor` may price a call that `biller` billed. */
 export function mayPrice(vendor: string | undefined, biller: string | undefined): boolean {
   if (vendor === undefined || biller === undefined || vendor === biller) return true
-  return biller === UNKNOWN_VENDOR && !ONLY_AT_OWN_HOST.has(vendor)
+  return biller === UNKNOWN_VENDOR && PASSED_ON_TO.has(vendor)
 }

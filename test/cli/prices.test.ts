@@ -105,7 +105,7 @@ describe('with no model named', () => {
 test.for([
   ['no vendor', '', 'complete'],
   ['a vendor whose models nobody else can host', 'openai', 'complete'],
-  ['a vendor whose host we do not know', 'novita', 'complete'],
+  ['a vendor whose host we do not know', 'novita', 'unpriced'],
   ['a reseller', 'openrouter', 'unpriced'],
   ['a maker whose models anyone can host', 'mistral', 'unpriced'],
 ])('a call to a local server is priced alike, live and replayed, by an entry with %s', async ([, name, status]) => {
