@@ -21,6 +21,8 @@ export function gapAdvice({ usage_gap, api }: Pick<UsageRecord, 'usage_gap' | 'a
       return "the answer broke off with an error from the vendor. See the test's error"
     case 'unmetered':
       return 'its process was not metered. Watch it with usage.env() or proxy: true, or list it in ignoreProcesses'
+    case 'damaged_journal':
+      return "a line of the run's journal cannot be read, and may have held calls. Check the disk's free space, and run again"
     case 'unreported':
       if (api?.startsWith(UNLISTED)) {
         return `a POST to ${api.slice(UNLISTED.length)} is not known to be free, and its usage cannot be read. Give usage.record the counts and the id of the answer`
@@ -33,14 +35,12 @@ export function gapAdvice({ usage_gap, api }: Pick<UsageRecord, 'usage_gap' | 'a
   }
 }
 
-/** Stands for whatever `program` spends unseen, so that no total passes for complete. */
-export function unmeteredRecord(program: string | undefined): RawRecord {
-  return {
-    model: null,
-    requested_model: null,
-    tokens: unknownTokens(),
-    origin: 'live',
-    usage_gap: 'unmetered',
-    process: program,
-  }
+/** Stands for spend that we cannot see, so that no total passes for complete. */
+export function unseenRecord(usage_gap: 'unmetered' | 'damaged_journal'): RawRecord {
+  return { model: null, requested_model: null, tokens: unknownTokens(), origin: 'live', usage_gap }
 }
+
+export const unmeteredRecord = (program: string | undefined): RawRecord => ({
+  ...unseenRecord('unmetered'),
+  process: program,
+})

@@ -1,8 +1,17 @@
 import { isoTime } from '../basics/clock.js'
 import { tryParse } from '../basics/json.js'
+import { unseenRecord } from '../domain/gaps.js'
 import { addScore } from '../domain/grades.js'
 import type { Position } from '../domain/identity.js'
-import { type RawExecution, type RawRun, type RawSession, type RawTest, recordsOfAll, testId } from '../domain/raw.js'
+import {
+  type RawExecution,
+  type RawRecord,
+  type RawRun,
+  type RawSession,
+  type RawTest,
+  recordsOfAll,
+  testId,
+} from '../domain/raw.js'
 import type { Warning } from '../domain/schema.js'
 import type { TurnFact } from '../domain/turn.js'
 import type { ChildFact, FileFact, Key, Outcome, SessionFact } from './facts.js'
@@ -16,12 +25,18 @@ const EARN_A_PLACE = new Set<SessionFact[0]>(['rejected', 'stop', 'output', 'dou
 export class FileFacts extends Fold<SessionEntry, FiledCall> {
   cacheHits = 0
   usedOnly = false
+  isDamaged = false
   /** Under `compare`, what this run of the file was for. */
   turn: TurnFact | undefined
   readonly warnings: Warning[] = []
   private readonly tests = new Map<Key, TestEntry>()
   private readonly testsByTask = new Map<string, TestEntry>()
-  private readonly outsideTests = { name: 'outside tests', file: '', records: [], children: [] as RawSession[] }
+  private readonly outsideTests = {
+    name: 'outside tests',
+    file: '',
+    records: [] as RawRecord[],
+    children: [] as RawSession[],
+  }
   private readonly outsideOwner: Owner
   private project = ''
 
@@ -143,9 +158,14 @@ export class FileFacts extends Fold<SessionEntry, FiledCall> {
     }
   }
 
+  /** The line may have held a call of any execution that was running. */
   private noteDamage(): void {
-    const message = `Part of the journal of ${this.outsideTests.file} is damaged, so calls may be missing. Check the disk's free space, and run again.`
-    this.warnings.push({ code: 'damaged_journal', message })
+    this.isDamaged = true
+    this.outsideTests.records.push(unseenRecord('damaged_journal'))
+    for (const { test, finished } of this.tests.values()) {
+      if (finished) continue
+      for (const execution of test.executions) if (execution.duration_ms === null) execution.attribution_doubt = true
+    }
   }
 
   private addTest(key: Key, taskId: string, name: string, occurrence: number, sides: string[] | undefined): void {

@@ -104,6 +104,7 @@ export class LiveRun {
     const died =
       results?.hasUnfinishedFile ||
       raw.tests.some(({ executions }) => executions.some(({ duration_ms }) => duration_ms === null))
+    if ([...this.ended.values()].some(({ isDamaged }) => isDamaged)) this.journalFault ??= 'the journal is damaged'
     raw.run.stop_reason = stopReason ?? this.journalFault ?? (died ? 'a worker died' : null)
     raw.run.status = raw.run.stop_reason === null ? 'finished' : 'interrupted'
     raw.warnings = [...this.warnings, ...raw.warnings]

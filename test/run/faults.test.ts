@@ -158,6 +158,15 @@ test('evidence that cannot be saved is reported loudly, with the totals still pr
   for (const text of ['tokens: 101 in / 11 out', 'THE EVIDENCE WAS NOT SAVED']) expect(output).toContain(text)
 })
 
+test('a damaged line in the journal leaves the cost partial, and the run interrupted', async () => {
+  const files = { 'pricing.toml': '[models]\ngpt-5 = { input = 1, output = 1, cache_read = 1, cache_write = 1 }' }
+  const { code, evidence, output } = await runSuite('faults/damages-the-journal.js', { files })
+  expect([code, evidence.run.status, evidence.totals.cost_status]).toEqual([1, 'interrupted', 'partial'])
+  expect(named(evidence, 'before').totals.cost_status).toBe('complete')
+  expect(evidence.tests.map(({ executions }) => executions[0].attribution_doubt)).toEqual([undefined, true])
+  expect(output).toContain("a line of the run's journal cannot be read")
+})
+
 describe.skipIf(process.platform !== 'linux')('once the disk is full', () => {
   const files = {
     'little-room.js': suite('faults/little-room.js'),

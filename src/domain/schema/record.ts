@@ -31,6 +31,7 @@ export const record = z.object({
       'queued',
       'vendor_error',
       'unmetered',
+      'damaged_journal',
     ]),
   ),
   /** The unmetered program had no vendor's key in its environment. It may still find one in a file. */
