@@ -90,6 +90,25 @@ function capped(name) {
   }
 }
 
+/** For scale: the pick of someone who is told which sides are the best few, and spends the whole cap evenly on them. */
+function forewarned(name) {
+  const table = realTable(name)
+  const costs = costsOf(table)
+  const bestFirst = table.sides.map((_, side) => side).sort((a, b) => table.truth[b] - table.truth[a])
+  const scoreAmong = (count) => {
+    const sides = bestFirst.slice(0, count)
+    const cases = Math.floor((AGENTOPT[name][0] * priceOf(table)) / sum(sides.map((side) => costs[side])))
+    const picks = seeded((random) => {
+      const { score } = shuffled(table, random)
+      const totals = sides.map((side) => sum(score[side].slice(0, cases)))
+      const leaders = sides.filter((_, at) => totals[at] === Math.max(...totals))
+      return { score: mean(leaders.map((side) => table.truth[side])) }
+    }, 100 * RUNS)
+    return estimateOf(picks, 'score', (score) => score.toFixed(4))
+  }
+  return { 'the best 2': scoreAmong(2), 'the best 3': scoreAmong(3), "AgentOpt's": AGENTOPT[name][1].toFixed(4) }
+}
+
 /** With PLOT set to a file, also draws the stated chance against how often the bet was right. */
 function honesty() {
   const onReal = rowsOf(REAL, (name) => seeded((random) => betOn(redrawn(realTable(name), random))))
@@ -200,6 +219,7 @@ export const PARTS = {
   stopping: () => rowsOf(REAL, (name) => stopping(name)),
   'stopping-with-gate': () => rowsOf(REAL, (name) => stopping(name, { min_pass_rate: 1 })),
   capped: () => rowsOf(REAL, capped),
+  forewarned: () => rowsOf(REAL, forewarned),
   honesty,
   verdicts,
   cpu,
