@@ -57,12 +57,12 @@ export class Purse {
     account.running++
   }
 
-  /** `usd` is `null` if the cost is unknown, after which nothing can be shown to fit. */
+  /** `usd` is `null` if the cost is unknown. It then counts as an outlier: the hard limit is the runner's to keep. */
   close(side: number, usd: number | null): void {
     const account = this.accounts[side] as Account
     account.running--
     account.ended++
-    this.spent += usd ?? Number.POSITIVE_INFINITY
+    this.spent += usd ?? FOR_AN_OUTLIER * this.dearest
     if (!usd) return
     account.billed++
     account.total += usd

@@ -75,6 +75,13 @@ describe('--max-spend', () => {
     expect(test.experiment.ended).toBe('max_usd')
     expect(test.executions.filter(({ missing }) => missing)).toEqual([])
   })
+
+  test('is not reached by one call whose connection breaks', async () => {
+    const server = await vendor(({ id }) => ({ text: 'right', tokens, reset: id === 6 }))
+    const { test } = succeeded(await compare(questions(server, { QUESTIONS: 30 }), '--swap', 'gpt-5=small', '--max-spend', '5'))
+    expect(test.executions.filter(({ missing }) => missing)).toHaveLength(1)
+    expect([test.experiment.ended, executionsOf(test, 'small').length]).toEqual(['all_run', 30])
+  })
 })
 
 test("the suite's recordings serve the baseline, and auto pays only for new sides", async () => {

@@ -56,7 +56,7 @@ export async function vendor(script = () => ({})) {
     bill.push(call)
     response.on('close', () => response.writableEnded || dropped.push(id))
     if (has('hang') || call.hang) return
-    if (has('reset')) return request.socket.destroy()
+    if (has('reset') || call.reset) return request.socket.destroy()
     if (has('slow')) await sleep(300)
     const answer = format(call)
     const type = !Array.isArray(answer)
