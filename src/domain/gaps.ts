@@ -1,4 +1,4 @@
-import type { RawRecord } from './raw.js'
+import type { RawRecord, RawRun } from './raw.js'
 import type { UsageRecord } from './schema.js'
 import { unknownTokens } from './tokens.js'
 
@@ -43,4 +43,12 @@ export function unseenRecord(usage_gap: 'unmetered' | 'damaged_journal'): RawRec
 export const unmeteredRecord = (program: string | undefined): RawRecord => ({
   ...unseenRecord('unmetered'),
   process: program,
+})
+
+/** The same for tests that ran without capture. `place` stands where a file's name would. */
+export const unseenOutsideTests = (place: string): RawRun['outside_tests'][number] => ({
+  name: 'outside tests',
+  file: `(${place})`,
+  records: [unseenRecord('unmetered')],
+  children: [],
 })

@@ -18,6 +18,8 @@ export interface RunnerResults {
   /** `metered` are the tests that used a model. */
   counts(metered: readonly RawTest[]): Partial<Run>
   hasUnfinishedFile: boolean
+  /** Stands for the tests that ran where no call can be seen. */
+  unseen: Pick<RawRun, 'outside_tests' | 'warnings'>
 }
 
 /** One run of the suite, from its journal folder's creation to its facts. */
@@ -107,7 +109,8 @@ export class LiveRun {
     if ([...this.ended.values()].some(({ isDamaged }) => isDamaged)) this.journalFault ??= 'the journal is damaged'
     raw.run.stop_reason = stopReason ?? this.journalFault ?? (died ? 'a worker died' : null)
     raw.run.status = raw.run.stop_reason === null ? 'finished' : 'interrupted'
-    raw.warnings = [...this.warnings, ...raw.warnings]
+    raw.warnings = [...this.warnings, ...(results?.unseen.warnings ?? []), ...raw.warnings]
+    raw.outside_tests.push(...(results?.unseen.outside_tests ?? []))
     return raw
   }
 

@@ -78,7 +78,9 @@ describe('--max-spend', () => {
 
   test('is not reached by one call whose connection breaks', async () => {
     const server = await vendor(({ id }) => ({ text: 'right', tokens, reset: id === 6 }))
-    const { test } = succeeded(await compare(questions(server, { QUESTIONS: 30 }), '--swap', 'gpt-5=small', '--max-spend', '5'))
+    const { test } = succeeded(
+      await compare(questions(server, { QUESTIONS: 30 }), '--swap', 'gpt-5=small', '--max-spend', '5'),
+    )
     expect(test.executions.filter(({ missing }) => missing)).toHaveLength(1)
     expect([test.experiment.ended, executionsOf(test, 'small').length]).toEqual(['all_run', 30])
   })

@@ -50,7 +50,9 @@ describe('two shards', () => {
     expect((await run()).billed).toBe(18 + 18)
   })
 
-  test('of which one ran without the reporter get a warning', async () => {
-    expect((await run()).halfMetered.stdout).toContain('ran without quickstarted')
+  test('of which one ran without the reporter get a warning, and count as unmetered', async () => {
+    const { whole, halfMetered } = await run()
+    expect(halfMetered.stdout).toContain('ran without quickstarted')
+    expect([whole, halfMetered.evidence].map(({ totals }) => totals.unmetered)).toEqual([undefined, 1])
   })
 })

@@ -1,7 +1,8 @@
-import type { TestProject, Vitest } from 'vitest/node'
+import type { TestModule, TestProject } from 'vitest/node'
 import { InputError } from '../../basics/error.js'
+import { unseenOutsideTests } from '../../domain/gaps.js'
 import type { Settings } from '../../domain/options.js'
-import type { Warning } from '../../domain/schema.js'
+import type { RawRun } from '../../domain/raw.js'
 
 // Where tests run without some of what capture needs from Node.
 
@@ -29,15 +30,26 @@ export function refuseGuards(project: TestProject, { mode, budgets, runBudget = 
   )
 }
 
-export function environmentWarnings(vitest: Vitest): Warning[] {
-  const warnings = vitest.projects.filter(uncapturedPlace).map((project) => ({
-    code: uncapturedPlace(project) === BROWSER ? 'browser_mode' : 'workers_pool',
-    message: `Capture is off in ${describe(project)}: its model calls are not counted, capped or replayed. Run tests that call models in a Node project.`,
-  }))
-  if (process.versions.bun) {
-    const message =
-      'Under Bun only fetch is seen: calls through node:http, as axios and the AWS client make, are not counted, capped or replayed. Run Vitest with Node.'
-    warnings.push({ code: 'bun', message })
+/** What keeps a run's cost from being complete, if tests ran where their calls cannot be seen. */
+export function unseenIn(
+  modules: readonly TestModule[],
+  settingsFor: (project: TestProject) => Settings,
+): Pick<RawRun, 'outside_tests' | 'warnings'> {
+  const unseen: ReturnType<typeof unseenIn> = { outside_tests: [], warnings: [] }
+  for (const project of new Set(modules.map((module) => module.project))) {
+    if (!uncapturedPlace(project)) continue
+    const [code, program] =
+      uncapturedPlace(project) === BROWSER ? ['browser_mode', 'browser'] : ['workers_pool', 'workerd']
+    if (settingsFor(project).ignoreProcesses?.includes(program)) continue
+    const message = `Capture is off in ${describe(project)}: its model calls are not counted, capped or replayed. Run tests that call models in a Node project. If none here does, add "${program}" to ignoreProcesses.`
+    unseen.warnings.push({ code, message })
+    unseen.outside_tests.push(unseenOutsideTests(describe(project)))
   }
-  return warnings
+  return unseen
+}
+
+export function runtimeWarnings(): RawRun['warnings'] {
+  const message =
+    'Under Bun only fetch is seen: calls through node:http, as axios and the AWS client make, are not counted, capped or replayed. Run Vitest with Node.'
+  return process.versions.bun ? [{ code: 'bun', message }] : []
 }

@@ -4,7 +4,7 @@ import { join } from 'node:path'
 import type { Reporter, TestModule, TestSpecification, Vitest } from 'vitest/node'
 import { InputError, messageOf } from '../../basics/error.js'
 import { ATTACHED, LASTING_FOLDER } from '../../basics/shared-keys.js'
-import type { Evidence, Run, Warning } from '../../domain/schema.js'
+import type { Evidence, Run } from '../../domain/schema.js'
 import { buildEvidence } from '../../evidence/build.js'
 import { recoverDeadRuns } from '../../evidence/recover.js'
 import { revisionOf } from '../../evidence/revision.js'
@@ -19,7 +19,7 @@ import { afterSummaries } from '../older-versions.js'
 import { annotate } from './annotate.js'
 import { Configuration, hasGlobalSetup } from './configuration.js'
 import { enclosingRun } from './enclosing-run.js'
-import { environmentWarnings } from './environments.js'
+import { runtimeWarnings, unseenIn } from './environments.js'
 import { handedOver } from './handover.js'
 import { injectRunner, provideSettings } from './inject.js'
 import { decorateReporters } from './progress.js'
@@ -63,7 +63,6 @@ export function attachRunKeeper(vitest: Vitest): RunKeeper | undefined {
 export class RunKeeper implements Reporter {
   readonly [ATTACHED] = true
   readonly configuration: Configuration
-  private readonly standingWarnings: Warning[] = []
   readonly cap: RunCap | undefined
   private readonly enclosing = enclosingRun()
   private readonly merging: boolean
@@ -84,7 +83,6 @@ export class RunKeeper implements Reporter {
     if (this.merging) return
 
     injectRunner(vitest, configuration)
-    this.standingWarnings.push(...environmentWarnings(vitest))
     this.cap = RunCap.of({
       ...configuration.settingsFor(vitest.getRootProject()),
       lastingFolder: lastingFolderOf(vitest),
@@ -105,7 +103,7 @@ export class RunKeeper implements Reporter {
       this.settleTeardown()
       const prices = configuration.prices()
       prepareOutput(root, outputFile)
-      const warnings = [...recoverDeadRuns(root), ...this.standingWarnings]
+      const warnings = [...recoverDeadRuns(root), ...runtimeWarnings()]
       const run = new LiveRun(
         root,
         this.describeRun(await filtersOf(vitest, configuration.options, specifications)),
@@ -157,7 +155,8 @@ export class RunKeeper implements Reporter {
       return
     }
     const cancelled = this.vitest.config.bail ? 'it was cancelled by --bail' : 'it was cancelled'
-    const results = resultsOf(modules, errors, this.configuration.root)
+    const unseen = unseenIn(modules, (project) => this.configuration.settingsFor(project))
+    const results = { ...resultsOf(modules, errors, this.configuration.root), unseen }
     this.finishOldest(results, this.cap?.stopReason() ?? (reason === 'interrupted' ? cancelled : undefined))
     const ranWhole = reason !== 'interrupted' && !this.vitest.config.shard
     const unmatched = ranWhole && unmatchedSelection(modules, this.configuration.options)

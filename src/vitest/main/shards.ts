@@ -1,5 +1,6 @@
 import type { TestModule, Vitest } from 'vitest/node'
 import { plural } from '../../basics/numbers.js'
+import { unseenOutsideTests } from '../../domain/gaps.js'
 import type { RawRun } from '../../domain/raw.js'
 import type { Pricing } from '../../domain/schema.js'
 import { mergePricing, mergeRuns } from '../../evidence/merge.js'
@@ -34,6 +35,7 @@ export function readFromBlobs(modules: readonly TestModule[], fallback: RawRun, 
       code: 'shard_not_captured',
       message: `${reason}, so their usage is missing. Give each shard --reporter=blob --reporter=quickstarted.`,
     })
+    raw.outside_tests.push(unseenOutsideTests('shards without quickstarted'))
     raw.run = { ...raw.run, filtered: true, filtered_by: [...new Set([...raw.run.filtered_by, 'shard' as const])] }
   }
   return { raw, prices: prices ?? mergePricing(shards.map((shard) => shard.prices)) }

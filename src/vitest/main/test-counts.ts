@@ -11,7 +11,11 @@ import { nameOf, occurrenceOf, testsIn } from '../worker/test-names.js'
 
 export const isUnfinished = (module: TestModule): boolean => ['pending', 'queued'].includes(module.state())
 
-export function resultsOf(modules: readonly TestModule[], errors: readonly unknown[], root: string): RunnerResults {
+export function resultsOf(
+  modules: readonly TestModule[],
+  errors: readonly unknown[],
+  root: string,
+): Omit<RunnerResults, 'unseen'> {
   return {
     counts: (metered) => ({ ...countTests(modules, metered, root), unhandled_errors: errors.length || undefined }),
     hasUnfinishedFile: modules.some(isUnfinished),
