@@ -22,6 +22,11 @@ export interface StopCause {
   asRecorded?: TimedOut
 }
 
+/** A fault in the set-up, such as a missing price, says nothing of a side, and would stop every execution to come. */
+export function isFaultOfSetUp({ classification, replayMiss, asRecorded, unchecked }: StopCause): boolean {
+  return unchecked === true || (classification === 'failed' && !replayMiss && !asRecorded)
+}
+
 /** The limit on time that an execution ran into. */
 export interface TimedOut {
   limit: 'timeout' | 'max_seconds'

@@ -3,6 +3,7 @@ import { pathFrom } from '../../basics/paths.js'
 import type { Settings } from '../../domain/options.js'
 import { testId } from '../../domain/raw.js'
 import { COMPARISON_STOPPED, isInTurn, type Turn } from '../../domain/turn.js'
+import { isFaultOfSetUp } from '../../journal/facts.js'
 import type { Meter } from '../../meter/meter.js'
 import { nameOf, occurrenceOf, testsIn } from './test-names.js'
 import type { DeclaredOptions } from './test-options.js'
@@ -77,11 +78,7 @@ export class TurnRun {
       for (const error of task.result?.errors ?? []) error.stacks = []
       return
     }
-    // A fault in the set-up, such as a missing price, would fail every execution to come, and say nothing of a side.
-    for (const { stop } of executions) {
-      const isMisconfigured = stop?.classification === 'failed' && !stop.replayMiss && !stop.asRecorded
-      if (stop && (isMisconfigured || stop.unchecked)) this.stop(stop.message)
-    }
+    for (const { stop } of executions) if (stop && isFaultOfSetUp(stop)) this.stop(stop.message)
   }
 
   private stop(reason: string): void {

@@ -3,7 +3,7 @@ import { after, wallTime } from '../../../basics/clock.js'
 import { LIMITS } from '../../../basics/limits.js'
 import { scoreNamesIn } from '../../../domain/grades.js'
 import type { Experiment, Rejection } from '../../../domain/schema.js'
-import type { StopCause } from '../../../journal/facts.js'
+import { isFaultOfSetUp, type StopCause } from '../../../journal/facts.js'
 import type { Session } from '../../../meter/execution.js'
 import type { Slot } from '../../../search/terms.js'
 import { everySlot } from '../../../stats/schedule.js'
@@ -183,11 +183,10 @@ export class AbRun {
     else if (signal.aborted) this.interruption ??= { error: signal.reason }
   }
 
-  /** A full disk or a fault in the set-up, such as a missing price, would stop every execution to come as well. */
+  /** What interrupted one execution, such as a full disk, would stop all to come as well. */
   private checkStop({ side }: Slot, stop: StopCause | undefined): void {
     if (stop?.classification === 'interrupted') this.interrupt(stop.message)
-    const isMisconfigured = stop?.classification === 'failed' && !stop.replayMiss && !stop.asRecorded
-    if (isMisconfigured || stop?.unchecked) this.interrupt(`the experiment ended at side "${side}": ${stop.message}`)
+    else if (stop && isFaultOfSetUp(stop)) this.interrupt(`the experiment ended at side "${side}": ${stop.message}`)
   }
 
   /** Every name is a figure over all executions, so a name for each case would take time that grows with their square. */
