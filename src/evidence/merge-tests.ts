@@ -1,29 +1,10 @@
 import { isDeepStrictEqual } from 'node:util'
 import { InputError } from '../basics/error.js'
-import type { RawRun, RawTest } from '../domain/raw.js'
+import type { RawTest } from '../domain/raw.js'
 import type { EarlyStopping, Experiment } from '../domain/schema.js'
 
-const ADVICE = 'merge runs of one version of the test, or compare them with diff'
-
-/** The sides of two commits may share no more than their names. */
-export function checkOneCommitEach(parts: readonly RawRun[]): void {
-  const commits = new Map<string, string>()
-  for (const {
-    run: { commit },
-    tests,
-  } of parts) {
-    if (commit === undefined) continue
-    for (const { id } of tests.filter(({ sides }) => sides)) {
-      const earlier: string = commits.get(id) ?? commit
-      if (earlier !== commit) {
-        throw new InputError(
-          `${id}: the runs are of the commits ${earlier.slice(0, 7)} and ${commit.slice(0, 7)}; ${ADVICE}`,
-        )
-      }
-      commits.set(id, commit)
-    }
-  }
-}
+export const cannotJoin = (test: string, cause: string): InputError =>
+  new InputError(`${test}: the runs ${cause}; merge runs of one version of the test, or compare them with diff`)
 
 export const joinTests = (a: RawTest, b: RawTest): RawTest => ({
   ...a,
@@ -50,9 +31,7 @@ function joinExperiments(id: string, a?: Experiment, b?: Experiment): Experiment
   // Through JSON, since a rule that is not set may be absent, undefined or empty.
   const rulesOf = ({ min_pass_rate, min_score, max_score = {}, max_latency = {}, rank_by, margin }: Experiment) =>
     JSON.parse(JSON.stringify({ min_pass_rate, min_score, max_score, max_latency, rank_by, margin }))
-  if (!isDeepStrictEqual(rulesOf(a), rulesOf(b))) {
-    throw new InputError(`${id}: the runs differ in their gates, rankBy or margin; ${ADVICE}`)
-  }
+  if (!isDeepStrictEqual(rulesOf(a), rulesOf(b))) throw cannotJoin(id, 'differ in their gates, rankBy or margin')
   return {
     ...a,
     planned: a.planned + b.planned,

@@ -1,10 +1,14 @@
 import { isDeepStrictEqual } from 'node:util'
 import { InputError } from '../basics/error.js'
-import type { RawRun, RawTest } from '../domain/raw.js'
+import { groupBy } from '../basics/groups.js'
+import { type RawRun, type RawTest, recordsOfAll } from '../domain/raw.js'
 import type { Pricing, Run } from '../domain/schema.js'
 import { addKnown } from '../domain/tokens.js'
 import { sum } from '../stats/intervals.js'
-import { checkOneCommitEach, joinTests } from './merge-tests.js'
+import { cannotJoin, joinTests } from './merge-tests.js'
+
+const MIXED_RUNS =
+  'The merged runs differ in commit, agent or mode, so the totals are of no one setting. To compare such runs, use diff.'
 
 /** The ids of the runs that were really made. */
 export const sourcesOf = ({ id, merged_from }: Run): string[] => (merged_from.length > 0 ? merged_from : [id])
@@ -17,29 +21,41 @@ export function mergeRuns(inputs: readonly RawRun[], id: string): RawRun {
   if (!first) throw new InputError('there is no run to merge')
   if (parts.length === 1) return first
 
-  checkOneCommitEach(parts)
-  const tests = new Map<string, RawTest>()
-  for (const test of parts.flatMap((part) => part.tests)) {
-    const twin = tests.get(test.id)
-    tests.set(test.id, twin ? joinTests(twin, test) : test)
-  }
+  const copies = parts.flatMap(({ run, tests }) => tests.map((test) => ({ run, test })))
+  const tests = [...groupBy(copies, ({ test }) => test.id).values()].map((same) => {
+    if (same[0].test.sides)
+      checkOneCommit(
+        same[0].test.id,
+        same.map(({ run }) => run),
+      )
+    return same.map(({ test }) => test).reduce(joinTests)
+  })
 
   const warnings = parts.flatMap((part) => part.warnings)
-  const commits = new Set(runs.flatMap(({ commit }) => commit ?? []))
-  if (commits.size > 1 || runs.some(({ agent, mode }) => agent !== first.run.agent || mode !== first.run.mode)) {
-    warnings.push({
-      code: 'mixed_runs',
-      message:
-        'The merged runs differ in commit, agent or mode; the first one is shown. To compare such runs, use diff.',
-    })
+  const isMixed = commitsOf(runs).length > 1 || differIn('agent', runs) || differIn('mode', runs)
+  if (isMixed) warnings.push({ code: 'mixed_runs', message: MIXED_RUNS })
+  const run = { ...first.run, id, ...joinedFacts(runs), ...joinedTestCounts(parts) }
+  if (differIn('agent', runs)) {
+    parts.forEach(moveAgentToRecords)
+    run.agent = null
   }
+  return { run, warnings, tests, outside_tests: parts.flatMap((part) => part.outside_tests) }
+}
 
-  return {
-    run: { ...first.run, id, ...joinedFacts(runs), ...joinedTestCounts(parts) },
-    warnings,
-    tests: [...tests.values()],
-    outside_tests: parts.flatMap((part) => part.outside_tests),
-  }
+const commitsOf = (runs: Run[]): string[] => [...new Set(runs.flatMap(({ commit }) => commit ?? []))]
+
+const differIn = (field: 'agent' | 'mode', runs: Run[]): boolean => new Set(runs.map((run) => run[field])).size > 1
+
+/** The sides of two commits may share no more than their names. */
+function checkOneCommit(test: string, runs: Run[]): void {
+  const [one, other] = commitsOf(runs).map((commit) => commit.slice(0, 7))
+  if (other) throw cannotJoin(test, `are of the commits ${one} and ${other}`)
+}
+
+/** A record that names no model is priced as its run's agent, and a merge has room for only one. */
+function moveAgentToRecords({ run, tests, outside_tests }: RawRun): void {
+  const sessions = [...tests.flatMap(({ executions }) => executions), ...outside_tests]
+  for (const record of recordsOfAll(sessions)) record.requested_model ??= run.agent
 }
 
 function joinedFacts(runs: Run[]) {
@@ -81,7 +97,9 @@ function joinedTestCounts(parts: RawRun[]): Pick<Run, 'tests_run' | 'tests_faile
     return ids.length - new Set(ids).size
   }
   const ran = runs.map((run) => run.tests_run).reduce(addKnown)
-  const failed = joinedFailures(runs)
+  // Known only if every run has counted its own.
+  const failures = runs.flatMap(({ tests_failed }) => tests_failed ?? [])
+  const failed = failures.length === runs.length ? sum(failures) : undefined
   return {
     tests_run: ran ? ran - countedTwice(({ outcome }) => outcome !== 'skipped') : ran,
     tests_failed: failed ? failed - countedTwice(({ outcome }) => outcome === 'failed') : failed,
@@ -102,28 +120,23 @@ function distinctRuns(inputs: readonly RawRun[]): RawRun[] {
   })
 }
 
-/** Known only if every run has counted its own. */
-function joinedFailures(runs: Run[]): number | undefined {
-  const counts = runs.flatMap(({ tests_failed }) => tests_failed ?? [])
-  return counts.length === runs.length ? sum(counts) : undefined
-}
-
+/** A shard of another commit or agent, such as a stale artifact, is no part of the same run. */
 function lacksShards(runs: Run[]): boolean {
-  const shards = runs.filter(({ filtered_by }) => filtered_by.includes('shard')).map(({ shard }) => shard)
-  const count = shards[0]?.count
-  const present = new Set(shards.flatMap((shard) => (shard && shard.count === count ? shard.index : [])))
+  const shards = runs.filter(({ filtered_by }) => filtered_by.includes('shard'))
+  if (commitsOf(shards).length > 1 || differIn('agent', shards)) return true
+  const count = shards[0]?.shard?.count
+  const present = new Set(shards.flatMap(({ shard }) => (shard && shard.count === count ? shard.index : [])))
   return shards.length > 0 && present.size !== count
 }
 
 /** The rates that several runs were saved with. They must agree. */
 export function mergePricing(all: readonly (Pricing | null)[]): Pricing | null {
   const saved = all.filter((pricing) => pricing !== null)
-  const rates = new Map<string, Pricing['rates'][string]>()
-  for (const [model, entry] of saved.flatMap((pricing) => Object.entries(pricing.rates))) {
-    if (rates.has(model) && !isDeepStrictEqual(rates.get(model), entry)) {
-      throw new InputError(`the runs have different rates for ${model}; name one price file to use for all of them`)
-    }
-    rates.set(model, entry)
+  const entries = saved.flatMap(({ rates }) => Object.entries(rates))
+  for (const [[, agreed], ...others] of groupBy(entries, ([model]) => model.toLowerCase()).values()) {
+    const [model] = others.find(([, rates]) => !isDeepStrictEqual(rates, agreed)) ?? []
+    if (model === undefined) continue
+    throw new InputError(`the runs have different rates for ${model}; name one price file to use for all of them`)
   }
-  return saved[0] ? { source: saved[0].source, rates: Object.fromEntries(rates) } : null
+  return saved[0] ? { ...saved[0], rates: Object.fromEntries(entries) } : null
 }

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest'
 import { diffRuns } from '../../src/analysis/diff.js'
 import { buildEvidence } from '../../src/evidence/build.js'
-import { mergeRuns } from '../../src/evidence/merge.js'
+import { mergePricing, mergeRuns } from '../../src/evidence/merge.js'
 import { call, execution, RATES, rawRun, rawTest } from '../support/evidence.js'
 import { abTest, trial } from '../support/experiment.js'
 
@@ -48,6 +48,14 @@ describe('the ceiling', () => {
     expect(gate(whole, after, true).unchecked).toEqual([expect.stringContaining('lacks a shard')])
   })
 
+  test.for([
+    ['commits', { commit: 'old' }, { commit: 'new' }],
+    ['agents', { agent: 'old' }, { agent: 'new' }],
+  ])('is not checked on shards of two %s', ([, first, second]) => {
+    const after = merged([job('a', { ...shard(1, 2), ...first }), job('b', { ...shard(2, 2), ...second })])
+    expect(gate(whole, after, true).unchecked).toEqual([expect.stringContaining('lacks a shard')])
+  })
+
   test('is checked on the merge of all shards', () => {
     const after = merged([job('b', shard(2, 2)), job('a', shard(1, 2))])
     expect(gate(null, after)).toMatchObject({ inconclusive: false, regressed: false })
@@ -79,4 +87,29 @@ describe('the baseline of jobs that each ran some sides', () => {
     const first = merged([job(['verbose']), job(['curt'])], 'first')
     expect(merged([first, job(['terse'])]).tests[0].sides).toEqual(DECLARED)
   })
+})
+
+describe('calls that name no model', () => {
+  const rates = { source: 'p', rates: { small: { input: 1, output: 1 }, large: { input: 50, output: 50 } } }
+  const job = (agent) => rawRun([rawTest(agent, [execution([call(1e6, 0, { model: null })])])], { id: agent, agent })
+
+  test.for([
+    [['small', 'large'], { estimated_cost_usd: 51, cost_status: 'complete' }],
+    [['large', 'small'], { estimated_cost_usd: 51, cost_status: 'complete' }],
+    [['small', null], { estimated_cost_usd: 1, cost_status: 'partial' }],
+    [[null, 'small'], { estimated_cost_usd: 1, cost_status: 'partial' }],
+  ])("keep the rates of their own run's agent in a merge of %j", ([agents, totals]) => {
+    expect(buildEvidence(mergeRuns(agents.map(job), 'merged'), rates).totals).toMatchObject(totals)
+  })
+})
+
+test('a merge asks for a missing price in the unit of the price file', () => {
+  const prices = mergePricing([{ ...RATES, per_tokens: 1000 }])
+  const { warnings } = buildEvidence(rawRun([rawTest('a', [execution([call(1, 1, { model: 'new' })])])]), prices)
+  expect(warnings[0].message).toContain('dollars per 1,000 tokens')
+})
+
+test('runs that spell one model in two ways must agree on its rates', () => {
+  const other = { source: 'p', rates: { M: { input: 2, output: 10 } } }
+  expect(() => mergePricing([RATES, other])).toThrow('different rates for M')
 })
