@@ -86,10 +86,11 @@ function judge(limit: Limit, table: Table, row: Row): Gate {
   return { state: 'failed', reason: `${limit.shortfall(merits, row)} ${limit.title}${causesOf(row)}`, settled }
 }
 
-/** As "lacks the results of 12 of 40 cases (missing: 12 vendor)". */
-export function lackOf({ hasCases }: Table, row: Row, { lacking }: Results): string {
-  const planned = plural(row.cells.size, hasCases ? 'case' : 'execution')
-  return `lacks the results of ${integer(Math.ceil(lacking - 1e-9))} of ${planned}${causesOf(row)}`
+/** As "lacks the results of 12 of 40 cases (missing: 12 vendor)". What a side may lack is a share of what was sampled. */
+export function lackOf({ hasCases }: Table, row: Row, { lacking, sampled }: Results): string {
+  const cases = plural(sampled, hasCases ? 'case' : 'execution')
+  const whole = row.unsampled > 0 ? `the ${cases} that it ran` : cases
+  return `lacks the results of ${integer(Math.ceil(lacking - 1e-9))} of ${whole}${causesOf(row)}`
 }
 
 function causesOf({ trials, cells }: Row): string {

@@ -76,9 +76,10 @@ function obstaclesOf(candidates: readonly Candidate[]): string[] {
 }
 
 /** Why a side cannot be recommended, however well it compares. */
-function obstacleOf({ name, gates, hasPassed, costs }: Side): string | undefined {
+function obstacleOf({ name, gates, hasPassed, costs, row }: Side): string | undefined {
   const [objection] = objectionsOf(gates)
   if (objection) return `"${name}" ${objection}`
+  if (row.trials.length === 0) return `"${name}" was not run`
   return hasPassed ? (costs.doubt ?? undefined) : `"${name}" never passed`
 }
 

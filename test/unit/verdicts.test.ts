@@ -363,8 +363,16 @@ describe('an experiment that ran 80 of 200 cases', () => {
 
   test('fails no side that it never reached, and recommends none', () => {
     const test = { ...abTest(executions, { ...searched, ended: 'max_usd' }), sides: ['poor', 'good', 'unreached'] }
-    const { recommended, sides } = buildEvidence(rawRun([test]), RATES).tests[0].comparison
+    const { recommended, sides, reason } = buildEvidence(rawRun([test]), RATES).tests[0].comparison
     expect([recommended, sides.unreached.failed_gates]).toEqual([null, []])
+    expect(reason).toContain('"unreached" was not run')
+  })
+
+  test('counts what a side lacks among the cases that it ran', () => {
+    const lossy = dataset(8, { lossy: (n) => (n < 2 ? { classification: 'infra_error' } : {}) })
+    expect(compared(lossy, { ...searched, min_pass_rate: 0.9 }).sides.lossy.failed_gates).toEqual([
+      expect.stringContaining('lacks the results of 2 of the 8 cases that it ran'),
+    ])
   })
 
   test('recommends no side whose gate the other cases could still fail', () => {
