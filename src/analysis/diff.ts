@@ -1,37 +1,20 @@
 import type { Evidence, Pricing, UsageRecord } from '../domain/schema.js'
 import { PriceList } from '../pricing/price-list.js'
 import type { Levels } from '../verdicts/shifts.js'
-import { callsOf, repriceRun } from './diff/calls.js'
-import { type Readings, type RowChange, readingsOf, type Thresholds } from './diff/change.js'
+import { repriceRun } from './diff/calls.js'
+import { type Readings, type RowChange, readingsOf } from './diff/change.js'
 import { type ChangedCase, compareRows, type Examples } from './diff/compare-rows.js'
-import {
-  changedJudges,
-  doubtAboutSuite,
-  gapsOf,
-  isPartial,
-  lostScores,
-  some,
-  unknownFigures,
-  whyNotWhole,
-} from './diff/gaps.js'
+import { type Allowances, doubtAboutSuite, gapsOf, isPartial, unknownFigures, whyNotWhole } from './diff/gaps.js'
 import { passesIn } from './diff/grades.js'
 import { matchRows } from './diff/match.js'
-import { doubtAboutReplaced } from './diff/replaced.js'
 import { type DiffRow, rowsOf } from './diff/rows.js'
 import { exceeds, usageOf, usageOfSuite } from './diff/usage.js'
 
-export interface DiffOptions {
+export interface DiffOptions extends Allowances {
   /** Rates for both runs. The default is those that they saved. */
   prices: Pricing | null
-  thresholds: Thresholds
   /** The most that all of AFTER may cost, replayed calls included. */
   maxSuiteUsd: number | null
-  /** Tokens and costs that are not known in full do not make the result inconclusive. */
-  allowUnknown: boolean
-  /** Nor does a BEFORE that has nothing to compare with. */
-  optionalBefore: boolean
-  /** Nor do added tests that are dearer or worse than those that are gone. */
-  allowReplaced: boolean
 }
 
 export interface Diff {
@@ -75,19 +58,14 @@ export function diffRuns(older: Evidence | null, newer: Evidence, options: DiffO
   const records = repriceRun(newer, prices.after)
   const matched = matchRows(older ? rowsOf(older) : new Map(), rowsOf(newer))
   const compared = compareRows(matched.pairs, prices, pricing?.rates ?? {}, options.thresholds)
-  const { tests, overall, lacking, examples } = compared
+  const { tests, overall, examples } = compared
 
   const ceiling = holdToCeiling(newer, records, options.maxSuiteUsd)
   const unknown = unknownFigures(tests)
   if (ceiling.doubt) unknown.push(`the suite's cost could not be held against its ceiling: ${ceiling.doubt}`)
-  const gaps = gapsOf(older, newer, matched, options.optionalBefore)
-  gaps.serious.push(...lostScores(tests), ...changedJudges(tests))
-  if (lacking.length > 0)
-    gaps.serious.push(`AFTER lacks enough results to hide a loss in ${some(lacking)}. Run it again`)
-  const replaced = isPartial(newer) ? undefined : doubtAboutReplaced(matched.replaced, options.thresholds)
-  if (replaced) gaps[options.allowReplaced ? 'harmless' : 'serious'].push(replaced)
+  const gaps = gapsOf(older, newer, matched, compared, options)
   const unchecked = options.allowUnknown ? gaps.serious : [...gaps.serious, ...unknown]
-  const usageOfAdded = (row: DiffRow) => readingsOf(passesIn(row), usageOf(callsOf(row)))
+  const usageOfAdded = (row: DiffRow) => readingsOf(passesIn(row), usageOf([row]))
 
   return {
     before: older?.run.id ?? null,
@@ -122,13 +100,8 @@ function ratesOfBoth(older: Evidence | null, newer: Evidence): Pricing | null {
   return { source: 'the saved rates', rates: { ...older?.pricing?.rates, ...newer.pricing?.rates } }
 }
 
-function readingsOfSuite(run: Evidence, records: UsageRecord[]): Readings {
-  const usage = usageOfSuite(records)
-  const doubt = doubtAboutSuite(run)
-  usage.tokens.doubt ??= doubt
-  usage.cost.doubt ??= doubt
-  return readingsOf({ passed: 0, failed: 0 }, usage)
-}
+const readingsOfSuite = (run: Evidence, records: UsageRecord[]): Readings =>
+  readingsOf({ passed: 0, failed: 0 }, usageOfSuite(records, doubtAboutSuite(run)))
 
 function holdToCeiling(
   run: Evidence,

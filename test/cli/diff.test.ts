@@ -110,6 +110,20 @@ describe('figures that are not known in full', () => {
     })
   })
 
+  test.for([
+    ['one of its calls', [call(900)]],
+    ['its only call', []],
+  ])('a test is inconclusive if %s may have been booked to an added test', async ([, records]) => {
+    const robbed = rawTest('a', [execution(records, { attribution_doubt: true })])
+    const added = once('added', call(5000, 0, { attribution: 'uncertain' }))
+    const runs = [
+      [steady, once('a', call(1000))],
+      [steady, robbed, added],
+    ]
+    expect(await gate(...runs)).toMatchObject(fails(/tokens were not compared in a.test.ts > a.*Inconclusive/s))
+    expect(await gate(...runs, ['--allow-unknown'])).toMatchObject(PASSES)
+  })
+
   describe('a lower bound in BEFORE', () => {
     const before = [once('a', call(1000), unknown)]
 
@@ -211,6 +225,16 @@ describe('the ceiling', () => {
     expect(await app.cli('diff', 'all.json', 'part.json', '--max-suite-usd', '1')).toMatchObject(
       fails(/only part of it/),
     )
+  })
+
+  test('repetitions that the vendor turned away do not pass it, unless a retry made them', async () => {
+    const turnedAway = execution([], { repetition: 2, classification: 'infra_error' })
+    const added = (...more) => [...before, rawTest('b', [execution([call(600_000)]), turnedAway, ...more])]
+    const retry = execution([call(10)], { repetition: 2, attempt: 2 })
+    expect(await gate(before, added(), ['--max-suite-usd', '1'])).toMatchObject(
+      fails(/ceiling: AFTER lacks results in .*> b/),
+    )
+    expect(await gate(before, added(retry), ['--max-suite-usd', '1'])).toMatchObject(PASSES)
   })
 
   test('it holds when there is no BEFORE', async () => {
@@ -497,6 +521,24 @@ describe('a renamed', () => {
     ]
     expect(await gate(...runs, ['--optional-before', '--allow-unknown'])).toMatchObject(fails(cause))
     expect(await gate(...runs, ['--allow-replaced'])).toMatchObject(PASSES)
+  })
+
+  test.for([
+    ['whose new model has no price', call(1000, 0, { model: 'dear' }), /may use more \(dear: no price/],
+    ['whose call has no usage', call(null, null), /may use more \(a call has no final counts/],
+  ])('test %s is inconclusive, unless either is allowed', async ([, record, cause]) => {
+    const runs = [
+      [steady, once('old', call(1000))],
+      [steady, once('new', record)],
+    ]
+    expect(await gate(...runs)).toMatchObject(fails(cause))
+    expect(await gate(...runs, ['--allow-unknown'])).toMatchObject(PASSES)
+    expect(await gate(...runs, ['--allow-replaced'])).toMatchObject(PASSES)
+  })
+
+  test('test that uses the same passes without prices', async () => {
+    const runs = ['old', 'new'].map((name) => [steady, once(name, call(1000))])
+    expect(await gate(...runs, [], null)).toMatchObject(PASSES)
   })
 
   test('test that does the same passes', async () => {

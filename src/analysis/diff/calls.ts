@@ -1,3 +1,4 @@
+import { groupBy } from '../../basics/groups.js'
 import { recordsOfRun } from '../../domain/raw.js'
 import type { Evidence, Session, UsageRecord } from '../../domain/schema.js'
 import type { PriceList } from '../../pricing/price-list.js'
@@ -30,9 +31,7 @@ export function repriceRun(run: Evidence, prices: PriceList): UsageRecord[] {
 }
 
 /** Every case weighs the same, however often it was repeated. */
-export function callsOf({ trials }: DiffRow): WeightedCall[] {
-  const repetitions = new Map<string | undefined, number>()
-  for (const trial of trials) repetitions.set(trial.case, (repetitions.get(trial.case) ?? 0) + 1)
+export function callsOf(rows: readonly DiffRow[]): WeightedCall[] {
   const calls: WeightedCall[] = []
   const add = (session: Session, path: string, trial: Repetition, weight: number) => {
     const latestByModel = new Map<string | null, WeightedCall>()
@@ -46,9 +45,12 @@ export function callsOf({ trials }: DiffRow): WeightedCall[] {
     }
     for (const child of session.children) add(child, `${path}/${child.name}`, trial, weight)
   }
-  for (const trial of trials) {
-    const weight = 1 / repetitions.size / (repetitions.get(trial.case) ?? 1)
-    for (const attempt of trial.attempts) add(attempt, '', trial, weight)
+  for (const { trials } of rows) {
+    const cases = groupBy(trials, (trial) => trial.case)
+    for (const trial of trials) {
+      const weight = 1 / cases.size / (cases.get(trial.case)?.length ?? 1)
+      for (const attempt of trial.attempts) add(attempt, '', trial, weight)
+    }
   }
   return calls
 }

@@ -2,7 +2,6 @@ import type { PassCount } from '../../domain/pass-rate.js'
 import type { Tokens } from '../../domain/schema.js'
 import { promptSize } from '../../domain/tokens.js'
 import { isRegression } from '../../verdicts/shifts.js'
-import { describeGrowth, whyItGrew } from '../growth.js'
 import type { GradeChanges } from './grades.js'
 import type { DiffRow } from './rows.js'
 import {
@@ -12,15 +11,11 @@ import {
   heldAtAnyRates,
   type MeasuredRow,
   sumOfUsage,
+  type Thresholds,
+  USAGE_FIGURES,
   type UsageFigure,
-  usageOf,
 } from './usage.js'
-
-/** The growth per execution that is allowed, in percent. */
-export interface Thresholds {
-  tokens: number
-  cost: number
-}
+import { whyItGrew } from './why-it-grew.js'
 
 /** Usage is per execution, with its retries and judges. */
 export interface Readings extends PassCount {
@@ -94,8 +89,6 @@ interface Bar {
   isBeyondNoise(figure: UsageFigure): boolean
 }
 
-const USAGE_FIGURES = ['tokens', 'cost'] as const
-
 function changeInGrades(
   row: Pick<DiffRow, 'id' | 'side'>,
   grades: GradeChanges,
@@ -130,59 +123,40 @@ export function changeOf(before: MeasuredRow, after: MeasuredRow, grades: GradeC
   const change = changeInGrades(after.row, grades, [before.usage, after.usage], bar)
 
   // Warming moves tokens between counters, and leaves their sum alone.
-  const [earlier, later] = [warmedUsage(before), warmedUsage(after)]
+  const [earlier, later] = [before.warmed, after.warmed]
   for (const figure of USAGE_FIGURES) {
     const verdict = growthBetween(earlier[figure], later[figure], thresholds[figure])
     const isNoise = verdict === 'grew' && !bar.isBeyondNoise(figure)
     if (verdict === 'grew') change[isNoise ? 'within_noise' : 'regressions'].push(figure)
     if (verdict !== 'unknown' && !(isNoise && later[figure].doubt)) continue
-    if (figure === 'cost' && heldAtAnyRates(before.warmed, after.warmed, thresholds.cost)) continue
+    if (figure === 'cost' && heldAtAnyRates(earlier, later, thresholds.cost)) continue
     const reason = later[figure].doubt ? `in AFTER, ${later[figure].doubt}` : `in BEFORE, ${earlier[figure].doubt}`
     change.unknown.push({ figure, reason })
   }
 
   const dearer = exceeds(change.after.at_least.cost_usd, change.before.at_least.cost_usd, thresholds.cost)
-  change.cold_cache = dearer && after.warmed !== after.calls && !change.regressions.includes('cost')
-  if (change.regressions.includes('tokens') || change.regressions.includes('cost')) change.why = whyOf(before, after)
+  change.cold_cache = dearer && after.warmed !== after.usage && !change.regressions.includes('cost')
+  if (change.regressions.includes('tokens') || change.regressions.includes('cost'))
+    change.why = whyItGrew(before.row, after.row)
   return change
-}
-
-const warmedUsage = ({ calls, usage, warmed }: MeasuredRow): BoundedUsage =>
-  warmed === calls ? usage : usageOf(warmed)
-
-function whyOf({ row: before }: MeasuredRow, { row: after }: MeasuredRow): string | null {
-  const sessions = ({ trials }: DiffRow) => trials.flatMap(({ attempts }) => attempts)
-  const attempts = (row: DiffRow) => Number((sessions(row).length / row.trials.length).toFixed(1))
-  const causes: string[] = []
-  if (attempts(after) > attempts(before)) {
-    causes.push(`retries: ${attempts(before)} → ${attempts(after)} attempts per execution`)
-  }
-  const growth = describeGrowth(whyItGrew(sessions(before), sessions(after)))
-  if (growth) causes.push(growth)
-  return causes.length > 0 ? causes.join('; ') : null
 }
 
 /** Overall usage regresses only if each test's growth is within its noise, and their growth together is not. */
 export function overallChange(
   tests: readonly RowChange[],
-  halves: { before: MeasuredRow[]; after: MeasuredRow[] },
+  rows: readonly { before: MeasuredRow; after: MeasuredRow }[],
   grades: GradeChanges,
   bar: Bar,
 ): RowChange {
-  const totals = (usageIn: (half: MeasuredRow) => BoundedUsage): [BoundedUsage, BoundedUsage] => [
-    sumOfUsage(halves.before.map(usageIn)),
-    sumOfUsage(halves.after.map(usageIn)),
+  const totals = (kind: 'usage' | 'warmed'): [BoundedUsage, BoundedUsage] => [
+    sumOfUsage(rows.map(({ before }) => before[kind])),
+    sumOfUsage(rows.map(({ after }) => after[kind])),
   ]
-  const change = changeInGrades(
-    { id: 'all tests in both runs', side: null },
-    grades,
-    totals(({ usage }) => usage),
-    bar,
-  )
+  const change = changeInGrades({ id: 'all tests in both runs', side: null }, grades, totals('usage'), bar)
   for (const figure of USAGE_FIGURES) {
     const hidden = tests.some(({ within_noise }) => within_noise.includes(figure))
     if (!hidden || tests.some(({ regressions }) => regressions.includes(figure))) continue
-    const [earlier, later] = totals(warmedUsage)
+    const [earlier, later] = totals('warmed')
     const grew = growthBetween(earlier[figure], later[figure], bar.thresholds[figure]) === 'grew'
     if (grew && bar.isBeyondNoise(figure)) change.regressions.push(figure)
   }

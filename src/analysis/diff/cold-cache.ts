@@ -3,6 +3,7 @@ import type { Rates, UsageRecord } from '../../domain/schema.js'
 import { promptSize } from '../../domain/tokens.js'
 import type { PriceList } from '../../pricing/price-list.js'
 import type { WeightedCall } from './calls.js'
+import { type MeasuredRow, usageOf } from './usage.js'
 
 // Whether a prompt was still in the vendor's cache when a test began is luck. Whether the test can use the cache is not.
 
@@ -22,27 +23,24 @@ interface ColdCalls {
   repeated: boolean
 }
 
-export interface CallsOfBothRuns {
-  own: WeightedCall[]
-  other: WeightedCall[]
-}
-
 const readBy = ({ record }: WeightedCall): number => record.tokens.cache_read ?? 0
 const prefixOf = (call: WeightedCall): string => `${readBy(call)} ${call.record.model}`
 const isStart = ({ record, previous }: WeightedCall): boolean =>
   !previous || promptSize(record.tokens) < promptSize(previous.record.tokens)
 
-/** For each row, its own calls as they would have been had the cache been as warm as in the other run. */
-export function warmed(
-  rows: readonly CallsOfBothRuns[],
+/** Gives the first of each pair the usage that it would have had with a cache as warm as the second's. */
+export function warmUp(
+  pairs: readonly [MeasuredRow, MeasuredRow][],
   prices: PriceList,
   rates: Record<string, Rates>,
-): WeightedCall[][] {
-  const slotsOfRows = rows.map(colderSlots)
-  if (slotsOfRows.every((slots) => slots.length === 0)) return rows.map(({ own }) => own)
-  const stillRead = new Set(rows.flatMap(({ own }) => own.filter(isStart).map(prefixOf)))
+): void {
+  const colder = pairs
+    .map(([own, other]) => ({ own, slots: colderSlots(own.usage.calls, other.usage.calls) }))
+    .filter(({ slots }) => slots.length > 0)
+  if (colder.length === 0) return
+  const stillRead = new Set(pairs.flatMap(([own]) => own.usage.calls.filter(isStart).map(prefixOf)))
   const coldStartsOfRun = new Map<string, number>()
-  for (const { prefix, coldStarts } of slotsOfRows.flat()) {
+  for (const { prefix, coldStarts } of colder.flatMap(({ slots }) => slots)) {
     coldStartsOfRun.set(prefix, (coldStartsOfRun.get(prefix) ?? 0) + coldStarts)
   }
   // A prefix is cold once. If every call that starts with it misses, it is no longer being cached.
@@ -51,9 +49,8 @@ export function warmed(
     return repeated || ((coldStartsOfRun.get(prefix) ?? 0) > 1 && !stillRead.has(prefix))
   }
 
-  return rows.map(({ own }, at) => {
-    const slots = slotsOfRows[at] ?? []
-    if (slots.length === 0 || slots.some((slot) => neverWarms(slot) || slot.calls.some(isBroken))) return own
+  for (const { own, slots } of colder) {
+    if (slots.some((slot) => neverWarms(slot) || slot.calls.some(isBroken))) continue
     const replaced = new Map<WeightedCall, WeightedCall>()
     for (const slot of slots) {
       for (const call of slot.calls.toSorted((a, b) => readBy(a) - readBy(b))) {
@@ -64,11 +61,12 @@ export function warmed(
         replaced.set(call, { ...call, record: asRead(call.record, counter, moved, prices) })
       }
     }
-    return replaced.size > 0 ? own.map((call) => replaced.get(call) ?? call) : own
-  })
+    const calls = own.usage.calls.map((call) => replaced.get(call) ?? call)
+    if (replaced.size > 0) own.warmed = usageOf([own.row], calls)
+  }
 }
 
-function colderSlots({ own, other }: CallsOfBothRuns): ColdCalls[] {
+function colderSlots(own: WeightedCall[], other: WeightedCall[]): ColdCalls[] {
   if (!other.some(readBy)) return []
   const others = bySlot(other)
   const meanRead = (calls: WeightedCall[]) => calls.reduce((sum, call) => sum + call.weight * readBy(call), 0)

@@ -3,13 +3,13 @@ import type { PriceList } from '../../pricing/price-list.js'
 import type { CaseResult } from '../../verdicts/changed-cases.js'
 import { isRegression, levelsOf } from '../../verdicts/shifts.js'
 import { UsageNoise } from '../../verdicts/usage-noise.js'
-import { callsOf } from './calls.js'
-import { changeOf, overallChange, type Thresholds } from './change.js'
-import { warmed } from './cold-cache.js'
+import { changeOf, overallChange } from './change.js'
+import { warmUp } from './cold-cache.js'
 import { type GradeChanges, gradesOf, pooledGrades, shiftsOf } from './grades.js'
 import { growthIn } from './growths.js'
 import type { Matched } from './match.js'
-import { type MeasuredRow, type UsageFigure, usageOf } from './usage.js'
+import type { DiffRow } from './rows.js'
+import { type MeasuredRow, type Thresholds, type UsageFigure, usageOf } from './usage.js'
 
 type Runs<T> = Record<'before' | 'after', T>
 
@@ -31,7 +31,18 @@ export function compareRows(
   rates: Pricing['rates'],
   thresholds: Thresholds,
 ) {
-  const rows = halvesOf(pairs, prices, rates).map(({ before, after }) => ({
+  const measured = pairs.map(({ before, after }) => ({ before: measure(before), after: measure(after) }))
+  warmUp(
+    measured.map(({ before, after }) => [before, after]),
+    prices.before,
+    rates,
+  )
+  warmUp(
+    measured.map(({ before, after }) => [after, before]),
+    prices.after,
+    rates,
+  )
+  const rows = measured.map(({ before, after }) => ({
     before,
     after,
     grades: gradesOf(before.row, after.row),
@@ -49,8 +60,7 @@ export function compareRows(
     const isBeyondNoise = (figure: UsageFigure) => growths[figure] === null || noise[figure].isBeyond(growths[figure])
     return changeOf(before, after, grades, { thresholds, level: levels.each, isBeyondNoise })
   })
-  const usages = { before: rows.map(({ before }) => before), after: rows.map(({ after }) => after) }
-  const overall = overallChange(tests, usages, pooled, {
+  const overall = overallChange(tests, rows, pooled, {
     thresholds,
     level: rows.length > 1 ? levels.overall : 0,
     isBeyondNoise: (figure) => noise[figure].isBeyondOverall(),
@@ -61,20 +71,9 @@ export function compareRows(
   return { tests, overall, levels, lacking, examples: examplesOf(rows) }
 }
 
-function halvesOf(pairs: Matched['pairs'], prices: Runs<PriceList>, rates: Pricing['rates']): Runs<MeasuredRow>[] {
-  const calls = pairs.map(({ before, after }) => ({ before: callsOf(before), after: callsOf(after) }))
-  const warmedIn = (own: 'before' | 'after', other: 'before' | 'after') => {
-    const rows = calls.map((runs) => ({ own: runs[own], other: runs[other] }))
-    return warmed(rows, prices[own], rates)
-  }
-  const warm = { before: warmedIn('before', 'after'), after: warmedIn('after', 'before') }
-  return pairs.map((rows, at) => {
-    const half = (run: 'before' | 'after'): MeasuredRow => {
-      const own = calls[at]?.[run] ?? []
-      return { row: rows[run], calls: own, usage: usageOf(own), warmed: warm[run][at] ?? own }
-    }
-    return { before: half('before'), after: half('after') }
-  })
+function measure(row: DiffRow): MeasuredRow {
+  const usage = usageOf([row])
+  return { row, usage, warmed: usage }
 }
 
 /** The worst first. */

@@ -1,9 +1,24 @@
 import { groupBy } from '../../basics/groups.js'
 import { plural } from '../../basics/numbers.js'
-import type { Evidence } from '../../domain/schema.js'
-import { whyMissing } from '../../verdicts/trial.js'
+import type { Evidence, Execution } from '../../domain/schema.js'
+import { isGraded, isMissing } from '../../verdicts/trial.js'
+import { lackedRecording, repetitionsOf } from '../repetitions.js'
 import type { RowChange } from './change.js'
 import type { Matched } from './match.js'
+import { lossesFromReplacing } from './replaced.js'
+import type { DiffRow } from './rows.js'
+import type { Thresholds } from './usage.js'
+
+/** What the gate lets pass. */
+export interface Allowances {
+  thresholds: Thresholds
+  /** Tokens and costs that are not known in full. */
+  allowUnknown: boolean
+  /** A BEFORE that has nothing to compare with. */
+  optionalBefore: boolean
+  /** Added tests that are dearer or worse than those that are gone. */
+  allowReplaced: boolean
+}
 
 export const isPartial = ({ run }: Evidence): boolean => run.filtered || run.status === 'interrupted'
 
@@ -18,10 +33,14 @@ const failedWithoutCalls = ({ run, tests }: Evidence): number =>
 export function whyNotWhole(newer: Evidence): string | undefined {
   if (newer.run.failed_files || failedWithoutCalls(newer) > 0) return 'some tests of AFTER failed before their calls'
   if (isPartial(newer)) return 'AFTER ran only part of it. Give a run without filters, or the merge of all its shards'
-  return undefined
+  const isLost = (attempts: Execution[]) => attempts.some(isMissing) && !attempts.some(isGraded)
+  const lacking = newer.tests.filter(({ executions }) => repetitionsOf(executions).some(isLost))
+  return lacking.length > 0
+    ? `AFTER lacks results in ${some(lacking)}, which would have cost more. Run it again`
+    : undefined
 }
 
-export function lostScores(tests: readonly RowChange[]): string[] {
+function lostScores(tests: readonly RowChange[]): string[] {
   const losers = tests.filter(({ scores }) => scores.some(({ lost }) => lost))
   const name = losers[0]?.scores.find(({ lost }) => lost)?.name
   return losers.length > 0
@@ -30,7 +49,7 @@ export function lostScores(tests: readonly RowChange[]): string[] {
 }
 
 /** One line for each pair of judges. */
-export function changedJudges(tests: readonly RowChange[]): string[] {
+function changedJudges(tests: readonly RowChange[]): string[] {
   const named = (models: string[]) => models.join(' and ') || 'no model'
   const changed = tests.flatMap(({ id, judges }) =>
     judges ? { id, change: `from ${named(judges.before)} to ${named(judges.after)}` } : [],
@@ -42,7 +61,7 @@ export function changedJudges(tests: readonly RowChange[]): string[] {
 }
 
 /** The sides of an experiment are one test. */
-export function some(tests: readonly { id: string }[]): string {
+function some(tests: readonly { id: string }[]): string {
   const ids = [...new Set(tests.map(({ id }) => id))]
   return ids.length === 1 ? (ids[0] ?? '') : `${plural(ids.length, 'test')}, such as ${ids[0]}`
 }
@@ -51,7 +70,7 @@ export function some(tests: readonly { id: string }[]): string {
 export function doubtAboutSuite({ warnings, tests }: Evidence): string | undefined {
   const missed =
     warnings.some(({ code }) => code === 'replay_miss') ||
-    tests.some(({ executions }) => executions.some((execution) => whyMissing(execution) === 'recording'))
+    tests.some(({ executions }) => executions.some(lackedRecording))
   return missed ? 'a call had no recording' : undefined
 }
 
@@ -70,7 +89,14 @@ export function unknownFigures(tests: readonly RowChange[]): string[] {
   })
 }
 
-export function gapsOf(older: Evidence | null, newer: Evidence, matched: Matched, optionalBefore: boolean) {
+/** What could not be compared. A serious gap leaves a regression possible. */
+export function gapsOf(
+  older: Evidence | null,
+  newer: Evidence,
+  matched: Matched,
+  { tests, lacking }: { tests: RowChange[]; lacking: DiffRow[] },
+  allowed: Allowances,
+) {
   const { pairs, added, absent, unmeasured, withoutBaseline, missed, excluded } = matched
   const serious: string[] = []
   const harmless: string[] = []
@@ -78,7 +104,7 @@ export function gapsOf(older: Evidence | null, newer: Evidence, matched: Matched
 
   if (!older) harmless.push('there is no BEFORE, so nothing was compared')
   else if (pairs.length === 0 && absent.length + added.length > 0) {
-    const excused = optionalBefore && (added.length > 0 || absent.length === 0)
+    const excused = allowed.optionalBefore && (added.length > 0 || absent.length === 0)
     const kind = excused ? harmless : serious
     kind.push('the runs have no test in common that both could measure')
   }
@@ -95,11 +121,25 @@ export function gapsOf(older: Evidence | null, newer: Evidence, matched: Matched
   else if (warned('replay_miss')) serious.push('AFTER lacked a recording outside its tests. Record it with --mode auto')
   if (warned('journal_failed')) serious.push('AFTER could not save all of its calls. Run it again')
   if (unmeasured.length > 0) serious.push(`AFTER reached no verdict in ${some(unmeasured)}. Run it again`)
+  serious.push(...lostScores(tests), ...changedJudges(tests))
+  if (lacking.length > 0) serious.push(`AFTER lacks enough results to hide a loss in ${some(lacking)}. Run it again`)
 
   if (older?.run.status === 'interrupted') harmless.push(`BEFORE was interrupted: ${older.run.stop_reason}`)
   if (older?.run.filtered && added.length > 0) harmless.push('BEFORE was filtered, so the added tests may not be new')
   if (withoutBaseline.length > 0) harmless.push(`BEFORE reached no verdict in ${some(withoutBaseline)}`)
   if (isPartial(newer) && absent.length > 0) harmless.push(`${plural(absent.length, 'test')} did not run in AFTER`)
   if (excluded > 0) harmless.push(`the pass rates of AFTER leave out ${plural(excluded, 'execution')}`)
+  const renaming = allowed.allowReplaced ? harmless : serious
+  if (!isPartial(newer)) renaming.push(...doubtAboutReplaced(matched, allowed))
   return { serious, harmless }
+}
+
+/** A renamed test is one that is gone and one that was added, so what came must be no worse than what went. */
+function doubtAboutReplaced({ replaced }: Matched, { thresholds, allowUnknown }: Allowances): string[] {
+  const losses = lossesFromReplacing(replaced, thresholds, allowUnknown)
+  if (losses.length === 0) return []
+  const [fresh, gone] = [replaced.fresh, replaced.gone].map((rows) => some(rows.map(({ label }) => ({ id: label }))))
+  return [
+    `what was added (${fresh}) may be a new name for what is gone (${gone}), and it ${losses.join(' and ')}. Rename in a change of its own, or pass --allow-replaced`,
+  ]
 }

@@ -14,15 +14,15 @@ export function growthIn(
   after: MeasuredRow,
   rates: Record<string, Rates>,
 ): Growth | null {
-  const isReplayed = ({ calls }: MeasuredRow) => calls.every(({ record }) => record.origin === 'replay')
+  const isReplayed = ({ usage }: MeasuredRow) => usage.calls.every(({ record }) => record.origin === 'replay')
   if (before.row.trials.length + after.row.trials.length <= 2 || (isReplayed(before) && isReplayed(after))) return null
   const amountsIn = (half: MeasuredRow) =>
-    amountsOf(half, figure === 'tokens' ? ({ record }) => tokenSum(record.tokens) : evenCosts(half.warmed, rates))
+    amountsOf(half, figure === 'tokens' ? ({ record }) => tokenSum(record.tokens) : evenCosts(half.warmed.calls, rates))
   return growthOf(amountsIn(before), amountsIn(after))
 }
 
 function amountsOf({ row, warmed }: MeasuredRow, amountOf: (call: WeightedCall) => number): Amounts {
-  const calls = groupBy(warmed, (call) => call.trial)
+  const calls = groupBy(warmed.calls, (call) => call.trial)
   const cases = [...groupBy(row.trials, (trial) => trial.case)]
   return new Map(
     cases.map(([name, trials]) => [name, trials.map((trial) => sum(calls.get(trial)?.map(amountOf) ?? []))]),

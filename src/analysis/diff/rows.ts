@@ -1,12 +1,14 @@
 import { groupBy } from '../../basics/groups.js'
 import { recordsOf } from '../../domain/raw.js'
 import type { Evidence, Execution, Session } from '../../domain/schema.js'
-import { isGraded, whyMissing } from '../../verdicts/trial.js'
+import { lackedRecording, measuredRepetitions } from '../repetitions.js'
+
+export type Attempt = Session & Pick<Execution, 'attribution_doubt'>
 
 /** One repetition with all its attempts, since a retry is paid for too. */
 export interface Repetition {
   case: string | undefined
-  attempts: Session[]
+  attempts: Attempt[]
 }
 
 /** A plain test, one side of an `ab`, the hooks around an `ab`, or a file's calls outside its tests. */
@@ -14,7 +16,7 @@ export interface DiffRow {
   id: string
   side: string | null
   label: string
-  /** Only graded ones. An execution that the vendor turned away used little, and would make the test look cheap. */
+  /** Those that show what it uses. */
   trials: Repetition[]
   /** What is graded: nothing, for hooks. */
   executions: Execution[]
@@ -27,10 +29,8 @@ export interface DiffRow {
   maxScore: Record<string, number> | undefined
 }
 
-const isMiss = (execution: Execution): boolean => whyMissing(execution) === 'recording'
-
 /** Evidence may list a session only because it started a process, which then called nothing. */
-const isIdle = (session: Session): boolean => recordsOf(session).length === 0
+const isIdle = (session: Attempt): boolean => !session.attribution_doubt && recordsOf(session).length === 0
 
 const hasNothingToCompare = (execution: Execution): boolean =>
   execution.classification === 'passed' && !execution.scores && !execution.ungraded && isIdle(execution)
@@ -45,8 +45,8 @@ export function rowsOf({ tests, outside_tests }: Evidence): Map<string, DiffRow>
       if (side === null && own.every(hasNothingToCompare)) continue
       const hooks = sides !== undefined && side === null
       const label = sides ? `${id} [${side ?? 'shared hooks'}]` : id
-      const executions = hooks ? [] : own.filter((execution) => !isMiss(execution))
-      const [trials, misses] = [joinRetries(own), own.filter(isMiss).length]
+      const executions = hooks ? [] : own.filter((execution) => !lackedRecording(execution))
+      const [trials, misses] = [trialsIn(own), own.filter(lackedRecording).length]
       rows.set(label, { id, side, label, trials, executions, misses, stoppedEarly, interrupted, maxScore })
     }
   }
@@ -60,21 +60,8 @@ export function rowsOf({ tests, outside_tests }: Evidence): Map<string, DiffRow>
   return rows
 }
 
-function joinRetries(executions: Execution[]): Repetition[] {
-  const trials: { case: string | undefined; attempts: Execution[] }[] = []
-  const latest = new Map<string, Execution[]>()
-  for (const execution of executions) {
-    const position = `${execution.repetition} ${execution.case}`
-    const earlier = execution.attempt > 1 ? latest.get(position) : undefined
-    if (earlier) earlier.push(execution)
-    else {
-      const attempts = [execution]
-      latest.set(position, attempts)
-      trials.push({ case: execution.case, attempts })
-    }
-  }
-  return trials.filter(({ attempts }) => attempts.some(isGraded) && !attempts.some(isMiss))
-}
+const trialsIn = (executions: Execution[]): Repetition[] =>
+  measuredRepetitions(executions).map((attempts) => ({ case: attempts[0].case, attempts }))
 
 export const casesOf = ({ trials }: DiffRow): Set<string | undefined> => new Set(trials.map((trial) => trial.case))
 

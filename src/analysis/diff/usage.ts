@@ -1,8 +1,8 @@
 import { gapAdvice } from '../../domain/gaps.js'
 import type { Tokens, UsageRecord } from '../../domain/schema.js'
 import { lacksUsage, tokenSum, unknownTokens } from '../../domain/tokens.js'
-import type { WeightedCall } from './calls.js'
-import type { DiffRow } from './rows.js'
+import { callsOf, type WeightedCall } from './calls.js'
+import type { Attempt, DiffRow } from './rows.js'
 
 /** A figure that is exact, or else a lower bound with the reason that more is not known. */
 export interface Bound {
@@ -17,15 +17,23 @@ export interface BoundedUsage {
   replayed: boolean
 }
 
-export type UsageFigure = 'tokens' | 'cost'
+export const USAGE_FIGURES = ['tokens', 'cost'] as const
+export type UsageFigure = (typeof USAGE_FIGURES)[number]
+
+/** The growth per execution that is allowed, in percent. */
+export type Thresholds = Record<UsageFigure, number>
+
+/** The usage of some rows per execution, with the calls that it comes from. */
+export interface RowUsage extends BoundedUsage {
+  calls: WeightedCall[]
+}
 
 /** A row of one run, cut down to the cases that the other run has too. */
 export interface MeasuredRow {
   row: DiffRow
-  calls: WeightedCall[]
-  usage: BoundedUsage
-  /** The same calls with a cache as warm as the other run's. It is `calls` itself if none was colder. */
-  warmed: WeightedCall[]
+  usage: RowUsage
+  /** With a cache as warm as the other run's. It is `usage` itself if no call was colder. */
+  warmed: RowUsage
 }
 
 const noUsage = (): BoundedUsage => ({
@@ -35,19 +43,29 @@ const noUsage = (): BoundedUsage => ({
   replayed: false,
 })
 
-export function usageOf(calls: readonly WeightedCall[]): BoundedUsage {
+const MISATTRIBUTED = 'a call may belong to another test. Use usage.bind, or run them one at a time'
+
+export function usageOf(rows: readonly DiffRow[], calls = callsOf(rows)): RowUsage {
   const usage = noUsage()
+  let isInDoubt = rows.some(({ trials }) => trials.some(({ attempts }) => attempts.some(mayLackCall)))
   for (const { record, weight } of calls) {
-    if (record.attribution === 'uncertain') addUncertain(usage, record)
+    // A call that may be another test's adds nothing even to a lower bound.
+    if (record.attribution === 'uncertain') isInDoubt = true
     else addRecord(usage, record, weight)
+    if (record.origin === 'replay') usage.replayed = true
   }
-  return usage
+  if (isInDoubt) addDoubt(usage, MISATTRIBUTED)
+  return Object.assign(usage, { calls })
 }
 
+const mayLackCall = ({ attribution_doubt }: Attempt): boolean => attribution_doubt === true
+
 /** The usage of a suite's records. Whichever test made a call, it is the suite's. */
-export function usageOfSuite(records: readonly UsageRecord[]): BoundedUsage {
+export function usageOfSuite(records: readonly UsageRecord[], doubt?: string): BoundedUsage {
   const usage = noUsage()
   for (const record of records) addRecord(usage, record, 1)
+  usage.replayed = records.some(({ origin }) => origin === 'replay')
+  addDoubt(usage, doubt)
   return usage
 }
 
@@ -67,19 +85,15 @@ function addRecord(usage: BoundedUsage, record: UsageRecord, weight: number): vo
   addBound(usage.tokens, weight * tokenSum(record.tokens), doubt)
   addBound(usage.cost, weight * leastCostOf(record), doubt ?? doubtAboutCost(record))
   addCounters(usage.counters, record.tokens, weight)
-  if (record.origin === 'replay') usage.replayed = true
 }
 
 /** An estimate that may be too high, as for a flex call without its rate, is no lower bound. */
 const leastCostOf = ({ estimated_cost_usd, true_cost, reported_cost_usd = 0 }: UsageRecord): number =>
   true_cost ? Math.min(estimated_cost_usd ?? 0, reported_cost_usd) : (estimated_cost_usd ?? 0)
 
-/** The call may be another test's, so it adds nothing even to a lower bound. */
-function addUncertain(usage: BoundedUsage, record: UsageRecord): void {
-  const doubt = 'a call may belong to another test. Use usage.bind, or run them one at a time'
-  addBound(usage.tokens, 0, doubt)
-  addBound(usage.cost, 0, doubt)
-  if (record.origin === 'replay') usage.replayed = true
+function addDoubt({ tokens, cost }: BoundedUsage, doubt: string | undefined): void {
+  tokens.doubt ??= doubt
+  cost.doubt ??= doubt
 }
 
 function addBound(bound: Bound, known: number, doubt: string | undefined): void {
@@ -118,11 +132,11 @@ export function growthBetween(before: Bound, after: Bound, percent: number): 'gr
 
 /** True if nothing that is charged for grew past the threshold, so that the cost did not, whatever the rates are. */
 export function heldAtAnyRates(
-  before: readonly WeightedCall[],
-  after: readonly WeightedCall[],
+  { calls: before }: RowUsage,
+  { calls: after, tokens }: RowUsage,
   percent: number,
 ): boolean {
-  if (usageOf(after).tokens.doubt || after.some(({ record }) => record.other_charges?.length)) return false
+  if (tokens.doubt || after.some(({ record }) => record.other_charges?.length)) return false
   // Earlier releases recorded no vendor.
   const vendors = new Set(before.map(({ record }) => record.vendor))
   if (!vendors.has(undefined) && after.some(({ record }) => !vendors.has(record.vendor))) return false
@@ -133,20 +147,10 @@ export function heldAtAnyRates(
 function chargesOf(calls: readonly WeightedCall[]): Map<string, number> {
   const charges = new Map<string, number>()
   for (const { record, weight } of calls) {
-    const {
-      model,
-      service_tier,
-      region,
-      tokens,
-      media,
-      cache_write_1h,
-      web_searches,
-      premium_requests,
-      reported_cost_usd,
-    } = record
+    const { tokens, media, cache_write_1h, web_searches, premium_requests, reported_cost_usd } = record
     const amounts = { ...tokens, ...media, cache_write_1h, web_searches, premium_requests, reported_cost_usd }
     for (const [unit, amount] of Object.entries(amounts)) {
-      const charge = `${unit} ${service_tier} ${region} ${model}`
+      const charge = `${unit} ${record.service_tier} ${record.region} ${record.model}`
       if (amount) charges.set(charge, (charges.get(charge) ?? 0) + weight * amount)
     }
   }

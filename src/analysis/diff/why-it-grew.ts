@@ -1,0 +1,57 @@
+import { integer } from '../../basics/numbers.js'
+import { recordsOfAll } from '../../domain/raw.js'
+import type { CacheBreak } from '../../domain/schema.js'
+import { PriceList } from '../../pricing/price-list.js'
+import { costByPart, mainParts, partLabel } from '../cost-by-part.js'
+import type { Attempt, DiffRow } from './rows.js'
+
+/** Their tokens are in other parts too. They were paid for in full where the cache could have served them. */
+const MISSES: Record<CacheBreak['kind'], string> = {
+  model: 'cache misses from a changed model',
+  system: 'cache misses from a changed system prompt',
+  tools: 'cache misses from changed tools',
+  messages: 'cache misses from rewritten history',
+  expired: 'cache misses from an expired cache',
+  not_requested: 'cache misses from not asking for a cache',
+}
+
+/** Growth below this share of the largest is left out of a description. */
+const WORTH_A_MENTION = 0.1
+const MOST_MENTIONS = 3
+
+/** For example `results of search +24,051 tokens, output +3,000`. */
+export function whyItGrew(older: DiffRow, newer: DiffRow): string | null {
+  const attemptsOf = ({ trials }: DiffRow) => trials.flatMap(({ attempts }) => attempts)
+  const perExecution = (row: DiffRow) => Number((attemptsOf(row).length / row.trials.length).toFixed(1))
+  const [before, after] = [perExecution(older), perExecution(newer)]
+  const retries = after > before ? `retries: ${before} → ${after} attempts per execution` : ''
+
+  const growths = [...growthByPart(attemptsOf(older), attemptsOf(newer))].sort(([, a], [, b]) => b - a)
+  const least = Math.max(1, (growths[0]?.[1] ?? 0) * WORTH_A_MENTION)
+  const parts = growths
+    .filter(([, tokens]) => tokens >= least)
+    .slice(0, MOST_MENTIONS)
+    .map(([label, tokens], at) => `${label} +${integer(tokens)}${at === 0 ? ' tokens' : ''}`)
+  return [retries, parts.join(', ')].filter(Boolean).join('; ') || null
+}
+
+/** In tokens per attempt. Mocked calls are left out. */
+function growthByPart(before: Attempt[], after: Attempt[]): Map<string, number> {
+  const runs = [before, after].map((attempts) => ({
+    records: recordsOfAll(attempts).filter(({ origin }) => origin !== 'mock'),
+    divisor: attempts === before ? -attempts.length : attempts.length,
+  }))
+  // Against a run that has no breakdown, every part would seem to be new.
+  const hasParts = runs.every(({ records }) => records.length === 0 || records.some((each) => each.prompt_parts))
+  const growths = new Map<string, number>()
+  for (const { records, divisor } of runs) {
+    const add = (label: string, tokens: number) => growths.set(label, (growths.get(label) ?? 0) + tokens / divisor)
+    for (const part of mainParts(costByPart(records, new PriceList()))) {
+      add(hasParts || part.kind === 'output' ? partLabel(part) : 'prompts', part.tokens)
+    }
+    for (const { cache_break } of hasParts ? records : []) {
+      if (cache_break) add(MISSES[cache_break.kind], cache_break.tokens)
+    }
+  }
+  return growths
+}
