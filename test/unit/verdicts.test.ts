@@ -370,7 +370,7 @@ describe('an experiment that ran 80 of 200 cases', () => {
 
   test('counts what a side lacks among the cases that it ran', () => {
     const lossy = dataset(8, { lossy: (n) => (n < 2 ? { classification: 'infra_error' } : {}) })
-    expect(compared(lossy, { ...searched, min_pass_rate: 0.9 }).sides.lossy.failed_gates).toEqual([
+    expect(compared(lossy, { ...searched, min_pass_rate: 0.9, rank_by: null }).sides.lossy.failed_gates).toEqual([
       expect.stringContaining('lacks the results of 2 of the 8 cases that it ran'),
     ])
   })
