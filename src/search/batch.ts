@@ -42,13 +42,12 @@ export class Batch {
     return (this.depths[side]?.limit ?? 0) - this.depthOf(side)
   }
 
-  step(side: number, most = Number.POSITIVE_INFINITY): void {
-    const count = Math.min(this.stepAt(this.depthOf(side)), this.roomOf(side), most)
-    for (let at = 0; at < count; at++) this.chosen.push(side)
-    this.reached[side] = this.depthOf(side) + count
+  step(side: number): void {
+    const count = Math.min(this.stepAt(this.depthOf(side)), this.roomOf(side))
+    for (let at = 0; at < count; at++) this.add(side)
   }
 
-  /** Takes the sides that are least far a step further, until the batch is full or all have reached `depth`. */
+  /** Takes the sides that are least far one execution further, until the batch is full or all have reached `depth`. */
   level(sides: readonly number[], depth = Number.POSITIVE_INFINITY): void {
     while (!this.isFull) {
       const open = sides.filter((side) => this.roomOf(side) > 0 && this.depthOf(side) < depth)
@@ -57,7 +56,12 @@ export class Batch {
       const last = open.filter((side) => this.depthOf(side) === least)
       // Each round starts with another side, so that none always finds the prompt cache warm.
       const first = least % last.length
-      for (const side of [...last.slice(first), ...last.slice(0, first)]) this.step(side, depth - least)
+      for (const side of [...last.slice(first), ...last.slice(0, first)]) this.add(side)
     }
+  }
+
+  private add(side: number): void {
+    this.chosen.push(side)
+    this.reached[side] = this.depthOf(side) + 1
   }
 }
