@@ -23,6 +23,8 @@ export function fill(batch: Batch, survey: Survey, extent: Extent): void {
   addMostInformative(batch, survey, prospects, barOf(survey))
   if (!batch.isEmpty) return
 
+  const { bet } = survey.odds
+  if (bet !== undefined && survey.shortOfCases.has(bet)) batch.level([bet])
   const open = withOpenGates(survey)
   batch.level(open, CLEAN_RUN)
   // Only its last case settles a `minPassRate` of 1. That is too dear where the test never asked for the gate.
@@ -58,7 +60,7 @@ function withOpenGates(survey: Survey): number[] {
   const { odds, outlook } = survey
   const betCost = outlook.sides[odds.bet ?? -1]?.cost ?? Number.POSITIVE_INFINITY
   const concerned = outlook.sides.flatMap(({ eligible, cost }, side) => {
-    if (eligible && side !== odds.bet) return []
+    if (eligible && side !== odds.bet && !survey.shortOfCases.has(side)) return []
     const { gates } = survey.ifEnded(side)
     const failing = gates.filter(({ state }) => state !== 'passed')
     const isLost = failing.some(({ settled }) => settled)

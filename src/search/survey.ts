@@ -2,7 +2,7 @@ import { toNano } from '../domain/tally.js'
 import { mean, sum } from '../stats/intervals.js'
 import { betTermsOf, contenderOf } from '../verdicts/bet/contender.js'
 import { Odds, type Outlook, outlookOf } from '../verdicts/bet/outlook.js'
-import { type Figures, figuresOf, resultsOf } from '../verdicts/figures.js'
+import { type Figure, type Figures, figuresOf, mayLack, resultsOf } from '../verdicts/figures.js'
 import { Side } from '../verdicts/side.js'
 import { gradedOf, type Row, type Table, tableOf } from '../verdicts/table.js'
 import type { Finished, SearchTerms } from './terms.js'
@@ -17,6 +17,8 @@ export class Survey {
   readonly outlook: Outlook
   readonly odds: Odds
   readonly figures: Figures
+  /** The sides that lack too many of their results so far, and would not if they ran on. They stay in the race. */
+  readonly shortOfCases = new Set<number>()
   /** Holds only what ran, which keeps a survey quick however large the plan is. */
   private readonly table: Table<Finished>
   private readonly anySideCalls: boolean
@@ -33,7 +35,13 @@ export class Survey {
     this.table = { rules, rows, hasCases: experiment.cases !== undefined }
     this.anySideCalls = outcomes.some((own) => own.some((outcome) => outcome.own.tokens > 0))
     this.figures = figuresOf(this.table)
-    const contenders = rows.map((row) => contenderOf(this.sideOf(this.table, row), this.figures, judgesOf(row)))
+    const contenders = rows.map((row, at) => {
+      const side = this.sideOf(this.table, row)
+      const contender = contenderOf(side, this.figures, judgesOf(row))
+      if (!contender.lacksTooMuch || !this.canMakeUpForLack(side)) return contender
+      this.shortOfCases.add(at)
+      return { ...contender, eligible: true }
+    })
     this.outlook = outlookOf(contenders, betTermsOf(rules, this.figures))
     this.odds = new Odds(this.outlook)
   }
@@ -56,6 +64,13 @@ export class Survey {
     const [, ...beyondPassRate] = this.ifEnded(side).gates
     const passes = (row: Row) => gradedOf(row).every(({ classification }) => classification === 'passed')
     return beyondPassRate.every(({ settled }) => settled) && this.table.rows.every(passes)
+  }
+
+  private canMakeUpForLack(side: Side<Finished>): boolean {
+    const { cases, repeat = 1 } = this.terms.experiment
+    const fitsAllCases = (figure: Figure) => mayLack(side.results(figure).lacking, cases?.length ?? repeat)
+    const hasFailed = side.gates.some(({ state }) => state === 'failed')
+    return side.hasPassed && !hasFailed && this.figures.deciding.every(fitsAllCases)
   }
 
   private sideOf(table: Table, row: Row<Finished>): Side<Finished> {

@@ -100,6 +100,10 @@ export interface Results extends Sample {
 
 const SHARE_THAT_MAY_LACK = 1 / 20
 
+/** Whether a side may lack so many results among so many cases. */
+export const mayLack = (lacking: number, cases: number): boolean =>
+  lacking <= Math.max(1, cases * SHARE_THAT_MAY_LACK) + 1e-9
+
 /** Reads anything from a row's graded executions, such as a figure or a cost, and averages it within each case. */
 export function resultsOf<T>(
   { hasCases }: Pick<Table, 'hasCases'>,
@@ -123,7 +127,7 @@ export function resultsOf<T>(
     for (const value of known) values.push(value)
     if (known.length > 0) means.set(name, mean(known))
   }
-  const lacksTooMuch = lacking > Math.max(1, sampled * SHARE_THAT_MAY_LACK) + 1e-9
+  const lacksTooMuch = !mayLack(lacking, sampled)
   return {
     values,
     units: [...means.values()],

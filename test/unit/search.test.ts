@@ -72,8 +72,28 @@ test('without prices, tokens lead to the same choices as dollars would', () => {
   expect(run.search.standing().cost_unit).toBe('tokens')
 })
 
+const refused = { usd: 0, tokens: 0, classification: 'infra_error', missing: 'vendor', scores: undefined }
+
+test.for([2, 5, 7])('the side to ship is still the bet after an outage in its first %i cases of 150', (lost) => {
+  const hit = changed((side, at) => (side === 1 && at < lost ? refused : {}))
+  const full = runSearch(DESIGN, hit)
+  const inRounds = runSearch(DESIGN, hit, { inRounds: true, lanes: Number.POSITIVE_INFINITY })
+  expect([full, inRounds].map((run) => run.comparison().best_bet.side)).toEqual(['buy', 'buy'])
+})
+
+test('an outage that takes the first 10 cases of every side fails no gate', () => {
+  const hit = changed((_, at) => (at < 10 ? refused : {}))
+  const { sides } = runSearch(DESIGN, hit, { inRounds: true, lanes: Number.POSITIVE_INFINITY }).comparison()
+  expect(Object.values(sides).flatMap(({ failed_gates }) => failed_gates)).toEqual([])
+})
+
+test('a small max_usd is shared among the sides, in rounds too', () => {
+  const design = { sides: ['a', 'b', 'c'], cases: 40, maxUsd: 0.015 }
+  const { depths } = runSearch(design, () => ({ usd: 0.001 }), { inRounds: true, lanes: Number.POSITIVE_INFINITY })
+  expect(Math.min(...Object.values(depths))).toBeGreaterThanOrEqual(3)
+})
+
 test('a side that the vendor keeps refusing is not run to the end', () => {
-  const refused = { usd: 0, tokens: 0, classification: 'infra_error', missing: 'vendor', scores: undefined }
   expect(
     runSearch(
       DESIGN,
