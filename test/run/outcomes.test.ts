@@ -27,3 +27,12 @@ test.for([
   const { code, output } = await project({ 'vitest.config.js': config({}, { rateLimit }) }).cli('run')
   expect([code, output]).toEqual([2, expect.stringContaining(message)])
 })
+
+test.for([1, 2])('an execution of test.fails passes only if its body fails, with repeat %i', async (repeat) => {
+  const app = projectOf('outcomes/expected-failures.js', (await vendor()).env)
+  const { evidence } = await app.run([], { QUICKSTARTED_REPEAT: String(repeat) })
+  expect(evidence.tests.map((each) => [each.outcome, each.pass_rate, each.executions.length])).toEqual([
+    ['passed', 1, repeat],
+    ['failed', 0, repeat],
+  ])
+})

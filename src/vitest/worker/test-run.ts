@@ -260,7 +260,8 @@ export class TestRun implements TestHandle {
   private endAttempt(retrying: boolean): void {
     const { attempt, task } = this
     if (!attempt || attempt.isOver) return
-    const failed = (this.threw || this.hasNewErrors()) !== Boolean(task.fails)
+    // By now Vitest may have turned the result of `test.fails` round, errors and all.
+    const failed = task.fails ? !(this.threw ?? this.hasNewErrors()) : this.threw || this.hasNewErrors()
     const unexpectedPass = failed && task.fails ? new Error('The test was expected to fail') : undefined
     attempt.end(this.skipVerdict() ?? (failed ? 'failed' : 'passed'), unexpectedPass ?? this.firstError)
     this.failedRepetition ||= failed && !retrying
