@@ -1,4 +1,4 @@
-import { LIKELY } from '../verdicts/bet/outlook.js'
+import { FEWEST_UNITS, LIKELY } from '../verdicts/bet/outlook.js'
 import type { Batch } from './batch.js'
 import { sidesForProof } from './proof.js'
 import { type Extent, Prospects } from './prospects.js'
@@ -13,12 +13,15 @@ const BAR = 2
 const NARROW_MARGIN = { below: 0.05, factor: 0.1 }
 /** So many passes in a row show, at 95%, that a side passes 95% of its cases. */
 const CLEAN_RUN = 59
+/** A side whose executions tell nothing is given up after so many. */
+const MOST_TRIES = 24
 
 /**
  * Fills a batch with what could change the choice or, failing that, with what the gates need or a cheap proof.
  * It stays empty if nothing is worth its price.
  */
 export function fill(batch: Batch, survey: Survey, extent: Extent): void {
+  addForUnknownSides(batch, survey)
   const prospects = new Prospects(survey, batch, extent)
   addMostInformative(batch, survey, prospects, barOf(survey))
   if (!batch.isEmpty) return
@@ -31,6 +34,14 @@ export function fill(batch: Batch, survey: Survey, extent: Extent): void {
   const mayStop = (side: number) => survey.hasOnlyDefaultGateOpen(side) && !prospects.isCheapToFinish([side])
   batch.level(open.filter((side) => !mayStop(side)))
   if (batch.isEmpty) batch.level(sidesForProof(survey, prospects))
+}
+
+/** An outage may end, and a score may come only with some cases. Neither is a reason to leave a side behind. */
+function addForUnknownSides(batch: Batch, survey: Survey): void {
+  for (const [side, { units }] of survey.outlook.sides.entries()) {
+    if (units === 0 || survey.isMostlyMissing(side)) batch.level([side], MOST_TRIES)
+    else if (units < FEWEST_UNITS && batch.depthOf(side) === batch.depths[side]?.seen) batch.step(side)
+  }
 }
 
 function barOf({ odds, outlook }: Survey): number {

@@ -1,5 +1,4 @@
 import { digest } from '../basics/hash.js'
-import { isMissing } from '../verdicts/trial.js'
 import { Batch } from './batch.js'
 import { fill } from './policy.js'
 import type { Extent } from './prospects.js'
@@ -10,8 +9,6 @@ import type { Ending, Finished, SearchTerms, Slot, SlotResult, Standing, Trail }
 
 /** Every side runs this many cases before any is left behind. */
 const WARM_UP = 8
-/** One that lacks most of its results fails the test, so it gets this many, in case the vendor recovers. */
-const WARM_UP_AFTER_OUTAGE = 24
 /**
  * How many of the latest executions a choice does without. 16 lanes start about `most` while one call takes ten times
  * as long as the others. A small experiment cannot spare so many, and does without this share of its plan.
@@ -170,11 +167,7 @@ export class Search {
     const { tracks, recorded } = this
     const sides = tracks.map((_, side) => side)
     const batch = this.newBatch()
-    if (!recorded) {
-      batch.level(sides, WARM_UP)
-      const hitByOutage = sides.filter((side) => isMostlyMissing(tracks[side]?.outcomes ?? []))
-      batch.level(hitByOutage, WARM_UP_AFTER_OUTAGE)
-    }
+    if (!recorded) batch.level(sides, WARM_UP)
     if (!batch.isEmpty) return batch.chosen
     // The lag can hide most of the warm-up. A recorded search needs no survey, as its depths are the limits.
     const isTooEarly = tracks.some(({ outcomes, limit }) => outcomes.length < Math.min(WARM_UP / 2, limit))
@@ -224,6 +217,3 @@ export class Search {
     return digest(JSON.stringify([settings, results]))
   }
 }
-
-const isMostlyMissing = (outcomes: readonly Finished[]): boolean =>
-  outcomes.filter(isMissing).length > outcomes.length / 2

@@ -5,6 +5,7 @@ import { Odds, type Outlook, outlookOf } from '../verdicts/bet/outlook.js'
 import { type Figure, type Figures, figuresOf, mayLack, resultsOf } from '../verdicts/figures.js'
 import { Side } from '../verdicts/side.js'
 import { gradedOf, type Row, type Table, tableOf } from '../verdicts/table.js'
+import { isMissing } from '../verdicts/trial.js'
 import type { Finished, SearchTerms } from './terms.js'
 
 /** Until cases have been repeated, a repetition is taken to tell half as much as a new case, with the weight of five. */
@@ -61,9 +62,16 @@ export class Survey {
   hasOnlyDefaultGateOpen(side: number): boolean {
     if (!this.terms.experiment.min_pass_rate_is_default) return false
     // The pass rate is a side's first gate.
-    const [, ...beyondPassRate] = this.ifEnded(side).gates
+    const [passRate, ...beyondPassRate] = this.ifEnded(side).gates
+    if (passRate?.state !== 'passed') return false
     const passes = (row: Row) => gradedOf(row).every(({ classification }) => classification === 'passed')
     return beyondPassRate.every(({ settled }) => settled) && this.table.rows.every(passes)
+  }
+
+  /** Whether most of what the side has run went missing. */
+  isMostlyMissing(side: number): boolean {
+    const outcomes = this.outcomes[side] ?? []
+    return outcomes.filter(isMissing).length > outcomes.length / 2
   }
 
   private canMakeUpForLack(side: Side<Finished>): boolean {

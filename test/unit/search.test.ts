@@ -75,7 +75,8 @@ test('without prices, tokens lead to the same choices as dollars would', () => {
 const refused = { usd: 0, tokens: 0, classification: 'infra_error', missing: 'vendor', scores: undefined }
 
 test.for([2, 5, 7])('the side to ship is still the bet after an outage in its first %i cases of 150', (lost) => {
-  const hit = changed((side, at) => (side === 1 && at < lost ? refused : {}))
+  const ofBuy = (at) => (at < lost ? refused : { scores: { quality: Number(at % 8 > 0) } })
+  const hit = changed((side, at) => (side === 1 ? ofBuy(at) : {}))
   const full = runSearch(DESIGN, hit)
   const inRounds = runSearch(DESIGN, hit, { inRounds: true, lanes: Number.POSITIVE_INFINITY })
   expect([full, inRounds].map((run) => run.comparison().best_bet.side)).toEqual(['buy', 'buy'])
@@ -86,6 +87,22 @@ test('an outage that takes the first 10 cases of every side fails no gate', () =
   const { sides } = runSearch(DESIGN, hit, { inRounds: true, lanes: Number.POSITIVE_INFINITY }).comparison()
   expect(Object.values(sides).flatMap(({ failed_gates }) => failed_gates)).toEqual([])
 })
+
+test('a side that lacks too much after 59 clean cases runs on, under the default gate too', () => {
+  const ofDear = (at) => (at % 2 === 0 && at < 10 ? refused : { scores: { quality: 0 } })
+  const hit = changed((side, at) => (side === 0 ? ofDear(at) : {}))
+  const { sides } = runSearch({ sides: SIDES, cases: 150 }, hit).comparison()
+  expect([sides.dear.failed_gates, sides.dear.coverage.run >= 95]).toEqual([[], true])
+})
+
+test.for([false, true])(
+  'a ranking score that one case in twelve gives still leads to a bet, in rounds: %s',
+  (inRounds) => {
+    const rarely = changed((side, at) => ({ scores: at % 12 === 11 ? { rare: RATES[side] } : {} }))
+    const run = runSearch({ ...DESIGN, rank_by: 'rare' }, rarely, { inRounds, lanes: Number.POSITIVE_INFINITY })
+    expect(['buy', 'dear']).toContain(run.comparison().best_bet?.side)
+  },
+)
 
 test('a small max_usd is shared among the sides, in rounds too', () => {
   const design = { sides: ['a', 'b', 'c'], cases: 40, maxUsd: 0.015 }

@@ -11,7 +11,7 @@ export const LIKELY = 0.75
 /** As a share of the likeliest side's chance. */
 const NEARLY_AS_LIKELY = 0.75
 /** With fewer cases than this, a chance would say more about our assumptions than about the side. */
-const FEWEST_UNITS = 3
+export const FEWEST_UNITS = 3
 
 /** One side, as the bet sees it. */
 export interface SideEstimate {
