@@ -7,10 +7,18 @@ import { namedValuesIn } from './named-values.js'
 import { asInJson } from './patterns.js'
 import { forEachLeaf } from './places.js'
 import { remembered } from './remembered.js'
-import { isFiller, isSecretParameter, isSecretVariable, namesPassword, secrecyOf } from './secret-names.js'
+import {
+  isFiller,
+  isSecretParameter,
+  isSecretVariable,
+  namesPassword,
+  secrecyOf,
+  withoutScheme,
+} from './secret-names.js'
 
 // The credentials that are known by their value, before any body is read.
 
+/** For transports that cannot list a request's headers. */
 const SECRET_HEADERS = [
   'authorization',
   'proxy-authorization',
@@ -45,12 +53,21 @@ const credential = (value: string, shortest: number): Credential => ({
   isPlaceholder: value.length < shortest || isFiller(value),
 })
 
-export const withoutScheme = (value: string): string => value.replace(/^(?:Bearer|Basic|Token) /i, '')
+/** A name such as `PROMPT_KEY` does not settle whether words are a credential. */
+function namedCredential(name: string, value: string, shortest: number): Credential {
+  const own = credential(withoutScheme(value.trim()), shortest)
+  return { ...own, mayBeSetting: secrecyOf(name) !== 'certain' && !own.isPlaceholder && WORDS.test(value) }
+}
 
-export function credentialsOf({ header, path }: Pick<ModelRequest, 'header' | 'path'>): Credential[] {
+export type RequestHead = Pick<ModelRequest, 'header' | 'headerNames' | 'path'>
+
+export function credentialsOf({ header, headerNames, path }: RequestHead): Credential[] {
+  const headers = headerNames?.().filter((name) => secrecyOf(name)) ?? SECRET_HEADERS
   const query = [...new URLSearchParams(path.split('?')[1])].filter(([name]) => isSecretParameter(name))
-  const values = [...SECRET_HEADERS.map((name) => header(name) ?? ''), ...query.map(([, value]) => value)]
-  return values.filter(Boolean).map((value) => credential(withoutScheme(value), SHORTEST_KEY))
+  return [
+    ...headers.map((name) => namedCredential(name, header(name) ?? '', SHORTEST_KEY)),
+    ...query.map(([, value]) => credential(withoutScheme(value), SHORTEST_KEY)),
+  ].filter(({ value }) => value)
 }
 
 interface Learnt {
@@ -104,9 +121,7 @@ function secretsAmong(environment: NodeJS.ProcessEnv): Credential[] {
     if (!value) return []
     const inside = passwordsInside(value)
     if (!isSecretVariable(name) || (isAbsolute(value) && existsSync(value))) return inside
-    const own = credential(withoutScheme(value.trim()), namesPassword(name) ? SHORTEST_PASSWORD : SHORTEST_KEY)
-    own.mayBeSetting = secrecyOf(name) !== 'certain' && !own.isPlaceholder && WORDS.test(value)
-    return [own, ...inside]
+    return [namedCredential(name, value, namesPassword(name) ? SHORTEST_PASSWORD : SHORTEST_KEY), ...inside]
   })
 }
 

@@ -1,6 +1,6 @@
 import { unescape as decodeUrl } from 'node:querystring'
 import { positionsIn, quotedParts, withoutEscapes } from './quoted-text.js'
-import { isSecretVariable, looksGenerated, namesPassword, secrecyOf } from './secret-names.js'
+import { isSecretVariable, looksGenerated, namesPassword, SCHEME, secrecyOf } from './secret-names.js'
 import { isOrdinaryWord, isReference, startsWithCode } from './source-code.js'
 import {
   indentedLines,
@@ -17,11 +17,11 @@ import {
 
 const MAY_HOLD_ONE = /key|token|secret|pass|pw|auth|cookie|credential|salt|dsn|connection|_pat\b|@| -[apu]| --user/i
 const NAME =
-  /(?<![\w.-])[\w.-]{0,80}?(?:key|token|secret|pass|pw|auth|cookie|credential|salt|dsn|connection|_pat)[\w.-]{0,80}/gi
+  /(?<![\w.-])(?:(?:api|access|auth|secret|private) (?=key|token)|[\w.-]{0,80}?)(?:key|token|secret|pass|pw|auth|cookie|credential|salt|dsn|connection|_pat)[\w.-]{0,80}/gi
 /** As `grep --color` prints them around a name. */
 const COLOURS = String.raw`(?:\x1b\[[\d;]{0,12}[mK]){0,4}`
 const SIGN = new RegExp(
-  String.raw`${COLOURS}["'\x60*]{0,2}\]?(?:: ?[a-zA-Z]{3,6} = |[ \t]{0,80}(?::=|=>(?= )|[:=])${COLOURS}[ \t]{0,80})${COLOURS}`,
+  String.raw`${COLOURS}["'\x60*]{0,2}\]?(?:: ?[a-zA-Z]{3,6} = |[ \t]{0,80}(?::=|=>(?= )|[:=：])${COLOURS}[ \t]{0,80})${COLOURS}`,
   'y',
 )
 /** What may stand before a name that opens its line: indentation, a line number, and the mark of a list or a diff. */
@@ -34,14 +34,16 @@ const DEEPEST_QUOTING = 8
 const AFTER_FLAG = /["']?(?:,\s*|[ \t]+(?:\\\r?\n\s*)?)(?!--?[a-z][a-z-]*(?:[\s="']|$))/y
 const VALUE_FIELD = /["']?,?\s+["']?value["']?\s*[:=] *|["'],["']value["']:/iy
 const XML_CONTENT = />(?<value>[^\n]{1,1024}?)<\//y
-/** A sentence, a table's next cell, SQL's `PASSWORD '…'`, or a call such as `define('PASSWORD', '…')`. */
-const IN_PASSING = / is:? |[*`]{0,2} +\| +| (?=')|["'], ?(?=["'])/y
+/** A sentence, a table's next cell, SQL's `PASSWORD '…'`, `define('PASSWORD', '…')`, `setPassword('…')` or `KEY ?? '…'`. */
+const IN_PASSING = / is:? |[*`]{0,2} +\| +| (?=')|(?:["'], ?|\(|(?:["'][)\]])? (?:\?\?|\|\||or) )(?=["'])/y
+/** A Dockerfile, a shell, C and `.netrc` put only a space between a name and its value. */
+const BEFORE_BARE_NAME = /(?:ENV |set |#define |login \S+\s+)$/
 const FIELD_NAME = /^`?[a-z]{2,}(?:[_A-Z][a-z]{2,})+`?$|^\|$/
 const SPACES = /[ \t]+/y
 
 /** Programs whose flag for a password is one letter. */
 const SHORT_FLAG =
-  /\b(?:(?:mysql\w*|mariadb)\b.{0,200}? -p(?=\S)|(?:sshpass|docker login|mongo\w*)\b.{0,200}? -p ?|redis-cli\b.{0,200}? -a |curl\b.{0,400}? (?:-u ?|--user[ =])(?:["']?[^\s:]{0,100}:))/g
+  /\b(?<program>(?:mysql\w*|mariadb)\b.{0,200}? -p(?=\S)|(?:sshpass|docker login|mongo\w*)\b.{0,200}? -p ?|redis-cli\b.{0,200}? -a |curl\b.{0,400}? (?:-u ?|--user[ =])(?:["']?[^\s:]{0,100}:))/g
 /** The password runs to the last `@`, since people seldom escape it. A port and a path are no password. */
 const IN_URL = /(?:(?<!https?):\/\/[^\s/:@]{0,100}:|:\/\/[^\s/:@]{0,100}:(?!\d+[/?#]))(?<value>\S{1,200})@(?=[\w[])/g
 
@@ -81,7 +83,7 @@ function valuesAt(text: string, match: RegExpExecArray): Secret[] {
   const end = match.index + match[0].length
   const inUrl = match.groups?.value
   if (inUrl) return [{ start: end - 1 - inUrl.length, end: end - 1, readings: [decodeUrl(inUrl)] }]
-  if (match[0].includes(' ')) return [argumentAt(text, end)]
+  if (match.groups?.program) return [argumentAt(text, end)]
 
   const name = match[0]
   if (!secrecyOf(name) && !isVariable(name)) return []
@@ -104,7 +106,7 @@ function valuesWithoutSign(text: string, name: string, before: string, end: numb
   if (field) return [quotedValue(text, field) ?? valueToLineEnd(text, field)]
   const content = before.endsWith('<') && matchAt(XML_CONTENT, text, end)?.groups?.value
   if (content) return [{ start: end + 1, end: end + 1 + content.length }]
-  const argument = (isFlag && after(AFTER_FLAG)) || (/(?:ENV|set|login \S+) $/.test(before) && after(SPACES))
+  const argument = (isFlag && after(AFTER_FLAG)) || (BEFORE_BARE_NAME.test(before) && after(SPACES))
   if (argument) return [argumentAt(text, argument)]
 
   const said = after(IN_PASSING)
@@ -168,7 +170,7 @@ function assignedValues(text: string, assignment: NamedValue): Secret[] {
   if (sign === '=' && /; ?$/.test(before)) return [valueToSemicolon(text, at)]
   if (sign.includes(':') && /\{[^}\n]*$/.test(before)) return [valueToComma(text, at)]
 
-  const value = valueToSpace(text, at + (matchAt(/(?:Bearer|Basic|Token) /y, text, at)?.[0].length ?? 0))
+  const value = valueToSpace(text, at + (SCHEME.exec(text.slice(at, at + 10))?.[0].length ?? 0))
   const word = text.slice(value.start, value.end)
   const mayBeWord = sign === '=' || (namesPassword(name) && name.toLowerCase() !== 'secret')
   return isOrdinaryWord(word) || (isPlainWord(word) && !mayBeWord) ? [] : [value]

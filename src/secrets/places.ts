@@ -37,18 +37,16 @@ const agree = (path: Place, place: Place): boolean =>
  * A JSON value in which `change` has replaced every string, number, boolean and `null`. Parts that stay the same are
  * shared with the given value. `place` is one list that changes as the walk goes on, so copy it to keep it.
  */
-export function mapLeaves(value: unknown, change: (leaf: unknown, place: Place) => unknown): unknown {
+export function mapLeaves(value: unknown, change: (leaf: unknown, place: Place, holder?: object) => unknown): unknown {
   const place: string[] = []
-  const walk = (item: unknown): unknown => {
-    if (typeof item !== 'object' || item === null) return change(item, place)
-    if (place.length === LIMITS.recordedDepth) {
-      throw new Error(`the call's JSON is nested deeper than the limit of ${LIMITS.recordedDepth}`)
-    }
+  const walk = (item: unknown, holder?: object): unknown => {
+    if (typeof item !== 'object' || item === null) return change(item, place, holder)
+    checkDepth(place.length)
     const fields = item as Record<string, unknown>
     let copy: Record<string, unknown> | undefined
     for (const key of Object.keys(fields)) {
       place.push(key)
-      const changed = walk(fields[key])
+      const changed = walk(fields[key], item)
       place.pop()
       if (changed === fields[key]) continue
       copy ??= (Array.isArray(item) ? [...item] : { ...item }) as Record<string, unknown>
@@ -57,6 +55,33 @@ export function mapLeaves(value: unknown, change: (leaf: unknown, place: Place) 
     return copy ?? item
   }
   return walk(value)
+}
+
+/** A key of any other form is data, as in `{ "ann@shop.example": 3 }`. */
+const FIELD_NAME = /^(?:[a-z_-]+|[a-z_$][\w$-]{0,29})$/i
+
+/** A JSON value in which `change` has replaced every key that is data. Keys that become equal are numbered. */
+export function mapDataKeys(value: unknown, change: (key: string) => string, depth = 0): unknown {
+  if (typeof value !== 'object' || value === null) return value
+  checkDepth(depth)
+  if (Array.isArray(value)) {
+    const items = value.map((item) => mapDataKeys(item, change, depth + 1))
+    return items.some((item, at) => item !== value[at]) ? items : value
+  }
+  const uses = new Map<string, number>()
+  let isChanged = false
+  const entries = Object.entries(value).map(([key, field]) => {
+    const [name, changed] = [FIELD_NAME.test(key) ? key : change(key), mapDataKeys(field, change, depth + 1)]
+    const use = (uses.get(name) ?? 0) + 1
+    uses.set(name, use)
+    isChanged ||= name !== key || changed !== field
+    return [use === 1 ? name : `${name} ${use}`, changed]
+  })
+  return isChanged ? Object.fromEntries(entries) : value
+}
+
+function checkDepth(depth: number): void {
+  if (depth === LIMITS.recordedDepth) throw new Error(`the call's JSON is nested deeper than the limit of ${depth}`)
 }
 
 export function forEachLeaf(value: unknown, visit: (leaf: unknown, place: Place) => void): void {

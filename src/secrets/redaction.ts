@@ -1,17 +1,17 @@
+import { object, text } from '../basics/json.js'
 import type { PathOrPattern } from '../domain/options.js'
-import type { ModelRequest } from '../wire/request.js'
 import { applyEdits, type Edit, joinSpans, type TextSpan } from './edits.js'
 import {
   type Credential,
   credentialsOf,
   parentsSecretsIn,
+  type RequestHead,
   secretsInEnvironment,
-  withoutScheme,
 } from './known-secrets.js'
 import { KnownValues, SPELLINGS } from './known-values.js'
-import { mapLeaves, type Place, Selection } from './places.js'
-import { isFiller, isSecretParameter, looksGenerated, namesPassword, secrecyOf } from './secret-names.js'
-import { secretsIn, secretsInAddress, secretsInAnswer } from './secret-shapes.js'
+import { mapDataKeys, mapLeaves, type Place, Selection } from './places.js'
+import { isFiller, isSecretParameter, looksGenerated, namesPassword, secrecyOf, withoutScheme } from './secret-names.js'
+import { keysIn, secretsIn, secretsInAddress, secretsInAnswer } from './secret-shapes.js'
 import { isOrdinaryWord } from './source-code.js'
 import type { Secret } from './values.js'
 
@@ -47,7 +47,7 @@ export class Redactor {
   /** `seen` carries secrets from call to call. A judge's prompt, say, may quote a password without its name. */
   constructor(
     redact: readonly PathOrPattern[] = [],
-    request?: Pick<ModelRequest, 'header' | 'path'>,
+    request?: RequestHead,
     private readonly seen = new Set<string>(),
   ) {
     this.selection = new Selection(redact)
@@ -61,14 +61,25 @@ export class Redactor {
   value<T>(body: T): T {
     for (const value of parentsSecretsIn(body)) this.known.add(value)
     // A value may be repeated before the place that shows it to be a secret, which takes a second pass.
+    const blank = () => mapLeaves(body, (leaf, place, holder) => this.blankLeaf(leaf, place, holder)) as T
     const seenBefore = this.known.size
     const takenBefore = [...this.taken]
-    const blanked = mapLeaves(body, (leaf, place) => this.blankLeaf(leaf, place))
-    if (this.known.size === seenBefore) return blanked as T
+    const blanked = blank()
+    if (this.known.size === seenBefore) return blanked
     // Numbering starts again, so that it is the same whether or not a value was known beforehand.
     this.taken.clear()
     for (const [value, number] of takenBefore) this.taken.set(value, number)
-    return mapLeaves(body, (leaf, place) => this.blankLeaf(leaf, place)) as T
+    return blank()
+  }
+
+  /** Blanks the keys of objects, which `value` leaves, so that places in its result are those of the given body. */
+  keys<T>(body: T): T {
+    return mapDataKeys(body, (key) => blankSpans(key, [...this.chosenIn(key), ...keysIn(key)])) as T
+  }
+
+  /** A path, or a tool's name, without secrets. Answers refer to the body's secrets by number, so these are not counted. */
+  name(name: string): string {
+    return blankSpans(name, this.secretsIn(name, [], secretsInAnswer))
   }
 
   /** A body without what may differ between a recording and its replay: the run's own credentials, and `redact`. */
@@ -84,13 +95,7 @@ export class Redactor {
       const isSetting = !CONVERSATION.test(place[0] ?? 'messages')
       if (isSetting && isCredentialAt(place)) return REDACTED
       const inAddress = isSetting && isToolServer(place) ? secretsInAddress(leaf) : []
-      const spans = joinSpans([...this.chosenIn(leaf), ...credentials.spansIn(leaf), ...inAddress])
-      return spans.length === 0
-        ? leaf
-        : applyEdits(
-            leaf,
-            spans.map((span) => ({ ...span, text: REDACTED })),
-          )
+      return blankSpans(leaf, [...this.chosenIn(leaf), ...credentials.spansIn(leaf), ...inAddress])
     }) as T
   }
 
@@ -119,24 +124,22 @@ export class Redactor {
     return number ? `[redacted ${number} of ${this.taken.size}${spelling}]` : REDACTED
   }
 
-  private blankLeaf(leaf: unknown, place: Place): unknown {
-    if (this.selection.covers(place)) return typeof leaf === 'string' ? this.take(leaf) : REDACTED
-    if (typeof leaf === 'number' && leaf >= 1000 && namesPassword(place.at(-1) ?? '')) return this.take(String(leaf))
+  private blankLeaf(leaf: unknown, place: Place, holder: object | undefined): unknown {
+    const key = place.at(-1) ?? ''
+    const isChosen = this.selection.covers(place)
+    if (typeof leaf === 'number' && leaf >= 1000 && (isChosen || namesPassword(key))) return this.take(String(leaf))
+    if (isChosen) return typeof leaf === 'string' ? this.take(leaf) : REDACTED
     if (typeof leaf !== 'string' || leaf === '') return leaf
-    const secrecy = secrecyAt(place)
+    const secrecy = secrecyOf(nameBeside(key, holder)) === 'certain' ? 'certain' : secrecyAt(place)
     if (secrecy === 'certain' || (secrecy && looksGenerated(leaf))) return this.take(withoutScheme(leaf))
-    if (isHeader(place)) return isSecretParameter(place.at(-1) ?? '') ? this.take(withoutScheme(leaf)) : REDACTED
+    if (isHeader(place)) return isSecretParameter(key) ? this.take(withoutScheme(leaf)) : REDACTED
 
     const secrets = this.secretsIn(leaf, place, secretsIn)
-    if (secrets.length === 0) return leaf
     for (const { start, end, readings = [] } of secrets.toSorted((a, b) => a.start - b.start)) {
       const found = leaf.slice(start, end)
       for (const value of [this.known.read(found).value, ...readings]) this.take(withoutScheme(value))
     }
-    return applyEdits(
-      leaf,
-      joinSpans(secrets).map((span) => ({ ...span, text: REDACTED })),
-    )
+    return blankSpans(leaf, secrets)
   }
 
   private secretsIn(text: string, place: Place, search: (text: string) => readonly Secret[]): readonly Secret[] {
@@ -170,6 +173,18 @@ export function editsToFill(text: string, values: readonly string[]): Edit[] {
     const spelled = value === undefined ? undefined : SPELLINGS[spelling]?.(value)
     return { start: index, end: index + mark.length, text: spelled ?? REDACTED }
   })
+}
+
+function blankSpans(text: string, spans: readonly TextSpan[]): string {
+  const edits = joinSpans(spans).map((span) => ({ ...span, text: REDACTED }))
+  return edits.length === 0 ? text : applyEdits(text, edits)
+}
+
+/** The name that a value's neighbour gives it, as in `{ name, value }` or `['--password', value]`. */
+function nameBeside(key: string, holder: object | undefined): string {
+  if (Array.isArray(holder)) return /^--[\w-]+$/.exec(text(holder[Number(key) - 1]) ?? '')?.[0] ?? ''
+  const fields = object(holder)
+  return (/^value$/i.test(key) && text(fields.name ?? fields.Name ?? fields.key ?? fields.Key)) || ''
 }
 
 const isCredentialAt = (place: Place): boolean =>

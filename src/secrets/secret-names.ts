@@ -61,6 +61,11 @@ export const isSecretVariable = remembered((name) => {
   return secrecyOf(name) !== undefined || /(?:^|_)(?:PASS|PAT|DSN|KEY|TOKEN)(?:_|$)/i.test(name)
 })
 
+/** What may stand before the key in an `Authorization` header. */
+export const SCHEME = /^(?:Bearer|Basic|Token|(?:Api-?)?Key) /i
+
+export const withoutScheme = (value: string): string => value.replace(SCHEME, '')
+
 const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i
 export const isUuid = (value: string): boolean => UUID.test(value)
 

@@ -5,27 +5,32 @@ import { remembered } from './remembered.js'
 import { isSecretParameter, isUuid, looksGenerated, secrecyOf } from './secret-names.js'
 import type { Secret } from './values.js'
 
-// Inside nested JSON a line break reads `\n`, whose letter must not count as part of the next word.
-const WORD_START = String.raw`(?:(?<![\w+/-])|(?<=\\[nrt])|(?<=/bot))`
+// The letter of `\n` in nested JSON, of `%3D` or of a colour's code must not count as part of the next word.
+const WORD_START = String.raw`(?<![\w+/-])|(?<=\\[nrt]|%[\dA-F]{2}|\[[\d;]{0,12}[mK]|/bot)`
+// In a diff, a path or a longer name, a key must also look random. Base64 has such signs too, but only in long words.
+const AFTER_A_SIGN = String.raw`(?<=[+/]|(?<![\w-])[\w-]{0,20}[_-])(?=AIzaSy|[a-z\d]{2,8}[_-][\w-]{0,60}?[A-Za-z\d]{16})`
 
 /** Keys that their issuers mark with a prefix. */
 const PREFIXED = [
   /sk-(?=[\w-]{0,60}[\dA-Z])[\w-]{20,}/, // OpenAI, Anthropic, OpenRouter, DeepSeek
   /(?:gsk_|xai-|pplx-|hf_|r8_|fw_|csk-|fc-|nvapi-|vck_|npm_|whsec_|[sr]k_(?:live|test)_|tvly-(?:dev-|prod-)?)[A-Za-z\d]{20,}/,
+  /(?:lsv2_(?:pt|sk)_|pcsk_|jina_|tgp_v1_|sb_secret_)[\w-]{30,}|sk_[A-Za-z\d]{32,}/, // LangSmith, Pinecone, Jina, Together, Supabase, ElevenLabs
   /AIza[\w-]{35}|ya29\.[\w.-]{20,}|GOCSPX-[\w-]{20,}/, // Google
   /(?:AKIA|ASIA)[A-Z\d]{16}\b|ABSK[A-Za-z\d+/]{40,}=*|bedrock-api-key-[A-Za-z\d+/]{20,}=*/, // AWS
   /gh[pousr]_[A-Za-z\d]{30,}|github_pat_\w{30,}|glpat-[\w-]{20,}/, // GitHub, GitLab
-  /xox[abeprs]-[A-Za-z\d-]{10,}|SG\.[\w-]{20,}\.[\w-]{20,}/, // Slack, SendGrid
+  /(?:xox[abeprs]|xapp)-[A-Za-z\d-]{10,}|SG\.[\w-]{20,}\.[\w-]{20,}/, // Slack, SendGrid
   /eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]*/, // JSON Web Tokens
 ]
 
 const ANY_PREFIXED = new RegExp(PREFIXED.map(({ source }) => source).join('|'))
-const PREFIXED_WORD = new RegExp(`${WORD_START}(?:${ANY_PREFIXED.source})`, 'g')
+const PREFIXED_WORD = new RegExp(`(?:${WORD_START}|${AFTER_A_SIGN})(?:${ANY_PREFIXED.source})`, 'g')
 
 const SHAPES = [
-  /-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----(?:[^-]|-(?!----)){0,16000}(?:-----END [A-Z ]{0,20}PRIVATE KEY-----)?/g,
+  /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:[^-]|-(?!----)){0,16000}(?:-----END [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----)?/g,
   /\b(?:Bearer|Basic) (?<value>(?=[\w.~+/-]{0,60}[\d=])[\w.~+/-]{16,}=*)/g,
-  /hooks\.slack\.com\/services\/(?<value>[\w/]{20,})/g,
+  /(?:hooks\.slack\.com\/services|discord(?:app)?\.com\/api\/webhooks)\/(?<value>[\w/-]{20,})/g,
+  /telegram\.org\/(?:file\/)?bot(?<value>\d+:[\w-]{30,})/g,
+  /:\/\/(?<value>\w{32,200})(?=@)/g, // A token in place of a user's name
   /\barn(?::|%3A)aws[a-z-]{0,12}(?:(?::|%3A)[a-z\d-]{0,40}){2}(?::|%3A)(?<value>\d{12})/gi,
 ]
 
@@ -44,7 +49,8 @@ export function secretsInAnswer(text: string): TextSpan[] {
   return [...keysIn(text), ...parametersIn(text).filter(({ value }) => looksLikeKey(value)), ...named]
 }
 
-function keysIn(text: string): TextSpan[] {
+/** Where a text holds credentials that their shape alone gives away. */
+export function keysIn(text: string): TextSpan[] {
   // A pattern that opens with a lookbehind is tried at every character, so a quicker one looks first.
   const shapes = ANY_PREFIXED.test(text) ? [PREFIXED_WORD, ...SHAPES] : SHAPES
   return shapes.flatMap((shape) => spansOf(shape, text))

@@ -1,4 +1,4 @@
-import { secrecyOf } from './secret-names.js'
+import { secrecyOf, withoutScheme } from './secret-names.js'
 
 // After `password =` or `apiKey:`, source code and prose hold no secret. A value passes for them only in these forms.
 
@@ -23,10 +23,7 @@ const REFERENCE =
 
 export function isReference(value: string): boolean {
   const variable = /^[$%{<](\w+)[%}>]?$/.exec(value)?.[1]
-  return (
-    REFERENCE.test(value.replace(/^(?:Bearer|Basic) /, '')) ||
-    (variable !== undefined && secrecyOf(variable) !== undefined)
-  )
+  return REFERENCE.test(withoutScheme(value)) || (variable !== undefined && secrecyOf(variable) !== undefined)
 }
 
 export const isOrdinaryWord = (value: string): boolean => ORDINARY_WORDS.has(value.toLowerCase().replace(/[.,;!]$/, ''))

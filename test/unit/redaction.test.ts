@@ -39,6 +39,30 @@ test.for([
     content: JSON.stringify(`use\n${prefix}hush${TAIL}`),
   })),
   { content: `-----BEGIN RSA PRIVATE ${'KEY'}-----\nhush\n-----END RSA PRIVATE KEY-----` },
+  { env: [{ name: 'DB_PASSWORD', value: 'hush' }] },
+  { tags: [{ Key: 'apiKey', Value: 'hush' }] },
+  { command: ['login', '--password', 'hush'] },
+  ...[
+    `-----BEGIN PGP PRIVATE ${'KEY'} BLOCK-----\n\nhush\n-----END PGP PRIVATE KEY BLOCK-----`,
+    ...['+', '-', 'keys/', 'OLD_', 'KEY:-', 'k%3D', '\x1b[32m'].map((before) => `${before}sk-proj-hush${TAIL}`),
+    ...['lsv2_pt_', 'pcsk_', 'jina_', 'tgp_v1_', 'sk_', 'xapp-1-', 'sb_secret_'].map(
+      (prefix) => `${prefix}hush${TAIL}`,
+    ),
+    `git clone https://hush${TAIL}@git.example/a.git`,
+    `https://discord.com/api/webhooks/1234567890/hush${TAIL}`,
+    `https://api.telegram.org/bot123456789:AAhush${TAIL}/getMe`,
+    'My API key is hush.4f2',
+    'API Key: hush-4f2',
+    '{"Access Token": "hush"}',
+    "curl -H 'Authorization: Api-Key hush-4f2' x",
+    'send authorization: bearer hush-4f2 along',
+    "const apiKey = process.env.API_KEY ?? 'hush-4f2'",
+    'key = os.environ.get("API_KEY") or "hush-4f2"',
+    'api_key=SecretStr("hush-4f2")',
+    '#define API_KEY "hush"',
+    'machine shop.example\n  login ann\n  password hush',
+    'password：hush-4f2',
+  ].map((content) => ({ content })),
 ])('a credential is blanked in %j', (body) => {
   expect(blanked(body)).not.toContain('hush')
 })
@@ -51,6 +75,13 @@ test.for([
   { content: 'const apiKey = process.env.API_KEY; let password: string; token = getToken(user)' },
   { content: 'The secret: patience. Ask about task-force-for-the-long-term-plan at /x?key=colour&code=US' },
   { signature: `sk-${TAIL}` },
+  {
+    data: `gAAAAA${TAIL}-sk-${TAIL}`,
+    id: `task-${TAIL}`,
+    url: 'https://news.example/sk-hynix-reports-its-q3-2026-results',
+  },
+  { content: 'Your API key is invalid. An API key is required, and the access token has expired.' },
+  { fields: ['password', 'email'], command: ['ls', '--sort-key', 'name'], env: [{ name: 'PORT', value: '80' }] },
 ])('nothing is blanked in %j', (body) => {
   expect(blanked(body)).toBe(JSON.stringify(body))
 })
