@@ -1,74 +1,46 @@
-import { isUtf8 } from 'node:buffer'
 import { tryParse } from '../basics/json.js'
 import { payloadOf, splitFrames, unwrapEvent, withPayload, wrapEvent } from '../wire/amazon-frames.js'
 
-/** One event of a stream, or a whole body. */
-export interface AnswerEvent {
-  /** As it came. */
-  source: Buffer | string
-  value: unknown
-  /** The same event with another value. */
-  encode(value: unknown): Buffer | string
-}
+/** Gives an event's value back as it is, or a changed copy. */
+type Change = (event: unknown) => unknown
 
-export const isText = (body: Buffer): boolean => !body.includes(0) && isUtf8(body)
-
-/** Takes an answer apart, whatever its framing. Each event is parsed only when it is reached. */
-export function eventsOf(body: Buffer, contentType: string): Iterable<AnswerEvent> {
-  if (contentType.includes('amazon.eventstream')) return amazonEvents(body)
-  if (!isText(body)) return []
+/**
+ * An answer in which `change` has replaced each event, whatever its framing. A whole body is one event, and so is a
+ * line that is no JSON. Events that stay the same keep their bytes.
+ */
+export function mapEvents(body: Buffer, contentType: string, change: Change): Buffer {
+  if (contentType.includes('amazon.eventstream')) {
+    const { frames, rest } = splitFrames(body)
+    return Buffer.concat([...frames.map((frame) => mapFrame(frame, change)), rest])
+  }
+  // Audio and images have zero bytes. Invalid UTF-8 does not tell, since a stream can be left within a character.
+  if (body.includes(0)) return body
   const text = body.toString()
-  const whole = tryParse(text)
-  if (whole === undefined) return lineEvents(text)
-  return Array.isArray(whole) ? listEvents(whole) : [jsonEvent(body, whole)]
+  const changed = mapJson(text, change) ?? text.replace(/[^\r\n]+/g, (line) => mapLine(line, change))
+  return changed === text ? body : Buffer.from(changed)
 }
 
-const jsonEvent = (source: Buffer | string, value: unknown, before = '', after = ''): AnswerEvent => ({
-  source,
-  value,
-  encode: (edited) => before + JSON.stringify(edited) + after,
-})
-
-/** Without `alt=sse`, Gemini streams one JSON list. */
-function listEvents(items: unknown[]): AnswerEvent[] {
-  return items.map((value, index) => {
-    const before = index === 0 ? '[' : ','
-    const after = index === items.length - 1 ? ']' : ''
-    const encode = (edited: unknown) => before + JSON.stringify(edited) + after
-    return {
-      value,
-      encode,
-      get source() {
-        return encode(value)
-      },
-    }
-  })
+/** Gives `undefined` if the text is no JSON. */
+function mapJson(text: string, change: Change): string | undefined {
+  const value = tryParse(text)
+  if (value === undefined) return undefined
+  // Without `alt=sse`, Gemini streams one JSON list.
+  const events = Array.isArray(value) ? value : [value]
+  const changed = events.map((event) => change(event))
+  if (changed.every((event, at) => event === events[at])) return text
+  return JSON.stringify(Array.isArray(value) ? changed : changed[0])
 }
 
-function* lineEvents(text: string): Generator<AnswerEvent> {
-  for (let start = 0; start < text.length; ) {
-    const end = text.indexOf('\n', start) + 1 || text.length
-    yield lineEvent(text.slice(start, end))
-    start = end
-  }
+function mapLine(line: string, change: Change): string {
+  const field = /^(?:data: ?)?(?=\{)/.exec(line)?.[0]
+  const json = field === undefined ? undefined : mapJson(line.slice(field.length), change)
+  return json === undefined ? String(change(line)) : field + json
 }
 
-function lineEvent(line: string): AnswerEvent {
-  const content = line.trimEnd()
-  const field = /^data: ?/.exec(content)?.[0] ?? ''
-  const value = content[field.length] === '{' ? tryParse(content.slice(field.length)) : undefined
-  if (value !== undefined) return jsonEvent(line, value, field, line.slice(content.length))
-  return { source: line, value: line, encode: String }
-}
-
-function* amazonEvents(body: Buffer): Generator<AnswerEvent> {
-  const { frames, rest } = splitFrames(body)
-  for (const frame of frames) {
-    const payload = tryParse(payloadOf(frame))
-    const value = unwrapEvent(payload)
-    const encode = (edited: unknown) =>
-      withPayload(frame, JSON.stringify(value === payload ? edited : wrapEvent(edited)))
-    yield { source: frame, value, encode }
-  }
-  yield jsonEvent(rest, undefined)
+function mapFrame(frame: Buffer, change: Change): Buffer {
+  const payload = tryParse(payloadOf(frame))
+  const event = unwrapEvent(payload)
+  const changed = change(event)
+  if (changed === event) return frame
+  return withPayload(frame, JSON.stringify(event === payload ? changed : wrapEvent(changed)))
 }

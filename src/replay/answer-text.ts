@@ -1,13 +1,14 @@
 import { object } from '../basics/json.js'
 import { applyEdits, type Edit, editPieces } from '../secrets/edits.js'
-import { forEachLeaf, mapLeaves, type Place } from '../secrets/places.js'
-import { type AnswerEvent, eventsOf } from './answer-events.js'
+import { forEachLeaf, mapDataKeys, mapLeaves, type Place } from '../secrets/places.js'
+import { mapEvents } from './answer-events.js'
 import { STREAMED_FIELD } from './event-series.js'
 
 export type Editor = (text: string, place: Place) => Edit[]
 
 const STREAMED = new RegExp(`^(?:${STREAMED_FIELD})$`)
-const INDEX = /index$/i
+/** Of a block, a choice or a tool call. Those of a citation are positions in its text. */
+const INDEX = /(?<!(?:start|end)_?)index$/i
 
 /** One string of an answer. `number` counts the strings before it, through all events. */
 interface AnswerString {
@@ -21,10 +22,18 @@ interface AnswerString {
  */
 export function editAnswer(body: Buffer, contentType: string, editor: Editor): Buffer {
   const changes = new Changes(editor)
-  for (const { value } of eventsOf(body, contentType)) changes.read(value)
+  const withEditedKeys = mapEvents(body, contentType, (given) => {
+    const event = mapDataKeys(given, (key) => applyEdits(key, editor(key, [])))
+    changes.read(event)
+    return event
+  })
   const edited = changes.finish()
+  if (edited.size === 0) return withEditedKeys
   // Few answers need an edit, so reading those twice costs less than keeping the events of all.
-  return edited.size === 0 ? body : rewritten(eventsOf(body, contentType), edited)
+  let number = 0
+  return mapEvents(withEditedKeys, contentType, (event) =>
+    mapLeaves(event, (leaf) => (typeof leaf === 'string' ? (edited.get(number++) ?? leaf) : leaf)),
+  )
 }
 
 /** Finds the strings of an answer that an editor changes. */
@@ -38,9 +47,9 @@ class Changes {
   constructor(private readonly editor: Editor) {}
 
   read(event: unknown): void {
-    // These tell apart the blocks, choices and tool calls that one stream interleaves.
-    const { type, id } = object(event)
-    const labels = type ? [type, id] : []
+    // These tell apart the blocks, choices and tool calls that one stream interleaves, and the results of a batch.
+    const { type, id, custom_id, key } = object(event)
+    const labels = type ? [type, id] : [custom_id ?? key]
     const found: { place: Place; piece: AnswerString }[] = []
     forEachLeaf(event, (leaf, place) => {
       const field = place.at(-1) ?? ''
@@ -80,13 +89,4 @@ class Changes {
     if (edits.length === 0) this.lastUnchanged.set(name, text)
     else this.edited.set(number, applyEdits(text, edits))
   }
-}
-
-function rewritten(events: Iterable<AnswerEvent>, edited: ReadonlyMap<number, string>): Buffer {
-  let number = 0
-  const parts = Array.from(events, (event) => {
-    const value = mapLeaves(event.value, (leaf) => (typeof leaf === 'string' ? (edited.get(number++) ?? leaf) : leaf))
-    return Buffer.from(value === event.value ? event.source : event.encode(value))
-  })
-  return Buffer.concat(parts)
 }

@@ -45,24 +45,6 @@ export function bodyOf(blocks: readonly PlacedBlock[]): unknown {
 export const valueAt = (value: unknown, place: Place): unknown =>
   place.reduce((outer, key) => (outer as Container | undefined)?.[key], value)
 
-/** Copies of `value` in which places are replaced, without copying any part twice. */
-export function withValues(value: unknown, replacements: readonly [Place, unknown][]): unknown {
-  const top: Container = { value }
-  const copies = new Set<unknown>()
-  for (const [place, replacement] of replacements) {
-    let [outer, key] = [top, 'value']
-    for (const next of place) {
-      const inner = outer[key] as Container
-      if (!copies.has(inner)) outer[key] = Array.isArray(inner) ? [...inner] : { ...inner }
-      outer = outer[key] as Container
-      copies.add(outer)
-      key = next
-    }
-    outer[key] = replacement
-  }
-  return top.value
-}
-
 /** Whether `JSON.stringify` would give the same text, which this finds out far sooner. */
 export function isSameJson(a: unknown, b: unknown): boolean {
   if (a === b) return true

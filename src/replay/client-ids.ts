@@ -49,3 +49,5 @@ const CONVERSATION = /^(?:messages|input|inputs|contents|prompt)$/
 /** The schema of an answer or of a tool's arguments. */
 export const isSchema = (place: Place): boolean =>
   !CONVERSATION.test(place[0] ?? '') && (/schema$/i.test(place.at(-1) ?? '') || SCHEMA_PLACE.test(place.join('.')))
+
+export const isInSchema = (place: Place): boolean => place.some((_, depth) => isSchema(place.slice(0, depth + 1)))

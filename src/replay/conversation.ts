@@ -57,7 +57,7 @@ export class ExecutionMemory {
   }
 
   private cached() {
-    this.caches ??= { reader: new RequestReader(this.context), storer: new BodyStorer(this.context.ignored) }
+    this.caches ??= { reader: new RequestReader(this.context), storer: new BodyStorer() }
     return this.caches
   }
 }

@@ -43,14 +43,15 @@ export const slowDigest = remembered(
 /** Nothing marks a password that a tool returns on its own. */
 const LONE_WORD = /^\s*[^\s{[]\S{5,63}\s*$/
 
-export function digestOf(text: string, holdsSecret: boolean): Pick<Digest, '$digest' | 'length' | 'blanks'> {
+export const digestOf = (text: string, holdsSecret: boolean): Pick<Digest, '$digest' | 'length'> => ({
+  $digest: holdsSecret || LONE_WORD.test(text) ? slowDigest(text) : quickDigest(text),
+  length: text.length,
+})
+
+export function blanksIn(text: string): Digest['blanks'] {
   const blanks: number[] = []
   for (let at = text.indexOf(REDACTED); at >= 0; at = text.indexOf(REDACTED, at + 1)) blanks.push(at)
-  return {
-    $digest: holdsSecret || LONE_WORD.test(text) ? slowDigest(text) : quickDigest(text),
-    length: text.length,
-    blanks: blanks.length > 0 ? blanks : undefined,
-  }
+  return blanks.length > 0 ? blanks : undefined
 }
 
 export function isDigestOf({ $digest, length, blanks = [] }: Digest, text: string): boolean {

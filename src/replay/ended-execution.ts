@@ -70,7 +70,7 @@ export class EndedExecution {
 
     const old = store.readToReplace(this.auto ? slots : [slot])
     const exchanges = this.exchangesToSave(old, attempt, context)
-    const passedOn = calls.filter((call) => call.passedOn).map(({ route }) => route)
+    const passedOn = calls.filter((call) => call.passedOn).flatMap(({ route }) => route ?? [])
     const routes = [...new Set([...(old?.passed_on ?? []), ...passedOn])]
     const hasNewRoute = routes.length > (old?.passed_on?.length ?? 0)
     if (!exchanges && !hasNewRoute) return

@@ -5,7 +5,11 @@ import type { RecordedBody, Series } from './recording-schema.js'
 type Parts = NonNullable<RecordedBody['text']>
 
 /** The fields whose text a stream sends a few characters at a time. */
-export const STREAMED_FIELD = 'delta|text|content|partial_json|arguments|input|thinking|reasoning\\w*|refusal|response'
+export const STREAMED_FIELD = [
+  'delta|text|content|response|completion|generation|outputText|textDelta|transcript|refusal',
+  'partial_json|arguments|input|argsTextDelta|stringValue',
+  'thinking|reasoning\\w*|summary|tool_plan',
+].join('|')
 
 /** Padding, and clocks and counters that run with the stream. */
 const COUNTING_FIELD = 'obfuscation|nonce|created(?:_at)?|sequence_number|\\w*[tT]okenCount|\\w+_tokens'

@@ -1,7 +1,7 @@
 import { sharedEnds } from '../basics/shared-ends.js'
 import type { ReplayContext } from './context.js'
 import { asJson, type Leaf } from './leaves.js'
-import { isSameLeaf, type Matcher, type Sought } from './matcher.js'
+import { fillsBlanks, isSameLeaf, type Matcher, type Sought } from './matcher.js'
 import { differingHeaders, routeOf } from './recorded-request.js'
 import type { Exchange } from './recording-schema.js'
 import type { ComparableBody } from './request-reader.js'
@@ -30,7 +30,9 @@ export function explainMiss(
       recorded: exchange.request.headers?.[name],
       sent: sought.headers?.[name],
     }))
-    const routes = route === sought.route ? [] : [{ place: 'request', recorded: route, sent: sought.route }]
+    const routes = fillsBlanks(route, sought.route)
+      ? []
+      : [{ place: 'request', recorded: route, sent: sought.redactor?.name(sought.route) }]
     return [...routes, ...headers, ...inBodies(exchange, matcher.recordedBody(index), sought, shown, matcher)]
   }
   const shared = (differences: Mismatch[]) =>

@@ -4,7 +4,7 @@ import { anyWhole } from '../secrets/patterns.js'
 import type { Place, Selection } from '../secrets/places.js'
 import { remembered } from '../secrets/remembered.js'
 import type { AgentProgram } from './agent-programs.js'
-import { holdsId, holdsMetadata, isReference, isSchema } from './client-ids.js'
+import { holdsId, holdsMetadata, isInSchema, isReference, isSchema } from './client-ids.js'
 import { type Digest, isDigest, type Names } from './digest.js'
 import { type FolderKind, type Folders, spellingsOf } from './folders.js'
 import { resultFields } from './tool-results.js'
@@ -38,16 +38,11 @@ export interface Varying {
 export function leavesOf(block: unknown, place: Place, varying: Varying): Leaves {
   if (varying.ignored.covers(place)) return new Map()
   const finder = new LeafFinder(varying, new Marker(varying), false)
-  finder.visit(
-    block,
-    place,
-    shownPlace(place),
-    place.some((_, depth) => isSchema(place.slice(0, depth + 1))),
-  )
+  finder.visit(block, place, shownPlace(place), isInSchema(place))
   return finder.leaves
 }
 
-export const isIgnored = (value: unknown, place: Place, ignored: Selection): boolean =>
+const isIgnored = (value: unknown, place: Place, ignored: Selection): boolean =>
   ignored.has(place) || (holdsMetadata(place) && !Array.isArray(value))
 
 const shownKey = (key: string): string => (/^\w+$/.test(key) ? `.${key}` : `[${JSON.stringify(key)}]`)

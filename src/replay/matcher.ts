@@ -110,7 +110,7 @@ export class Matcher {
     const { place, original, compared, varying } = block
     // A variable may be set on only one of the machines, or hold a placeholder on this one.
     const withoutPlaceholders = redactor && valueAt(redactor.forMatching(bodyOf([block]), true), place)
-    const values = new Set([compared, original, withoutPlaceholders ?? compared])
+    const values = new Set([compared, original, withoutPlaceholders ?? compared, redactor?.keys(compared) ?? compared])
     const variants = [...values].flatMap((value) =>
       this.foldersToTry(varying.folders, body.folders)
         .filter((folders) => value !== compared || folders !== varying.folders)
@@ -147,8 +147,8 @@ export function isSameLeaf(recorded: Leaf | undefined, sent: Leaf | undefined): 
 }
 
 /** Whether `sent` is `blanked` with a word in each blank. Replay often has a dummy key where a real one was blanked. */
-function fillsBlanks(blanked: string, sent: string): boolean {
-  if (!blanked.includes(REDACTED)) return false
+export function fillsBlanks(blanked: string, sent: string): boolean {
+  if (!blanked.includes(REDACTED)) return blanked === sent
   // Both get a final \0, so that a blank at the very end is followed by text like any other.
   const [first = '', ...pieces] = `${blanked}\0`.split(REDACTED)
   const text = `${sent}\0`

@@ -15,7 +15,7 @@ import {
   responseHead,
 } from './recording-schema.js'
 import { RequestReader } from './request-reader.js'
-import { BodyStorer, blankedName } from './stored-body.js'
+import { BodyStorer } from './stored-body.js'
 
 // Formats 1 and 2 held every request whole. Format 1 had no `recorded_at`, no `folders` and no request headers.
 
@@ -48,7 +48,7 @@ export function upToDate(recording: Recording | OldRecording, context: ReplayCon
 }
 
 function migrated(exchanges: readonly OldExchange[], context: ReplayContext): Exchange[] {
-  const [reader, storer, seen] = [new RequestReader(context), new BodyStorer(context.ignored), new Set<string>()]
+  const [reader, storer, seen] = [new RequestReader(context), new BodyStorer(), new Set<string>()]
   return exchanges.map((exchange) => {
     const { recorded_at, request, response } = exchange
     const { body, values } = withMadeUpValues(request.body)
@@ -74,7 +74,7 @@ function migrated(exchanges: readonly OldExchange[], context: ReplayContext): Ex
       folders,
       request: {
         ...request,
-        path: blankedName(portablePath(request.path), redactor),
+        path: redactor.name(portablePath(request.path)),
         body: storer.store(read, blanked, redactor),
       },
       response: { ...head, ...answer },

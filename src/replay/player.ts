@@ -72,10 +72,10 @@ export class Player {
 
   play(request: ModelRequest, checks: Checks): Played | undefined {
     const { context, played } = this.conversation
-    const route = routeOf(request)
-    if (this.matcher.onRoute(route).length === 0) return undefined
+    if (this.exchanges.length === 0) return undefined
     const body = parsedBody(request)
     const sought = this.sought(request, body)
+    const { route } = sought
     const queue = this.queueFor(route, serverOf(request.host))
     for (const index of queue) {
       const exchange = this.exchanges[index] as Exchange
@@ -110,10 +110,11 @@ export class Player {
   private sought(request: ModelRequest, parsed: unknown): Required<Sought> {
     const { context, reader, seen } = this.conversation
     const redactor = new Redactor(context.redact, request, seen)
+    const route = routeOf(request)
     let body: ComparableBody | undefined
     let blanked: unknown
     return {
-      route: routeOf(request),
+      route: this.matcher.onRoute(route).length > 0 ? route : redactor.name(route),
       headers: comparedHeaders(request, redactor),
       redactor,
       get body() {

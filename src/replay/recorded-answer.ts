@@ -1,15 +1,15 @@
+import { isUtf8 } from 'node:buffer'
 import { gunzipSync, gzipSync } from 'node:zlib'
 import { tryParse } from '../basics/json.js'
 import { LIMITS } from '../basics/limits.js'
 import type { LocalAnswer } from '../wire/request.js'
-import { isText } from './answer-events.js'
 import { type Editor, editAnswer } from './answer-text.js'
 import { cutAroundEchoes } from './echoed-prompt.js'
 import { condensedText, endOfEvent, inParts, wholeText } from './event-series.js'
 import type { RecordedBody, RecordedResponse, Series } from './recording-schema.js'
 
 export function encodeBody(body: Buffer, contentType: string): RecordedBody {
-  if (!isText(body)) return { gzip: gzipSync(body).toString('base64') }
+  if (body.includes(0) || !isUtf8(body)) return { gzip: gzipSync(body).toString('base64') }
   const text = body.toString()
   const parts = inParts(text, contentType).flatMap<string | Series>((part) =>
     typeof part === 'string' ? cutAroundEchoes(part) : part,
@@ -26,7 +26,7 @@ function decodeBody({ json, text, gzip }: RecordedBody): Buffer {
 /** Few answers need an edit, and a condensed stream shows that without every event being parsed. */
 export function editBody(body: RecordedBody, contentType: string, editor: Editor): RecordedBody {
   const condensed = body.text ? Buffer.from(condensedText(body.text)) : decodeBody(body)
-  if (editAnswer(condensed, contentType, editor) === condensed) return body
+  if (editAnswer(condensed, contentType, editor).equals(condensed)) return body
   return encodeBody(editAnswer(decodeBody(body), contentType, editor), contentType)
 }
 

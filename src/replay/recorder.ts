@@ -15,7 +15,6 @@ import { editBody, encodeBody } from './recorded-answer.js'
 import { comparedHeaders, serverOf } from './recorded-request.js'
 import { checkSize } from './recording-file.js'
 import type { Exchange, RecordedResponse } from './recording-schema.js'
-import { blankedName } from './stored-body.js'
 
 /** The only response headers that are kept: those that SDKs act on, and those that give a call's counts or set its price. */
 const KEPT_HEADERS = [
@@ -122,10 +121,11 @@ export class Recorder {
     const redactor = new Redactor(context.redact, sent, seen)
     const body = without(lost, parsedBody(sent))
     const read = reader.readSent(body, redactor)
-    const stored = storer.store(read, conversation.withoutSecrets(body, read, redactor), redactor)
-    const path = blankedName(portablePath(sent.path), redactor)
+    const blanked = conversation.withoutSecrets(body, read, redactor)
+    const stored = storer.store(read, blanked, redactor, sent.body?.includes(REDACTED))
+    const path = redactor.name(portablePath(sent.path))
     const request = { method: sent.method, path, headers: comparedHeaders(sent, redactor), body: stored }
-    const folders = Object.entries(read.folders).filter(([folder]) => blankedName(folder, redactor) === folder)
+    const folders = Object.entries(read.folders).filter(([folder]) => redactor.name(folder) === folder)
     this.asked = { exchange: { server: serverOf(sent.host), folders: Object.fromEntries(folders), request }, redactor }
     return this.asked
   }

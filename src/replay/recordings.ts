@@ -9,10 +9,12 @@ import { plain } from '../basics/text.js'
 import type { ExecutionIdentity } from '../domain/identity.js'
 import type { Settings } from '../domain/options.js'
 import type { Outcome } from '../journal/facts.js'
+import { Redactor } from '../secrets/redaction.js'
 import type { ModelRequest } from '../wire/request.js'
 import { contextOf, type ReplayContext } from './context.js'
 import { ExecutionMemory } from './conversation.js'
 import { EndedExecution, type FileEnding, liveMark } from './ended-execution.js'
+import { fillsBlanks } from './matcher.js'
 import { type Checks, Player, type RecordedAnswer } from './player.js'
 import { Recent } from './recent.js'
 import { routeOf } from './recorded-request.js'
@@ -24,6 +26,7 @@ import { type RecordingSlots, slotsOf } from './slot.js'
 import { Spool, type Spooled } from './spool.js'
 import { loadTrail, saveTrail } from './trail.js'
 
+const UNREAD = 'its body could not be read, since it is too large or in an unknown encoding'
 const AGAIN = 'Put that right, and run again in the mode auto.'
 
 /** A child process or the gateway never learns that an execution has ended, so it forgets the least recent. */
@@ -60,11 +63,11 @@ export class Recordings {
 
   /** Notes the request as it starts, so that identical requests are recorded in their order. */
   record(identity: ExecutionIdentity, request: ModelRequest): Recorder | undefined {
-    if (request.unreplayable) {
-      this.warn('not_recorded', `A model call went out live and was not recorded: ${request.unreplayable}.`)
+    if (request.unreplayable || isUnread(request)) {
+      this.warn('not_recorded', `A model call went out live and was not recorded: ${request.unreplayable ?? UNREAD}.`)
       return undefined
     }
-    const call = callOf(request)
+    const call = { ...newCall(), route: this.blankedRoute(request) }
     const note = (more: () => Partial<Spooled>) => this.note(identity, () => ({ ...call, ...more() }))
     const dated = (exchange: Exchange): Exchange => ({ recorded_at: isoTime(call.startedAt), ...exchange })
     note(() => ({}))
@@ -82,6 +85,7 @@ export class Recordings {
     request: ModelRequest,
     stillApplies: Checks['stillApplies'],
   ): RecordedAnswer | undefined {
+    if (isUnread(request)) return undefined
     return onRealDisk(() => {
       const auto = this.settings.mode === 'auto'
       // A retry must get a new answer, and not the one that its failed attempt has just recorded.
@@ -90,8 +94,7 @@ export class Recordings {
       const player = this.playerFor(identity)
       const claim = (index: number) => this.spool.claim(`${identity.id}.${index}`)
       const played = player.play(request, { stillApplies, claim })
-      if (played && auto)
-        this.note(identity, () => ({ ...callOf(request), played: played.index, playable: player.playable }))
+      if (played && auto) this.note(identity, () => ({ ...newCall(), played: played.index, playable: player.playable }))
       return played?.answer
     })
   }
@@ -106,10 +109,12 @@ export class Recordings {
 
   /** Whether the suite's own server handled such a request when this was recorded, by making calls. */
   wasPassedOn(identity: ExecutionIdentity, request: ModelRequest): boolean {
-    return onRealDisk(() => this.playerFor(identity).recorded?.passed_on?.includes(routeOf(request)) === true)
+    const routes = onRealDisk(() => this.playerFor(identity).recorded?.passed_on) ?? []
+    return routes.some((route) => route === routeOf(request) || fillsBlanks(route, this.blankedRoute(request)))
   }
 
   explainMiss(identity: ExecutionIdentity, request: ModelRequest): string {
+    if (isUnread(request)) return UNREAD
     this.warn('replay_miss', 'A request had no recording, so it was refused. The mode auto records what is missing.')
     const [{ side, repetition }] = this.slotsOf(identity)
     const name = identity.case
@@ -119,7 +124,7 @@ export class Recordings {
       `repetition ${repetition}`,
     ]
     const lines = onRealDisk(() => [
-      `no recording matches ${routeOf(request)} (${which.filter(Boolean).join(', ')}) in ${this.shown(identity)}`,
+      `no recording matches ${this.blankedRoute(request)} (${which.filter(Boolean).join(', ')}) in ${this.shown(identity)}`,
       ...this.playerFor(identity).explainMiss(request).split('\n'),
     ])
     return lines.map(plain).join('\n')
@@ -215,6 +220,10 @@ export class Recordings {
     }
   }
 
+  private blankedRoute(request: ModelRequest): string {
+    return onRealDisk(() => new Redactor(this.settings.redact, request).name(routeOf(request)))
+  }
+
   private slotsOf(identity: ExecutionIdentity): RecordingSlots {
     return slotsOf(identity, this.settings.side)
   }
@@ -233,8 +242,8 @@ export class Recordings {
   }
 }
 
-const callOf = (request: ModelRequest): Spooled => ({
-  call: randomName(),
-  startedAt: wallTime(),
-  route: routeOf(request),
-})
+const newCall = (): Spooled => ({ call: randomName(), startedAt: wallTime() })
+
+/** Without its body a request would match every other on its route. */
+const isUnread = ({ body, bytes }: ModelRequest): boolean =>
+  body === undefined || (body === '' && Boolean(bytes?.length))

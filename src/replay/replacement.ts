@@ -76,7 +76,9 @@ export function reasonToKeep(
   if (attempt.cutShort && (!old.cut_short || isShorter)) return attempt.cutShort
   if (attempt.threw && isShorter) return 'an error ended the new one early'
   const routes = new Set(good.map(({ request }) => routeOf(request)))
-  return attempt.calls.some((call) => isUnderWay(call) && routes.has(call.route)) ? 'a call got no answer' : undefined
+  return attempt.calls.some((call) => isUnderWay(call) && routes.has(call.route ?? ''))
+    ? 'a call got no answer'
+    : undefined
 }
 
 function newSetback(

@@ -12,7 +12,8 @@ export interface Spooled {
   startedAt: number
   /** Absent while it is under way. */
   endedAt?: number
-  route: string
+  /** Of a live request, without its secrets. */
+  route?: string
   exchange?: Exchange
   /** A server of the suite's own made calls for it. It is `false` for any other request that was no call. */
   passedOn?: boolean

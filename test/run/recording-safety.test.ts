@@ -118,6 +118,27 @@ test('a key that is also a word leaves prompts and replies alone', async () => {
   succeeded(await app.run([], { ...REPLAY, OPENAI_API_KEY: 'placeholder' }))
 })
 
+test('a key in the path of the suite’s own server is not saved, and its requests still reach it', async () => {
+  const env = { ROUTE: '/hush-9f8e7d6c/v1/responses', SHOP_TOKEN: 'hush-9f8e7d6c' }
+  const { app } = succeeded(await runSuite('own-app/looks-like-a-vendor.js', { env: { ...env, ...RECORD } }))
+  expect(recorded(app)).toContain('"passed_on": ["POST /[redacted]/v1/responses"]')
+  succeeded(await app.run([], { ...REPLAY, ROUTE: '/dummy/v1/responses' }))
+})
+
+test('a request whose body cannot be read gets no other request’s answer', async () => {
+  const server = await vendor()
+  const app = projectOf('faithful-replay/listed-requests.js', server.env)
+  const run = (mode, content) => {
+    const request = { headers: { 'content-encoding': 'snappy' }, body: { messages: [{ role: 'user', content }] } }
+    app.write({ 'requests.json': JSON.stringify({ a: [request] }) })
+    return app.run([], mode)
+  }
+  expect(succeeded(await run(AUTO, 'one')).output).toMatch(/not recorded: its body could not be read/)
+  succeeded(await run(AUTO, 'two'))
+  expect(server.bill).toHaveLength(2)
+  expect((await run(REPLAY, 'three')).output).toContain('its body could not be read')
+})
+
 /** A vendor that keeps nothing of its large requests. */
 async function forgetfulVendor() {
   const answer = JSON.stringify({

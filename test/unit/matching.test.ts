@@ -3,57 +3,17 @@ import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { ExecutionMemory } from '../../src/replay/conversation.js'
 import { FolderFinder } from '../../src/replay/folders.js'
-import { Player } from '../../src/replay/player.js'
-import { Recorder } from '../../src/replay/recorder.js'
 import { Selection } from '../../src/secrets/places.js'
-import { matchRoute } from '../../src/wire/routes.js'
 import { amazonFrame } from '../support/answers.js'
+import { laptop, machine, record, replay, says } from '../support/one-exchange.js'
 
-const machine = (root, home, temporary) => ({
-  redact: [],
-  ignored: new Selection(),
-  finder: new FolderFinder({ [root]: 'root', [home]: 'home', [temporary]: 'temporary' }),
-})
-const laptop = () => machine('/Users/ann/my shop', '/Users/ann', '/var/folders/T')
-const docker = () => machine('/app', '/root', '/tmp')
-
-const CHAT = '/v1/chat/completions'
-const requestOf = ({ path = CHAT, sentWith = {}, ...body }) => ({
-  route: matchRoute('POST', CHAT),
-  method: 'POST',
-  path,
-  body: JSON.stringify(body),
-  host: 'localhost',
-  header: (name) => sentWith[name],
-  headerNames: () => Object.keys(sentWith),
-})
-
-function record(request, answer, type = 'application/json', on = laptop(), conversation = new ExecutionMemory(on)) {
-  let exchange = {}
-  const ended = (result) => {
-    exchange = result()
-  }
-  const recorder = new Recorder({ request: requestOf(request), conversation, notes: { ended } })
-  recorder.respond(200, (name) => (name === 'content-type' ? type : undefined))
-  recorder.write(Buffer.from(answer))
-  recorder.end('complete')
-  return JSON.parse(JSON.stringify(exchange))
-}
-
-function replay(exchange, request, on = docker()) {
-  const played = new Player({ exchanges: [exchange] }, new ExecutionMemory(on)).play(requestOf(request), {
-    claim: () => true,
-  })
-  return played && Buffer.concat(played.answer.chunks)
-}
-
-const says = (content) => ({ messages: [{ role: 'user', content }] })
 const toolTurn = (ids, answered, args = {}) => ({
   messages: [
     { content: ids.map((id, n) => ({ type: 'tool_use', id, name: `tool${n}`, input: args })) },
     { content: [{ type: 'tool_result', tool_use_id: answered, content: 'done' }] },
   ],
 })
+const toolSays = (content) => ({ messages: [{ role: 'tool', content }] })
 const vertex = (project, region, model) => ({
   path: `/v1/projects/${project}/locations/${region}/publishers/google/models/${model}:generateContent`,
 })
@@ -127,6 +87,8 @@ test.for([
   ['the date in a prompt of one’s own', says("Today's date is 2027-01-01."), says("Today's date is 2027-01-02.")],
   ['the model in a path', vertex('shop', 'global', 'g'), vertex('shop', 'global', 'h')],
   ['what follows a blanked value', says('{"api_key":"a"}'), says('{"api_key":"a","role":"admin"}')],
+  ['what the app itself had blanked', says('I am [redacted].'), says('I am Ann.')],
+  ['what a tool itself had blanked', toolSays('Owner: [redacted]'), toolSays('Owner: Ann')],
 ])('a request misses after a change of %s', ([, recorded, sent]) => {
   expect(replay(record(recorded, '{}'), sent)).toBeUndefined()
 })
@@ -149,6 +111,12 @@ const STREAMS = {
   responses: ['text/event-stream', (delta) => sse({ type: 'response.output_text.delta', output_index: 0, delta })],
   ollama: ['application/x-ndjson', (content) => `${JSON.stringify({ message: { content } })}\n`],
   converse: ['application/vnd.amazon.eventstream', (text) => amazonFrame('contentBlockDelta', { delta: { text } })],
+  llama: ['application/vnd.amazon.eventstream', (generation) => amazonFrame('chunk', wrapped({ generation }))],
+  titan: ['application/vnd.amazon.eventstream', (outputText) => amazonFrame('chunk', wrapped({ outputText }))],
+  claude2: ['application/vnd.amazon.eventstream', (completion) => amazonFrame('chunk', wrapped({ completion }))],
+  cohere: ['text/event-stream', (tool_plan) => sse({ type: 'tool-plan-delta', delta: { message: { tool_plan } } })],
+  audio: ['text/event-stream', (transcript) => sse({ choices: [{ delta: { audio: { transcript } } }] })],
+  summary: ['text/event-stream', (summary) => sse({ choices: [{ delta: { reasoning_details: [{ summary }] } }] })],
   invoke: [
     'application/vnd.amazon.eventstream',
     (partial_json) => amazonFrame('chunk', wrapped({ delta: { partial_json } })),
@@ -305,4 +273,64 @@ test.for(['messages.*.content', 'messages.1', 'messages'])(
 test('the metadata of a tool result is ignored', () => {
   const output = (create_time) => ({ input: [{ type: 'function_call_output', output: 'done', create_time }] })
   expect(String(replay(record(output(1), '{}'), output(2)))).toBe('{}')
+})
+
+const KEY = `ghp_${'a1B2'.repeat(9)}`
+
+test('a key is blanked in a stream that was left in the middle of a character', () => {
+  const stream = Buffer.from(sse({ delta: KEY }) + sse({ delta: 'é' })).subarray(0, -7)
+  expect(String(replay(record(says('hi'), stream, 'text/event-stream'), says('hi')))).toContain('"[redacted]"')
+})
+
+test('a key is blanked where its last piece comes with a citation', () => {
+  const cited = { citationMetadata: { citationSources: [{ startIndex: 0, endIndex: 9 }] } }
+  const stream = sse({ text: KEY.slice(0, 20) }) + sse({ text: KEY.slice(20), ...cited })
+  expect(JSON.stringify(record(says('hi'), stream, 'text/event-stream'))).not.toContain('a1B2')
+})
+
+test('a key that opens a result of a batch is blanked', () => {
+  const lines = ['Hello', KEY].map((text) => `${JSON.stringify({ custom_id: text.length, result: { text } })}\n`)
+  expect(JSON.stringify(record(says('hi'), lines.join(''), 'application/x-jsonl'))).not.toContain('a1B2')
+})
+
+test.for([
+  ['x-litellm-api-key', 'hush-81736455'],
+  ['cf-access-client-secret', 'hush-81736455'],
+  ['authorization', 'Api-Key hush-81736455'],
+])('an answer does not give away the key in the header %s', ([name, value]) => {
+  const exchange = record({ ...says('hi'), sentWith: { [name]: value } }, '{"error":"hush-81736455 is not valid"}')
+  expect(JSON.stringify(exchange)).not.toContain('hush')
+})
+
+test('what redact selects is blanked among the keys of an object too, and replays', () => {
+  const redacting = () => ({ ...laptop(), redact: [/\w+@[\w.]+/] })
+  const input = { shares: { 'ann@shop.example': 1, 'bob@shop.example': 2, [KEY]: 3 } }
+  const request = { messages: [{ content: 'Pay ann@shop.example' }, { content: [{ type: 'tool_use', input }] }] }
+  const exchange = record(request, JSON.stringify({ input }), undefined, redacting())
+  expect(JSON.stringify(exchange)).not.toMatch(/shop\.example|a1B2/)
+  expect(JSON.parse(replay(exchange, request, redacting())).input.shares).toEqual({
+    'ann@shop.example': 1,
+    '[redacted]': 2,
+    '[redacted] 2': 3,
+  })
+  input.shares['bob@shop.example'] = 4
+  expect(replay(exchange, request, redacting())).toBeUndefined()
+})
+
+test('a number that redact selects is blanked where the answer repeats it, and replays', () => {
+  const redacting = () => ({ ...laptop(), redact: ['customer.card'] })
+  const exchange = record(
+    { customer: { card: 4242424242424242 } },
+    '{"text":"4242424242424242"}',
+    undefined,
+    redacting(),
+  )
+  expect(JSON.stringify(exchange)).not.toContain('4242')
+  expect(String(replay(exchange, { customer: { card: 5555555555554444 } }, redacting()))).toContain('5555555555554444')
+})
+
+test('a path matches whatever redact selects in it', () => {
+  const redacting = () => ({ ...laptop(), redact: [/\w+@[\w.]+/] })
+  const request = { path: '/ann@shop.example/v1/chat/completions' }
+  expect(String(replay(record(request, '{}', undefined, redacting()), request, redacting()))).toBe('{}')
 })
