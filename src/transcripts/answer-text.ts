@@ -18,6 +18,9 @@ export interface UnsavedAnswer {
 
 type RedactorFor = (request?: ModelRequest) => Redactor
 
+/** Vitest cuts the values in a message short, which can leave half a secret that nothing recognises. */
+const CUT_WORD = /(?<![^\s'])[^\s']+…/g
+
 /** A copy of any value as text or plain JSON. */
 export function snapshot(value: unknown): unknown {
   if (typeof value === 'string') return value
@@ -39,11 +42,14 @@ function asJson(_key: string, value: unknown): unknown {
 /** An execution's notes as redacted texts within the limit. */
 export function answerOf(notes: UnsavedAnswer, failure: string | undefined, redactorFor: RedactorFor): SavedAnswer {
   const redactors = redactorsOf(notes, redactorFor)
-  const blank = <T>(value: T): T => redactors.reduce((blanked, redactor) => redactor.value(blanked), value)
+  const blank = <T>(value: T): T =>
+    redactors.reduce((blanked, redactor) => redactor.keys(redactor.value(blanked)), value)
   // The parts are redacted together, since one may show a value in another to be a secret.
   const question = notes.question === undefined ? undefined : snapshot(notes.question)
   const compared = failure === undefined ? [] : comparedIn(notes.error)
-  for (const part of [question, notes.output, ...compared]) blank(part)
+  const withSecrets = [question, notes.output, ...compared].filter((part) => blank(part) !== part)
+  let message = failure && stripVTControlCharacters(wholeMessage(failure, notes.error))
+  if (withSecrets.length > 0) message = message?.replace(CUT_WORD, '…')
   // Text is cut only once it is redacted, or half a secret could remain.
   const textOf = (value: unknown) => (value === undefined ? undefined : withinLimit(asText(blank(value))))
   const reasons = [...(notes.reasons ?? [])].map(([score, reason]) => [score, textOf(reason)])
@@ -51,7 +57,7 @@ export function answerOf(notes: UnsavedAnswer, failure: string | undefined, reda
     question: textOf(question),
     output: textOf(notes.output),
     reasons: reasons.length > 0 ? Object.fromEntries(reasons) : undefined,
-    failure: textOf(failure && stripVTControlCharacters(wholeMessage(failure, notes.error))),
+    failure: textOf(message),
     expected: textOf(compared[0]),
     actual: textOf(compared[1]),
   }

@@ -83,7 +83,7 @@ export class CallTranscript {
     this.request = undefined
     if (!request?.body) return this.key
     try {
-      const body = this.redactor.value(tryParse(request.body))
+      const body = this.redactor.keys(this.redactor.value(tryParse(request.body)))
       this.key = this.writer.addPrompt(readPrompt(request.route.format.name, body) ?? { blocks: [] }, this.session)
     } catch {
       // A body that cannot be redacted is not saved.

@@ -119,6 +119,14 @@ describe('keys and what redact selects', () => {
   })
 })
 
+test('neither half a secret that Vitest cut short nor an object’s key that redact selects is saved', async () => {
+  const files = { 'vitest.config.js': suite('transcripts/redacting-config.js') }
+  const app = await appWith('transcripts/cut-secret.js', undefined, files)
+  expect((await app.vitest([], { SHOP_TOKEN: 'hush0123456789abcdef0123456789ab' })).output).toMatch(/hush\w+…/)
+  expect(app.read(FILE)).toContain("expected 'The key is ")
+  expect(everythingSaved(app)).not.toMatch(/hush|ada@/)
+})
+
 test('a rejected call’s prompt is shown, and not again when it is retried', async () => {
   const app = await appWith('transcripts/rejected-first.js')
   succeeded(await app.run([], ON))
