@@ -1,19 +1,61 @@
+import type { Caller } from '../meter/attribution.js'
 import type { Observer } from '../meter/observer.js'
+import { endingOf } from '../wire/ending.js'
+import { type ModelRequest, pathnameOf } from '../wire/request.js'
 
-/** A call that a `fetch` wrapper has had admitted, and what the transports below it have found out. */
-export interface Carried {
-  observer: Observer
-  path: string
+/**
+ * A call that a `fetch` wrapper has had admitted, and what the transports below it have found out. They must not count
+ * its request again. The code in between may be anyone's, though, and send several requests, or other ones.
+ */
+export class Carried {
+  /** What the code below the wrapper runs in. Until it sends the request on, it is like a server that handles it. */
+  readonly scope: Caller & { carrying: Carried }
   /** An inner transport has seen the request. */
-  dispatched: boolean
+  dispatched = false
   /** A mock in front of `fetch` let the request through. */
-  passedThrough: boolean
+  passedThrough = false
   /** Known once the request has a socket. */
-  wasMocked?(): boolean
-  /** It was refused after it had waited for a connection. */
-  refusal?: Error
+  wasMocked: (() => boolean) | undefined
+  /** It was refused after it had been admitted. */
+  refusal: Error | undefined
+  private mayBeBilled = false
+
+  constructor(
+    readonly observer: Observer,
+    private readonly request: Pick<ModelRequest, 'route' | 'path'>,
+    /** Books one more call, whose usage is unknown, or gives its refusal. */
+    private readonly bookAnother: () => Error | undefined,
+  ) {
+    this.scope = { ...observer.sender, carrying: this }
+  }
+
+  /** A wrapper may have put a base path before it. */
+  hasPath(path: string): boolean {
+    return pathnameOf(path).endsWith(pathnameOf(this.request.path))
+  }
+
+  /** A wrapper may send a vendor's request anywhere. An app's handler makes model calls of its own. */
+  covers(path: string): boolean {
+    return !this.observer.ended && (this.dispatched || this.request.route.customary === true || this.hasPath(path))
+  }
+
+  /** Call it for each request that is sent for this call. The wrapper shows us the answer to only one of them. */
+  dispatch(): void {
+    if (this.mayBeBilled) this.refusal ??= this.bookAnother()
+    this.dispatched = this.mayBeBilled = true
+    this.scope.serving = undefined
+  }
+
+  /** After a redirect or a rejection, the next request is the same call. */
+  answered(status: number): void {
+    if (status >= 300) this.mayBeBilled = false
+  }
+
+  failed(error: unknown): void {
+    if (endingOf({ sent: true, error }) === 'unsent') this.mayBeBilled = false
+  }
 }
 
-/** The call that a `fetch` further out is making in this scope, if it has not ended. */
-export const carriedIn = (scope: { carrying?: Carried } | undefined): Carried | undefined =>
-  scope?.carrying?.observer.ended === false ? scope.carrying : undefined
+/** The call of a `fetch` further out that a request to `path` in this scope is sent for. */
+export const carriedIn = (scope: { carrying?: Carried } | undefined, path: string): Carried | undefined =>
+  scope?.carrying?.covers(path) ? scope.carrying : undefined

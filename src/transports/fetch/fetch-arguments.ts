@@ -4,6 +4,13 @@ import type { Fetch } from '../hooks.js'
 export const isRequest = (input: Parameters<Fetch>[0]): input is Request =>
   typeof input === 'object' && input !== null && 'url' in input
 
+/** A spread would lose the options that are inherited, as they all are in `fetch(url, request)`. */
+export function membersOf(init: RequestInit | undefined): RequestInit {
+  const members: Record<string, unknown> = {}
+  for (const name in init) members[name] = init[name as keyof RequestInit]
+  return members
+}
+
 /** What was read of a request. `type` is the one that `fetch` derives from a form or a blob. */
 interface ReadRequest {
   url: URL
@@ -24,7 +31,7 @@ export function changedFetch(
     if (value === undefined) headers.delete(name)
     else headers.set(name, value)
   }
-  const options: RequestInit = { ...init, headers: Object.fromEntries(headers) }
+  const options: RequestInit = { ...membersOf(init), headers: Object.fromEntries(headers) }
   const bytes = change.bytes ?? (init?.body ? undefined : read.bytes)
   // Wrappers beneath us often expect JSON as text. A blob can be sent again after a redirect, and bytes cannot.
   if (bytes) options.body = typeof init?.body === 'string' ? bytes.toString() : new Blob([bytes as BlobPart])

@@ -4,6 +4,7 @@ import { bodyText } from '../../wire/body-text.js'
 import type { Header } from '../../wire/format.js'
 import type { ModelRequest } from '../../wire/request.js'
 import { PAUSE_OF_A_DUPLEX_MS } from '../upload.js'
+import { membersOf } from './fetch-arguments.js'
 
 export interface ReadBody extends Pick<ModelRequest, 'body' | 'bytes' | 'bodyStart'> {
   /** The options that still send the body. */
@@ -31,7 +32,9 @@ export async function readFetchBody(
       return { init, bytes, type, body: bodyText(bytes, (name) => copy.headers.get(name) ?? header(name)) }
     }
     const [kept, read] = copy.body?.tee() ?? []
-    init = { ...init, body: kept }
+    // node-fetch takes only Node's streams.
+    const body = 'pipe' in given ? process.getBuiltinModule('node:stream').Readable.fromWeb(kept as never) : kept
+    init = { ...membersOf(init), body: body as BodyInit }
     return { init, ...(await readStream(read, header, patient)) }
   } catch {
     return { init, body: undefined }

@@ -1,5 +1,5 @@
 import { usesMockAgent } from '../../basics/undici-internals.js'
-import { type Carried, carriedIn } from '../../context/carried.js'
+import { Carried, carriedIn } from '../../context/carried.js'
 import type { Scope } from '../../context/host.js'
 import type { Admission } from '../../meter/admission.js'
 import type { Observer } from '../../meter/observer.js'
@@ -13,9 +13,11 @@ import type { Capture } from '../capture.js'
 import type { Fetch } from '../hooks.js'
 import { localResponse } from '../local-response.js'
 import { routeToMeter } from '../route.js'
-import { changedFetch, isRequest } from './fetch-arguments.js'
+import { changedFetch, isRequest, membersOf } from './fetch-arguments.js'
 import { type ReadBody, readFetchBody } from './fetch-body.js'
 import { observe } from './observed-response.js'
+
+const SENT_AGAIN = 'a fetch that we wrap sent it more than once. Retry around the call of fetch, and not inside it'
 
 /** One use of a `fetch` that we wrap. */
 export interface FetchUse {
@@ -40,14 +42,11 @@ export function capturedFetch(capture: Capture, use: FetchUse): Promise<Response
   }
 
   const scope = capture.host.scopes.getStore()
-  const outer = carriedIn(scope)
-  if (outer && !outer.dispatched) {
-    // The outer wrapper has the call in hand. Beyond this point, nothing of a mock's answers it.
-    outer.passedThrough = true
-    return inner.apply(self, args)
-  }
   const url = parseUrl(target)
-  return url ? exchange(capture, use, { route, method, url, request, scope }) : inner.apply(self, args)
+  const outer = carriedIn(scope, target)
+  // The outer wrapper has the call in hand. Beyond this point, nothing of a mock's answers it.
+  if (outer) outer.passedThrough = true
+  return url && !outer ? exchange(capture, use, { route, method, url, request, scope }) : inner.apply(self, args)
 }
 
 interface Target {
@@ -94,19 +93,19 @@ async function exchange(
   const [target, toSend] = change
     ? changedFetch([input, init], change, { url, headers: headers(), type, bytes })
     : [input, init]
-  const carried: Carried = { observer, path: change?.path ?? path, dispatched: false, passedThrough: false }
+  const bookAnother = () => bookUnread(capture, described, scope)
+  const carried = new Carried(observer, { route, path: change?.path ?? path }, bookAnother)
   const control = observer.needsControl ? takeControl(carried, signal) : undefined
-  const options = control ? { ...toSend, signal: control.signal } : toSend
+  const options = control ? { ...membersOf(toSend), signal: control.signal } : toSend
   let response: Response
   try {
     capture.undispatched.add(carried)
-    const { session, serving } = observer.sender
-    const sending = { session, serving, carrying: carried }
-    response = await capture.host.scopes.run(sending, () => use.inner.call(use.self, target, options))
+    response = await capture.host.scopes.run(carried.scope, () => use.inner.call(use.self, target, options))
   } catch (error) {
     control?.release()
-    if (carried.refusal) return refused(carried.refusal)
-    observer.end(endingOf({ sent: carried.dispatched, byCaller: signal?.aborted, error }))
+    const { refusal, dispatched } = carried
+    observer.end(refusal ? 'abandoned' : endingOf({ sent: dispatched, byCaller: signal?.aborted, error }))
+    if (refusal) return refused(refusal)
     throw error
   } finally {
     capture.undispatched.delete(carried)
@@ -117,6 +116,13 @@ async function exchange(
     : (use.overMock && !carried.passedThrough) || usesMockAgent(init)
   observe(response, observer, { mocked, signal, onEnd: control?.release })
   return response
+}
+
+/** Books a request whose answer we will not see, unless it is refused. */
+function bookUnread(capture: Capture, request: ModelRequest, scope: Scope | undefined): Error | undefined {
+  const admission = capture.admit({ ...request, unreplayable: SENT_AGAIN }, scope)
+  if (admission.action === 'pass') admission.observer.end('abandoned')
+  return admission.action === 'refuse' ? admission.error : undefined
 }
 
 /** A promise only if the call must wait for its turn. That gives nothing if the caller aborts first. */

@@ -1,10 +1,14 @@
 import type { Observer } from '../../meter/observer.js'
 import { type Delivery, ResponseWatch } from './response-watch.js'
 
-const WATCH = Symbol('quickstarted.watch')
-type Observed = Response & { [WATCH]: ResponseWatch }
+/** The prototype that observed responses get, and the key under which each holds its watch. */
+interface Layer {
+  prototype: object
+  key: symbol
+}
 
-const observedPrototypes = new WeakMap<object, object>()
+/** By the prototype that a response had. One that passes two wrappers of ours gets two layers. */
+const layers = new WeakMap<object, Layer>()
 
 /**
  * Shows `observer` the response, and its body as the caller reads it. The caller keeps the very response that `fetch`
@@ -19,41 +23,44 @@ export function observe(response: Response, observer: Observer, delivery: Delive
   if (status === 204 || status === 205) watch.end('complete')
   // A signal of ours must pass on the caller's abort for as long as there is a body.
   else if (wanted || delivery.onEnd) {
-    const prototype = observedPrototypes.get(native) ?? createPrototype(native)
-    observedPrototypes.set(native, prototype)
-    Object.defineProperty(response, WATCH, { value: watch })
+    const { prototype, key } = layers.get(native) ?? createLayer(native)
+    Object.defineProperty(response, key, { value: watch })
     Object.setPrototypeOf(response, prototype)
     watch.start()
   }
 }
 
-function createPrototype(native: Response): object {
+function createLayer(native: Response): Layer {
+  const key = Symbol('quickstarted.watch')
+  type Observed = Response & { [key]: ResponseWatch }
   const members: PropertyDescriptorMap = {}
   const method = (name: string, value: (this: Observed) => unknown) => {
     if (name in native) members[name] = { configurable: true, writable: true, value }
   }
   for (const name of ['arrayBuffer', 'blob', 'bytes', 'formData', 'text', 'json'] as const) {
     method(name, function () {
-      return this[WATCH].read(name)
+      return this[key].read(name)
     })
   }
   method('clone', function () {
-    const relay = this[WATCH].relay()
+    const relay = this[key].relay()
     return relay ? disguise(relay.clone(), this) : native.clone.call(this)
   })
   members.body = {
     configurable: true,
     get(this: Observed) {
-      return this[WATCH].relay()?.body ?? Reflect.get(native, 'body', this)
+      return this[key].relay()?.body ?? Reflect.get(native, 'body', this)
     },
   }
   members.bodyUsed = {
     configurable: true,
     get(this: Observed) {
-      return this[WATCH].relayed?.bodyUsed ?? Reflect.get(native, 'bodyUsed', this)
+      return this[key].relayed?.bodyUsed ?? Reflect.get(native, 'bodyUsed', this)
     },
   }
-  return Object.create(native, members)
+  const layer = { prototype: Object.create(native, members), key }
+  layers.set(native, layer)
+  return layer
 }
 
 /** Gives a copy the properties that a constructed response cannot have. */

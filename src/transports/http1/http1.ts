@@ -1,8 +1,7 @@
-import type { ClientRequest } from 'node:http'
-import type { Socket } from 'node:net'
+import type { ClientRequest, IncomingMessage } from 'node:http'
 import { onAgentRequest } from '../../basics/node-internals.js'
-import { patch } from '../../basics/patch.js'
-import { carriedIn } from '../../context/carried.js'
+import { override, patch } from '../../basics/patch.js'
+import { type Carried, carriedIn } from '../../context/carried.js'
 import type { Scope } from '../../context/host.js'
 import type { Capture } from '../capture.js'
 import { watchForMock } from '../mocks.js'
@@ -56,17 +55,24 @@ export class Http1Source {
     this.fresh.delete(request)
     if (request.hasHeader('upgrade')) request.path = swapInHandshake(this.capture, hostOf(request), request.path, scope)
     const route = routeToMeter(request.method, request.path, hostOf(request))
-    const carried = route && carriedIn(scope)
-    if (route && !carried) {
-      this.exchanges.set(request, new Http1Exchange(this.capture, request, route, scope))
-      return true
-    }
-    if (!carried && !servers.exist) return false
-    if (carried) carried.dispatched = true
-    withSocket(request, (socket: Socket) => {
-      if (carried) carried.wasMocked = watchForMock(socket)
-      servers.noteSender(socket, scope)
+    const carried = route && carriedIn(scope, request.path)
+    if (carried) this.followCarried(request, carried)
+    else if (route) this.exchanges.set(request, new Http1Exchange(this.capture, request, route, scope))
+    else if (servers.exist) withSocket(request, (socket) => servers.noteSender(socket, scope))
+    return this.exchanges.has(request)
+  }
+
+  private followCarried(request: ClientRequest, carried: Carried): void {
+    carried.dispatch()
+    override(request, 'emit', (emit, args) => {
+      if (args[0] === 'response') carried.answered((args[1] as IncomingMessage).statusCode ?? 0)
+      if (args[0] === 'error') carried.failed(args[1])
+      return emit(args)
     })
-    return false
+    withSocket(request, (socket) => {
+      carried.wasMocked = watchForMock(socket)
+      this.capture.servers.noteSender(socket, carried.observer.sender)
+    })
+    if (carried.refusal) request.destroy(carried.refusal)
   }
 }

@@ -1,7 +1,7 @@
 import type { ClientHttp2Session, ClientHttp2Stream, OutgoingHttpHeaders } from 'node:http2'
 import { override } from '../../basics/patch.js'
 import { belongsToUndici } from '../../basics/undici-internals.js'
-import { carriedIn } from '../../context/carried.js'
+import { type Carried, carriedIn } from '../../context/carried.js'
 import type { Scope } from '../../context/host.js'
 import type { Admission } from '../../meter/admission.js'
 import type { Observer } from '../../meter/observer.js'
@@ -40,7 +40,7 @@ export function watchHttp2Session(capture: Capture, session: ClientHttp2Session)
       request(changed ? [{ ...headers, ...changed }, args[1]] : args) as ClientHttp2Stream
     const method = header(':method') ?? 'GET'
     const path = header(':path') ?? '/'
-    const carried = carriedIn(scope)
+    const carried = carriedIn(scope, path)
     const describe = (route: Route, host: string): Http2Request => {
       const described = { route, method, path, host, header, body: undefined, unreplayable: UNREPLAYABLE }
       return { capture, session, scope, described, open }
@@ -57,10 +57,16 @@ export function watchHttp2Session(capture: Capture, session: ClientHttp2Session)
     const host = String(stream.sentHeaders[':authority'] ?? givenHost)
     const route = routeToMeter(method, path, host)
     if (route && !carried) return admitWithBody(describe(route, host), stream, Boolean(maySwap))
-    if (route && carried) carried.dispatched = true
-    noteSender(capture, session, stream, scope)
+    if (route && carried) followCarried(stream, carried)
+    noteSender(capture, session, stream, route ? carried?.observer.sender : scope)
     return stream
   })
+}
+
+function followCarried(stream: ClientHttp2Stream, carried: Carried): void {
+  carried.dispatch()
+  stream.once('response', (headers) => carried.answered(Number(headers[':status'])))
+  if (carried.refusal) stream.destroy(carried.refusal)
 }
 
 /** Newer Node versions also take a flat list of names and values. */

@@ -176,7 +176,7 @@ function pairsOf(headers: unknown): [name: string, value: unknown][] {
   return headers.flatMap((name, at) => (at % 2 === 0 ? [[String(name), headers[at + 1]]] : []))
 }
 
-function headerIn(headers: unknown): Header {
+export function headerIn(headers: unknown): Header {
   const pairs = pairsOf(headers)
   return (name) => {
     const pair = pairs.find(([each]) => each.toLowerCase() === name)

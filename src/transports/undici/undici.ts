@@ -4,13 +4,13 @@ import {
   type UndiciMessage,
   type UndiciRequest,
 } from '../../basics/undici-internals.js'
-import type { Carried } from '../../context/carried.js'
+import { type Carried, carriedIn } from '../../context/carried.js'
 import type { Scope } from '../../context/host.js'
 import type { Capture } from '../capture.js'
 import { watchForMock } from '../mocks.js'
 import { routeToMeter } from '../route.js'
 import { swapInHandshake } from '../sockets/handshake.js'
-import { MISSING, UndiciExchange } from './undici-exchange.js'
+import { headerIn, MISSING, UndiciExchange } from './undici-exchange.js'
 
 const hostOf = ({ origin }: UndiciRequest): string => String(origin ?? '').replace(/^\w+:\/\/|\/$/g, '')
 
@@ -50,25 +50,30 @@ export class UndiciSource {
   }
 
   /** The captured `fetch` behind a request. A pool with a queue dispatches it in another call's context. */
-  private carrierOf({ path }: UndiciRequest, scope: Scope | undefined): Carried | undefined {
+  private carrierOf(request: UndiciRequest, scope: Scope | undefined): Carried | undefined {
     const { undispatched } = this.capture
-    const own = scope?.carrying && undispatched.has(scope.carrying) ? scope.carrying : undefined
+    const inScope = carriedIn(scope, request.path)
+    const own = inScope && undispatched.has(inScope) ? inScope : undefined
     if (own && !own.dispatched) return own
-    for (const carried of undispatched) if (!carried.dispatched && path.endsWith(carried.path)) return carried
-    // A redirect, or a retry by an interceptor.
+    // Only `fetch` sets this. A call of `undici.request` may go to the same address while a fetch waits.
+    if (headerIn(request.headers)('sec-fetch-mode'))
+      for (const carried of undispatched) if (!carried.dispatched && carried.hasPath(request.path)) return carried
+    // A redirect, or a retry.
     return own
   }
 
   private followCarried(request: UndiciRequest, carried: Carried): Follower {
     const { observer } = carried
-    carried.dispatched = true
+    carried.dispatch()
     const followed = onUndiciStart(request, (abort) => {
       carried.refusal ??= observer.sending()
       if (carried.refusal) abort(carried.refusal)
     })
     if (!followed) this.capture.lacks(MISSING)
     let isRedirect = false
-    return (event, { socket, response }) => {
+    return (event, { socket, response, error }) => {
+      if (event === 'request:error') carried.failed(error)
+      if (event === 'request:headers') carried.answered(response.statusCode)
       if (event === 'request:headers') isRedirect = response.statusCode >= 300 && response.statusCode < 400
       if (event === 'request:trailers' && !isRedirect) observer.arrived()
       if (event !== 'client:sendHeaders') return

@@ -1,0 +1,52 @@
+import { expect, test } from 'vitest'
+import { classes, projectOf, recordsOf, shared } from '../support/project.js'
+import { vendor } from '../support/vendor.js'
+
+const CLIENTS = ['fetch', 'node-fetch', 'undici']
+const overEach = (...names) => names.flatMap((name) => CLIENTS.map((client) => `${name}, over ${client}`))
+
+const run = shared(async () => {
+  const server = await vendor()
+  return { bill: server.bill, ...(await projectOf('clients/layered.js', server.env).run()) }
+})
+
+async function outcomeOf(name) {
+  const { evidence, bill } = await run()
+  const found = evidence.tests.find((each) => each.name.endsWith(name))
+  expect(found, `a test named "${name}"`).toBeDefined()
+  return {
+    classes: classes(found),
+    booked: recordsOf(found).map(({ id, usage_gap }) => usage_gap ?? id),
+    billed: bill.filter(({ body }) => body.user === name).map(({ id }) => `chatcmpl-${id}`),
+  }
+}
+
+test.for([
+  ...overEach('a retry after a rejection', 'an app inside captureFetch'),
+  'an app inside a handler',
+  'an app that passes on the vendor’s response',
+  'fetch beside undici.request',
+  'undici.fetch beside fetch',
+  'undici.request while fetches wait for a connection',
+  'undici.request and fetch in one queue',
+  'fetches that wait for a connection which another request opened',
+  'a Request in the place of the options',
+  'options that are inherited',
+  'a Node stream through node-fetch',
+])('each billed call counts once with %s', async (name) => {
+  const { classes, booked, billed } = await outcomeOf(name)
+  expect([classes, booked.sort()]).toEqual([['passed'], billed.sort()])
+})
+
+test.for(overEach('a retry after a broken connection', 'a second try after an answer'))(
+  'the answer that a wrapper drops is unknown with %s',
+  async (name) => {
+    const { classes, booked, billed } = await outcomeOf(name)
+    expect([classes, booked]).toEqual([['passed'], [billed[1], 'abandoned']])
+  },
+)
+
+test.for(overEach('a second try past a budget'))('nothing is sent for %s', async (name) => {
+  const { classes, booked, billed } = await outcomeOf(name)
+  expect([classes, booked, billed.length]).toEqual([['budget_exhausted'], ['abandoned'], 1])
+})
