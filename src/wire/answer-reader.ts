@@ -2,6 +2,7 @@ import { isObject, type Json, tryParse } from '../basics/json.js'
 import { LIMITS } from '../basics/limits.js'
 import { promptSize, tokenSum, unknownTokens } from '../domain/tokens.js'
 import { AmazonFrames, unwrapEvent } from './amazon-frames.js'
+import { charges } from './charges.js'
 import { hasContent } from './content.js'
 import { EventScanner, type Framer, type Sink } from './event-scanner.js'
 import type { Answer, Format, Header } from './format.js'
@@ -87,23 +88,27 @@ export class AnswerReader implements Sink {
 
   /** Adds what holds for every format. */
   private annotate(): void {
-    const { usage, idle } = this.answer
+    const { usage, idle, finishReason = '' } = this.answer
     const [first] = usage
     if (!first) return
     const cost = this.reportedCost()
     if (cost !== undefined) first.reported_cost_usd = cost
-    else if (this.namesCost) first.other_charges ??= ['a cost that the answer gives in an unknown unit']
     // Gemini may serve a call on another tier than it asked for, and say so only here.
     first.service_tier = this.header('x-gemini-service-tier') ?? first.service_tier
     if (isGatewayCacheHit(this.header)) {
       for (const part of usage) part.may_be_unbilled = 'a gateway answered from its own cache'
     }
-    if (!idle && first.tokens.input === 0 && promptSize(first.tokens) === 0) {
-      first.other_charges ??= ['a prompt that was reported as 0 tokens']
+    const { tokens, reasoning_tokens = 0, other_charges = [] } = first
+    const doubts = {
+      'a cost that the answer gives in an unknown unit': this.namesCost && cost === undefined,
+      'a prompt that was reported as 0 tokens': !idle && tokens.input === 0 && promptSize(tokens) === 0,
+      'an answer that was reported as 0 tokens':
+        ENDED_BY_MODEL.test(finishReason) && usage.every((part) => part.tokens.output === 0),
+      // A gateway's count of reasoning can be its own estimate, so the cost that it reports settles the matter.
+      'reasoning tokens beyond the output':
+        cost === undefined && tokens.output !== null && reasoning_tokens > tokens.output,
     }
-    if (ENDED_BY_MODEL.test(this.answer.finishReason ?? '') && usage.every(({ tokens }) => tokens.output === 0)) {
-      first.other_charges ??= ['an answer that was reported as 0 tokens']
-    }
+    first.other_charges = charges(doubts, [...(this.answer.charges ?? []), ...other_charges])
   }
 
   private reportedCost(): number | undefined {

@@ -16,17 +16,17 @@ const VENDOR_PATHS: [path: RegExp, vendor: string][] = [
 ]
 
 /** Who bills a call, and the region that it is pinned to, as far as its address shows. It never holds a host's name. */
-export function billingOf(host: string, path: string, model: string | undefined): Billing {
+export function billingOf(host: string, path: string, model: string | null): Billing {
   const vendor = vendorAt(host) ?? VENDOR_PATHS.find(([pattern]) => pattern.test(path))?.[1]
   let region: string | undefined
   if (vendor === 'openai') region = OPENAI_REGION.exec(host)?.[1]?.toLowerCase()
   if (vendor === 'vertex') region = VERTEX_PATH.exec(path)?.[1] ?? /^([a-z\d-]+)-aiplatform\./.exec(host)?.[1]
-  if (vendor === 'bedrock') region = bedrockRegion(host, model)
+  if (vendor === 'bedrock') region = bedrockRegion(host, model ?? '')
   return { vendor, region: region === 'global' ? undefined : region }
 }
 
 /** An inference profile, as in `eu.anthropic.NAME`, says where a call may run. Without one it runs in the host's region. */
-function bedrockRegion(host: string, model = ''): string | undefined {
+function bedrockRegion(host: string, model: string): string | undefined {
   const profile = BEDROCK_PROFILE.exec(model)?.[1]
   const own = /^bedrock[\w-]+\.([a-z\d-]+)\./.exec(host)?.[1]
   // These three regions have the list price, except for Claude, whose list price is the global one.

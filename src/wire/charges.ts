@@ -1,5 +1,6 @@
 import { isObject, type Json, positive } from '../basics/json.js'
 import type { RawRecord } from '../domain/raw.js'
+import type { Tokens } from '../domain/schema.js'
 import { COST_FIELDS, costInUsage } from './reported-cost.js'
 
 // Charges that no rate can express. Any one of them makes an estimate partial.
@@ -70,9 +71,15 @@ export const beyondTotal = (total: unknown, sum: number): Record<string, boolean
   'tokens that only the total counts': typeof total === 'number' && total > sum,
 })
 
+/** A condition for `charges`: reads and writes each fit in the prompt, but not both, so it is unclear which it contains. */
+export function beyondPrompt(prompt: unknown, { cache_read, cache_write }: Tokens): Record<string, boolean> {
+  const [size, read, write] = [Number(prompt), cache_read ?? 0, cache_write ?? 0]
+  return { 'cache counts that exceed their prompt': read <= size && write <= size && read + write > size }
+}
+
 /** Whether a charge's name shows tokens that are in none of the four counters. */
 export const hidesTokens = (charge: string): boolean =>
-  /^the usage field .*tok|only the total counts$|reported as 0 tokens$/i.test(charge)
+  /^the usage field .*tok|only the total counts$|reported as 0 tokens$|beyond the output$/i.test(charge)
 
 type Media = NonNullable<RawRecord['media']>
 

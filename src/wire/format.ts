@@ -25,6 +25,8 @@ export interface Answer {
   toolCalls?: string[]
   /** The same names by call id, where the next request may give only the id. */
   toolNamesById?: Map<string, string>
+  /** Charges that the answer showed outside its usage, in whichever event. */
+  charges?: Set<string>
   /** No model ran, so counts of zero are true. */
   idle?: boolean
 }
@@ -53,13 +55,10 @@ export function splitPrompt(
   read: number | null,
 ): Tokens {
   // A cached count above the prompt count cannot be a part of it.
-  const inside = prompt !== null && (read ?? 0) <= prompt
-  return {
-    input: inside ? Math.max(0, prompt - (read ?? 0) - (write ?? 0)) : prompt,
-    output,
-    cache_write: write,
-    cache_read: read,
-  }
+  const tokens = { input: prompt, output, cache_write: write, cache_read: read }
+  if (prompt === null || (read ?? 0) > prompt) return tokens
+  const writtenInside = write !== null && write <= prompt ? write : 0
+  return { ...tokens, input: Math.max(0, prompt - (read ?? 0) - writtenInside) }
 }
 
 /** The tokens of two parts of one call. If a part lacks its input or output, so does the sum. */
@@ -82,6 +81,11 @@ export function noteFinish(answer: Answer, reason: unknown): void {
   if (word === undefined) return
   answer.finishReason = word
   answer.modelFinished = true
+}
+
+export function noteCharge(answer: Answer, name: string): void {
+  answer.charges ??= new Set()
+  answer.charges.add(name)
 }
 
 export function noteToolCall(answer: Answer, name: unknown, id?: unknown): void {

@@ -84,7 +84,8 @@ const isAboveZero = (amount: unknown): boolean =>
   (typeof amount === 'number' || typeof amount === 'string') && Number(amount) > 0
 
 export function costInBody(payload: Json): number | undefined {
-  const usage = object(payload.usage ?? object(payload.response).usage)
+  const holder = object(payload.response ?? payload.interaction ?? objects(payload.choices)[0])
+  const usage = object(payload.usage ?? payload.usageMetadata ?? holder.usage)
   return costInUsage(usage) ?? vercelCost(vercelMetadata(payload)) ?? costBesideUsage(payload.cost)
 }
 

@@ -99,31 +99,18 @@ const openAiSocket = {
   eventIn: openAiEvent,
 }
 
-const LIVE_FIELDS = knownFields(
-  ...[
-    'promptTokenCount',
-    'cachedContentTokenCount',
-    'toolUsePromptTokenCount',
-    'thoughtsTokenCount',
-    'totalTokenCount',
-  ],
-  ...['responseTokenCount', 'candidatesTokenCount', 'responseTokensDetails', 'candidatesTokensDetails'],
-  ...['promptTokensDetails', 'cacheTokensDetails', 'toolUsePromptTokensDetails'],
-)
-
 const liveFormat: Format = {
   name: 'gemini-live',
   marks: /"usageMetadata"/g,
   reader: (answer) => (payload) => {
-    const metadata = object(payload.usageMetadata)
     answer.recognised = true
     // The Gemini API names the output differently here, and Vertex does not.
-    const named = {
-      candidatesTokenCount: metadata.responseTokenCount,
-      candidatesTokensDetails: metadata.responseTokensDetails,
-      ...metadata,
-    }
-    const usage = geminiUsage(named, unreadFields(metadata, LIVE_FIELDS))
+    const { responseTokenCount, responseTokensDetails, ...others } = object(payload.usageMetadata)
+    const usage = geminiUsage({
+      candidatesTokenCount: responseTokenCount,
+      candidatesTokensDetails: responseTokensDetails,
+      ...others,
+    })
     if (!usage) return
     answer.final = true
     answer.usage = [usage]

@@ -47,9 +47,26 @@ const attempt = (canonicalSlug, success, credentialType = 'system') => ({
 const refusal = (content, output) =>
   json('/v1/messages', { type: 'message', content, stop_reason: 'refusal', usage: io(400, output) })
 const shell = (environment) => responded(io(1, 2), { output: [{ type: 'shell_call', environment }] })
+const ran = (name, server_tool_use) =>
+  json('/v1/messages', {
+    type: 'message',
+    content: [{ type: 'server_tool_use', name }],
+    usage: io(1, 2, { cache_read_input_tokens: 0, cache_creation_input_tokens: 0, server_tool_use }),
+  })
+const novaTool = (type) => ({ toolUse: { toolUseId: 't', name: 'nova_grounding', type } })
+const novaUsed = (type) =>
+  json('/model/m/converse', { output: { message: { content: [novaTool(type)] } }, usage: conversed })
+const withoutLastOutput = (item) =>
+  sse(
+    '/v1/responses',
+    { type: 'response.created', response: response('in_progress', null) },
+    ...Array(3).fill({ type: 'response.output_text.delta', delta: 'a' }),
+    { type: 'response.output_item.done', item },
+    { type: 'response.completed', response: response('completed', io(1, 2), { output: [] }) },
+  )
 const BATCH = 'batch_0123456789abcdef'
 
-// Each row: the exchanges, and the one record that they give.
+// Each row: the exchanges, and the record or records that they give.
 const CASES = {
   // Zeros
   'an answer of 0 tokens': [
@@ -164,8 +181,87 @@ const CASES = {
     complete(),
   ],
   'a total above its parts': [responded(io(1, 2, { total_tokens: 50 })), partial('only the total counts')],
+  'the same in anthropic': [message(io(1, 2, { total_tokens: 50 })), partial('only the total counts')],
+  'the same in embeddings': [
+    json('/v1/embeddings', { usage: { prompt_tokens: 4, total_tokens: 50 } }),
+    partial('only the total counts'),
+  ],
+  'more reasoning than output': [
+    chat(pc(10, 20, { total_tokens: 30, completion_tokens_details: { reasoning_tokens: 900 } })),
+    partial('reasoning tokens beyond the output'),
+  ],
+  'cache writes above the prompt lie outside it': [
+    chat(pc(3000, 1, { total_tokens: 3001, cache_creation_input_tokens: 5000, cache_read_input_tokens: 1000 })),
+    complete(counts(2000, 1, 5000, 1000)),
+  ],
+  'reads and writes that fit in the prompt only apart': [
+    chat(pc(100, 1, { prompt_tokens_details: { cached_tokens: 60, cache_write_tokens: 60 } })),
+    partial('cache counts that exceed their prompt'),
+  ],
+  'the same in responses': [
+    responded(io(100, 1, { input_tokens_details: { cached_tokens: 60, cache_write_tokens: 60 } })),
+    partial('cache counts that exceed their prompt'),
+  ],
+  'a result of a batch whose prompt is zero': [
+    [
+      json('/v1/messages/batches', { id: 'msgbatch_1', type: 'message_batch' }),
+      fetched('/v1/messages/batches/msgbatch_1/results', [
+        { result: { type: 'succeeded', message: { type: 'message', model: 'm', usage: io(1, 2) } } },
+        { result: { type: 'succeeded', message: { type: 'message', model: 'm', usage: io(0, 2) } } },
+      ]),
+    ],
+    [counts(1, 2), partial('a prompt that was reported as 0 tokens')],
+  ],
+
+  // Streams that close before their final counts
+  'a gemini stream without a finish reason': [
+    sse('/v1beta/models/m:streamGenerateContent', { candidates: [{ content: {} }], usageMetadata: prompted }),
+    partial('ended before its final counts', counts(10, 5, null, 0)),
+  ],
+  'a chat stream with a running count': [
+    sse(CHAT, { ...word, usage: pc(7, 1) }),
+    partial('ended before its final counts'),
+  ],
+  'the same in completions': [
+    sse('/v1/completions', { choices: [{ text: 'a', finish_reason: null }], usage: pc(7, 1) }),
+    partial('ended before its final counts'),
+  ],
+  'the same where one choice of two has ended': [
+    sse(
+      CHAT,
+      { choices: [0, 1].map((index) => ({ index, delta: { content: 'a' } })), usage: pc(7, 2) },
+      { choices: [{ index: 0, delta: {}, finish_reason: 'stop' }], usage: pc(7, 3) },
+    ),
+    partial('ended before its final counts'),
+  ],
+  'counts that follow the end of the model are final': [
+    sse(CHAT, { choices: [{ delta: {}, finish_reason: 'stop' }] }, { choices: [{ delta: {} }], usage: pc(7, 3) }),
+    complete(counts(7, 3)),
+  ],
 
   // Charges that are not in the counts
+  "anthropic's code execution": [ran('bash_code_execution'), partial('code execution containers')],
+  'the same beside a web tool, which makes it free': [ran('code_execution', { web_fetch_requests: 1 }), complete()],
+  "anthropic's tool search": [ran('tool_search_tool_bm25'), complete()],
+  "nova's grounding": [novaUsed('server_tool_use'), partial('tools that the vendor ran')],
+  'nova grounding in a stream': [
+    frames('/model/m/converse-stream', 'event', { start: novaTool('server_tool_use') }, { usage: conversed }),
+    partial('tools that the vendor ran'),
+  ],
+  'nova grounding through InvokeModel': [
+    { ...novaUsed('server_tool_use'), path: '/model/m/invoke' },
+    partial('tools that the vendor ran'),
+  ],
+  "a tool of the caller's on Bedrock": [novaUsed('tool_use'), complete()],
+  "a hosted tool that a stream's last event leaves out": [
+    withoutLastOutput({ type: 'file_search_call' }),
+    partial('file search'),
+  ],
+  'a search that it leaves out': [withoutLastOutput({ type: 'web_search_call' }), complete({ web_searches: 1 })],
+  'a function that it leaves out': [
+    withoutLastOutput({ type: 'function_call', name: 'answer' }),
+    complete({ tool_calls: ['answer'] }),
+  ],
   'searches in an interaction': [
     interaction({ grounding_tool_count: [{ type: 'google_search', count: 4 }] }),
     complete({ web_searches: 4, estimated_cost_usd: 0.02007 }),
@@ -236,6 +332,14 @@ const CASES = {
   "xai's ticks": [
     sse('/v1/responses', { response: response('completed', io(1000, 1000, { cost_in_usd_ticks: 12e7 })) }),
     complete({ reported_cost_usd: 0.012 }),
+  ],
+  "a gateway's cost in gemini's usage": [
+    gemini({ ...prompted, cost: 0.5 }),
+    partial('reports a cost', { reported_cost_usd: 0.5 }),
+  ],
+  "a gateway's cost in a choice's usage": [
+    json(CHAT, { choices: [{ usage: pc(1, 2, { cost: 0.5 }) }] }),
+    partial('reports a cost', { reported_cost_usd: 0.5 }),
   ],
   'a cost in another currency': [
     chat(pc(1, 2, { cost: { currency: 'EUR', total_cost: 3 } })),
@@ -463,6 +567,6 @@ describe('no estimate is complete beside a charge that it leaves out', () => {
 
   test.for(rows)('%s', async ([name, [, expected]]) => {
     const found = (await run()).get(name)?.map((record) => ({ ...absent, ...record, counts: counters(record.tokens) }))
-    expect(found).toMatchObject([expected])
+    expect(found).toMatchObject([expected].flat())
   })
 })

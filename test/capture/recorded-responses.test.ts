@@ -10,12 +10,14 @@ import { WIRE_CASES } from '../support/tools.js'
 // Vendors bill each of these. No unknown field is among them.
 const REAL_CHARGES = [
   'built-in tools',
+  'code execution containers',
   'code interpreter containers',
   'file search',
   'guardrail units',
   'latency-optimised inference',
   "the gateway's own tools",
   'the parts of a compound system',
+  'tools that the vendor ran',
 ]
 
 /** An unknown count is not 0. Only for the cache do the expected values not tell the two apart. */

@@ -5,11 +5,13 @@ import fc from 'fast-check'
 import { expect, inject, test } from 'vitest'
 import { dollars } from '../../src/basics/numbers.js'
 import { totalsOf } from '../../src/domain/tally.js'
+import { callsIn } from '../../src/meter/session-usage.js'
 import { expandPath, findPriceFile, loadPrices } from '../../src/pricing/load.js'
 import { parsePrices } from '../../src/pricing/parse.js'
 import { PriceList } from '../../src/pricing/price-list.js'
 import { billingOf } from '../../src/wire/billing.js'
 import { call, execution, rawTest, saved } from '../support/evidence.js'
+import { answer, newMeter, request, startTest, used } from '../support/meter.js'
 
 const base = { input: 1, output: 10 }
 const folder = () => mkdtempSync(join(inject('installed'), 'prices-'))
@@ -246,6 +248,16 @@ test.for([
   ['proxy.internal', '/v1/messages', undefined, undefined, undefined],
 ])('the vendor and the region of %s%s', ([host, path, model, vendor, region]) => {
   expect(billingOf(host, path, model)).toEqual({ vendor, region })
+})
+
+test.for([
+  ['bedrock-mantle.us-east-1.api.aws', 'anthropic.claude-m', 'us-east-1'],
+  ['bedrock-runtime.us-east-1.amazonaws.com', 'us.openai.m', 'us'],
+  ['bedrock-runtime.eu-west-1.amazonaws.com', 'global.openai.m', undefined],
+])('at %s the region also follows from a model that only the body names: %s', ([host, model, region]) => {
+  const { root } = startTest(newMeter())
+  answer(request(root, { host, body: { model } }), used(1, 1))
+  expect(callsIn(root).map((record) => record.region)).toEqual([region])
 })
 
 test('tiers are read in any letter case, and per_tokens converts their rates but not their factors', () => {

@@ -1,5 +1,6 @@
 import { count, isObject, type Json, object, objects, positive, text } from '../../basics/json.js'
-import { charges, type Declared, knownFields, under, unreadFields } from '../charges.js'
+import { tokenSum } from '../../domain/tokens.js'
+import { beyondTotal, charges, type Declared, knownFields, under, unreadFields } from '../charges.js'
 import { addParts, type Format, type ModelUsage, noteFinish, noteToolCall } from '../format.js'
 
 const PROMPT_FIELDS = ['input_tokens', 'cache_creation_input_tokens', 'cache_read_input_tokens'] as const
@@ -21,6 +22,7 @@ const KNOWN = knownFields(
 type Usage = Declared<
   | (typeof PROMPT_FIELDS)[number]
   | 'output_tokens'
+  | 'total_tokens'
   | 'output_tokens_details'
   | 'cache_creation'
   | 'iterations'
@@ -42,6 +44,7 @@ export const anthropic: Format = {
   reader(answer) {
     const usage: Record<string, unknown> = {}
     let hasOutput = false
+    let ranCode = false
     return (payload) => {
       const starting = payload.type === 'message_start'
       const message = starting ? object(payload.message) : payload
@@ -55,6 +58,7 @@ export const anthropic: Format = {
       for (const { type, name } of objects(message.content ?? [payload.content_block])) {
         if (type !== 'fallback') hasOutput = true
         if (text(type)?.endsWith('tool_use')) noteToolCall(answer, name)
+        if (type === 'server_tool_use' && text(name)?.endsWith('code_execution')) ranCode = true
       }
       if (!isObject(message.usage)) return
 
@@ -62,7 +66,7 @@ export const anthropic: Format = {
       // The first event's output count is a placeholder.
       if (starting) usage.output_tokens = null
       answer.final = !starting
-      answer.usage = anthropicUsage(usage, answer.model)
+      answer.usage = anthropicUsage(usage, answer.model, ranCode)
       if (answer.finishReason !== 'refusal') return
       if (hasOutput && usage.output_tokens !== 0) return
       for (const part of answer.usage) part.may_be_unbilled = EARLY_REFUSAL
@@ -105,7 +109,7 @@ const surcharges = (usage: Usage): Record<string, boolean> => ({
 })
 
 /** One entry per model. The top level leaves out compaction and advisors, so `iterations` wins where it exists. */
-export function anthropicUsage(usage: Usage, mainModel: string | undefined): ModelUsage[] {
+export function anthropicUsage(usage: Usage, mainModel: string | undefined, ranCode = false): ModelUsage[] {
   const iterations = objects(usage.iterations)
   const fellBack = iterations.some(({ type }) => type === 'fallback_message')
   const byModel = new Map<string | undefined, ModelUsage>()
@@ -127,10 +131,16 @@ export function anthropicUsage(usage: Usage, mainModel: string | undefined): Mod
   }
   const all = [...byModel.values()]
   const main = byModel.get(mainModel) ?? all[0]
-  if (main) {
-    main.reasoning_tokens = positive(object(usage.output_tokens_details).thinking_tokens)
-    main.web_searches = positive(object(usage.server_tool_use).web_search_requests)
-    main.other_charges = charges(surcharges(usage), unreadFields(usage, KNOWN))
+  if (!main) return all
+  const tools = object(usage.server_tool_use)
+  main.reasoning_tokens = positive(object(usage.output_tokens_details).thinking_tokens)
+  main.web_searches = positive(tools.web_search_requests)
+  const unpriced = {
+    ...surcharges(usage),
+    // They are billed by the hour, except in a request that has the web tools.
+    'code execution containers': ranCode && !main.web_searches && !tools.web_fetch_requests,
+    ...beyondTotal(usage.total_tokens, tokenSum(counters(usage).tokens)),
   }
+  main.other_charges = charges(unpriced, unreadFields(usage, KNOWN))
   return all
 }

@@ -4,7 +4,7 @@ import type { Tokens } from '../../domain/schema.js'
 import { lacksUsage, tokenSum } from '../../domain/tokens.js'
 import { unwrapEvent } from '../amazon-frames.js'
 import { beyondTotal, charges, type Declared, knownFields, unreadFields } from '../charges.js'
-import { type Answer, type Format, type ModelUsage, noteFinish, noteToolCall } from '../format.js'
+import { type Answer, type Format, type ModelUsage, noteCharge, noteFinish, noteToolCall } from '../format.js'
 import { anthropic } from './anthropic.js'
 import { chat } from './chat.js'
 
@@ -22,6 +22,7 @@ type Usage = Declared<(typeof COUNTS)[number]>
 const KNOWN = knownFields(...COUNTS)
 const FREE_GUARDRAIL_UNITS = knownFields('wordPolicyUnits', 'sensitiveInformationPolicyFreeUnits')
 const GUARDRAIL = 'guardrail units'
+const OPTIMISED = 'latency-optimised inference'
 
 /** Bedrock Converse and ConverseStream. Unlike OpenAI's, its input count leaves out cached tokens. */
 export const bedrock: Format = {
@@ -36,14 +37,20 @@ export const bedrock: Format = {
     answer.model = chosen && withoutAccount(chosen)
     // A guardrail can turn the prompt away before the model sees it.
     answer.idle = answer.finishReason === 'guardrail_intervened'
-    answer.usage = [converseUsage(payload.usage, payload, answer.idle)]
+    if (answer.idle) noteCharge(answer, GUARDRAIL)
+    answer.usage = [converseUsage(payload.usage, payload)]
   },
 }
 
 function readProgress(answer: Answer, payload: Json): void {
   noteFinish(answer, payload.stopReason)
   const blocks = object(object(payload.output).message).content ?? [payload.start]
-  for (const { toolUse } of objects(blocks)) noteToolCall(answer, object(toolUse).name)
+  for (const { toolUse } of objects(blocks)) {
+    const { name, type } = object(toolUse)
+    noteToolCall(answer, name)
+    // Such as Nova's web grounding, which the usage does not show.
+    if (type === 'server_tool_use') noteCharge(answer, 'tools that the vendor ran')
+  }
 }
 
 /** The units show only where the request asked for a trace. */
@@ -56,7 +63,7 @@ function usedGuardrail(trace: Json): boolean {
   })
 }
 
-function converseUsage(usage: Usage, payload: Json, intervened = false): ModelUsage {
+function converseUsage(usage: Usage, payload: Json): ModelUsage {
   const tokens = {
     input: count(usage.inputTokens),
     output: count(usage.outputTokens),
@@ -70,8 +77,8 @@ function converseUsage(usage: Usage, payload: Json, intervened = false): ModelUs
     service_tier: text(object(payload.serviceTier).type),
     other_charges: charges(
       {
-        'latency-optimised inference': object(payload.performanceConfig).latency === 'optimized',
-        [GUARDRAIL]: intervened || usedGuardrail(object(payload.trace)),
+        [OPTIMISED]: object(payload.performanceConfig).latency === 'optimized',
+        [GUARDRAIL]: usedGuardrail(object(payload.trace)),
         ...beyondTotal(usage.totalTokens, tokenSum(tokens)),
       },
       unreadFields(usage, KNOWN),
@@ -91,8 +98,8 @@ export const bedrockInvoke: Format = {
     const readAnthropic = anthropic.reader(answer, header)
     const readChat = chat.reader(answer, header)
     const fromHeader = (name: string) => count(Number(header(`x-amzn-bedrock-${name}-token-count`)))
-    const optimised = header('x-amzn-bedrock-performanceconfig-latency') === 'optimized'
-    let guarded = false
+    const tier = text(header('x-amzn-bedrock-service-tier'))
+    if (header('x-amzn-bedrock-performanceconfig-latency') === 'optimized') noteCharge(answer, OPTIMISED)
     return (event) => {
       const payload = object(unwrapEvent(event))
       if (/^(message|content_block)/.test(text(payload.type) ?? '')) readAnthropic(payload)
@@ -108,12 +115,8 @@ export const bedrockInvoke: Format = {
         if (answer.final && !hasOwn) answer.usage = [{ ...own, tokens, counts_complete: true }]
       }
 
-      guarded ||= 'amazon-bedrock-guardrailAction' in payload
-      for (const part of answer.usage) {
-        const billed = { [GUARDRAIL]: guarded, 'latency-optimised inference': optimised }
-        part.other_charges = charges(billed, part.other_charges)
-        part.service_tier = text(header('x-amzn-bedrock-service-tier')) ?? part.service_tier
-      }
+      if ('amazon-bedrock-guardrailAction' in payload) noteCharge(answer, GUARDRAIL)
+      if (tier) for (const part of answer.usage) part.service_tier = tier
     }
   },
 }
@@ -123,7 +126,9 @@ function readOtherModel(answer: Answer, payload: Json): void {
   readProgress(answer, object(payload.messageStop ?? payload.contentBlockStart ?? payload))
   noteFinish(answer, payload.stop_reason ?? payload.completionReason ?? objects(payload.results)[0]?.completionReason)
   const novaUsage = object(payload.usage ?? object(payload.metadata).usage)
-  if ('inputTokens' in novaUsage) answer.usage = [converseUsage(novaUsage, payload)]
+  if (!('inputTokens' in novaUsage)) return
+  answer.final = true
+  answer.usage = [converseUsage(novaUsage, payload)]
 }
 
 function invocationTokens(payload: Json, fromHeader: (name: string) => number | null): Tokens {

@@ -1,7 +1,7 @@
 import { count, type Json, object, positive } from '../../basics/json.js'
 import type { Tokens } from '../../domain/schema.js'
 import { tokenSum } from '../../domain/tokens.js'
-import { charges, type Declared, knownFields, mediaOf, under, unreadFields } from '../charges.js'
+import { beyondPrompt, charges, type Declared, knownFields, mediaOf, under, unreadFields } from '../charges.js'
 import { type ModelUsage, splitPrompt } from '../format.js'
 
 const LIFETIMES = ['ephemeral_5m_input_tokens', 'ephemeral_1h_input_tokens']
@@ -58,8 +58,8 @@ function largest(...values: unknown[]): number | null {
 
 const promptDetailsOf = (usage: Usage): Json => object(usage.prompt_tokens_details ?? usage.prompt_token_details)
 
-/** The usage object of OpenAI's Chat Completions, in all its dialects. `beside` holds charges seen elsewhere in the answer. */
-export function chatUsage(usage: Usage, beside: Record<string, unknown> = {}): ModelUsage {
+/** The usage object of OpenAI's Chat Completions, in all its dialects. */
+export function chatUsage(usage: Usage): ModelUsage {
   const promptDetails = promptDetailsOf(usage)
   const outputDetails = object(usage.completion_tokens_details)
   const lifetimes = object(
@@ -85,7 +85,7 @@ export function chatUsage(usage: Usage, beside: Record<string, unknown> = {}): M
         "the gateway's own tools": (count(tools.tool_calls_executed) ?? 0) > (searches ?? 0),
         // Perplexity
         'the fee for each request': usage.search_context_size,
-        ...beside,
+        ...beyondPrompt(usage.prompt_tokens, tokens),
       },
       unreadFields(usage, KNOWN),
     ),

@@ -1,5 +1,5 @@
 import { isObject, type Json, object, objects, text } from '../../basics/json.js'
-import { type Answer, type Format, noteToolCall } from '../format.js'
+import { type Answer, type Format, noteCharge, noteToolCall } from '../format.js'
 import { chatUsage } from './chat-usage.js'
 import { llamaCpp } from './llama-cpp.js'
 
@@ -15,7 +15,6 @@ export const chat: Format = {
   reader(answer) {
     const readChoices = choicesReader(answer)
     let tier: string | undefined
-    let ranTools = false
     return (payload) => {
       const choices = objects(payload.choices)
       const groq = object(payload.x_groq)
@@ -24,23 +23,21 @@ export const chat: Format = {
       answer.id = text(payload.id) ?? answer.id
       answer.model = text(payload.model) ?? answer.model
       tier = text(payload.service_tier ?? object(usage).service_tier) ?? tier
-      ranTools ||= choices.some((choice) => objects(messageOf(choice).executed_tools).length > 0)
       readChoices(choices)
       if (!isObject(usage)) return
 
       // Some servers put a running count on every chunk.
-      answer.final = choices.every((choice) => choice.finish_reason || !choice.delta)
+      answer.final = answer.modelFinished || !choices.some((choice) => choice.delta || 'text' in choice)
+      // Groq bills these by the models that they ran.
       const parts = objects(object(payload.usage_breakdown ?? groq.usage_breakdown).models)
-      // Groq bills these by the models and tools that they ran.
-      const part = chatUsage(usage, { 'the parts of a compound system': parts.length > 0, 'built-in tools': ranTools })
+      if (parts.length > 0) noteCharge(answer, 'the parts of a compound system')
+      const part = chatUsage(usage)
       part.service_tier = tier
       if (SEARCH_MODEL.test(answer.model ?? '')) part.web_searches ??= 1
       answer.usage = [part]
     }
   },
 }
-
-const messageOf = (choice: Json): Json => object(choice.message ?? choice.delta)
 
 /** Follows each choice's tool calls and its end. */
 function choicesReader(answer: Answer): (choices: Json[]) => void {
@@ -49,7 +46,8 @@ function choicesReader(answer: Answer): (choices: Json[]) => void {
   return (choices) => {
     for (const [at, choice] of choices.entries()) {
       const index = typeof choice.index === 'number' ? choice.index : at
-      const { tool_calls, function_call } = messageOf(choice)
+      const { tool_calls, function_call, executed_tools } = object(choice.message ?? choice.delta)
+      if (objects(executed_tools).length > 0) noteCharge(answer, 'built-in tools')
       for (const [position, call] of objects(tool_calls ?? [{ function: function_call }]).entries()) {
         const name = text(object(call.function ?? call.custom).name)
         const slot = `${index} ${typeof call.index === 'number' ? call.index : position}`

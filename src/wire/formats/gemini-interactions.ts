@@ -1,6 +1,6 @@
 import { count, isObject, type Json, object, objects, text } from '../../basics/json.js'
 import { type Declared, knownFields, unreadFields } from '../charges.js'
-import { type Format, type ModelUsage, noteFinish, noteToolCall } from '../format.js'
+import { type Answer, type Format, type ModelUsage, noteCharge, noteFinish, noteToolCall } from '../format.js'
 import { billedSearches, geminiUsage } from './gemini.js'
 
 const COUNTS = [
@@ -43,7 +43,7 @@ export const geminiInteractions: Format = {
       answer.queued = running && !isEvent
       if (running) return
       noteFinish(answer, interaction.status)
-      const usage = interactionUsage(interaction, answer.model)
+      const usage = interactionUsage(interaction, answer)
       if (usage) Object.assign(answer, { usage: [usage], recognised: true, final: true })
     }
   },
@@ -52,13 +52,13 @@ export const geminiInteractions: Format = {
 const byModality = (list: unknown): Json[] =>
   objects(list).map(({ modality, tokens }) => ({ modality, tokenCount: tokens }))
 
-function interactionUsage(interaction: Json, model: string | undefined): ModelUsage | undefined {
+function interactionUsage(interaction: Json, answer: Answer): ModelUsage | undefined {
   const totals: Usage = object(interaction.usage)
-  const otherCharges = unreadFields(totals, KNOWN)
+  for (const field of unreadFields(totals, KNOWN)) noteCharge(answer, field)
   let searches = 0
   for (const tool of objects(totals.grounding_tool_count)) {
     if (tool.type === 'google_search') searches += count(tool.count) ?? 0
-    else if (tool.count) otherCharges.push(`grounding with ${text(tool.type) ?? 'a tool'}`)
+    else if (tool.count) noteCharge(answer, `grounding with ${text(tool.type) ?? 'a tool'}`)
   }
   const metadata = {
     promptTokenCount: totals.total_input_tokens,
@@ -73,6 +73,6 @@ function interactionUsage(interaction: Json, model: string | undefined): ModelUs
     candidatesTokensDetails: byModality(totals.output_tokens_by_modality),
     serviceTier: interaction.service_tier,
   }
-  const usage = geminiUsage(metadata, otherCharges)
-  return usage && { ...usage, web_searches: billedSearches(searches, model) }
+  const usage = geminiUsage(metadata)
+  return usage && { ...usage, web_searches: billedSearches(searches, answer.model) }
 }

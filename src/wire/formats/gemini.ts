@@ -1,6 +1,15 @@
 import { count, isObject, type Json, object, objects, positive, text } from '../../basics/json.js'
 import { beyondTotal, charges, type Declared, knownFields, mediaOf, unreadFields } from '../charges.js'
-import { type Format, type ModelUsage, noteFinish, noteToolCall, splitPrompt, uncached } from '../format.js'
+import {
+  type Answer,
+  type Format,
+  type ModelUsage,
+  noteCharge,
+  noteFinish,
+  noteToolCall,
+  splitPrompt,
+  uncached,
+} from '../format.js'
 
 const COUNTS = [
   'promptTokenCount',
@@ -25,7 +34,6 @@ export const gemini: Format = {
   reader(answer) {
     let metadata: Json = {}
     let searches = 0
-    const grounding = new Set<string>()
     return (payload) => {
       const candidates = objects(payload.candidates)
       answer.recognised ||= candidates.length > 0 || isObject(payload.usageMetadata)
@@ -37,12 +45,12 @@ export const gemini: Format = {
         for (const part of objects(object(content).parts)) noteToolCall(answer, object(part.functionCall).name)
         const queries = object(groundingMetadata).webSearchQueries
         if (Array.isArray(queries)) searches = Math.max(searches, new Set(queries.filter(Boolean)).size)
-        for (const charge of groundingCharges(object(groundingMetadata))) grounding.add(charge)
+        noteGrounding(answer, object(groundingMetadata))
       }
       answer.final ||= answer.modelFinished
 
       if (positive(object(payload.usageMetadata).promptTokenCount)) metadata = object(payload.usageMetadata)
-      const usage = geminiUsage(metadata, [...grounding, ...unreadFields(metadata, KNOWN)])
+      const usage = geminiUsage(metadata)
       if (!usage) return
       usage.web_searches = billedSearches(searches, answer.model)
       answer.usage = [usage]
@@ -54,15 +62,12 @@ export const gemini: Format = {
 export const billedSearches = (queries: number, model = ''): number | undefined =>
   positive(/gemini-[12]\./.test(model) ? Math.min(queries, 1) : queries)
 
-function groundingCharges(metadata: Json): string[] {
+function noteGrounding(answer: Answer, metadata: Json): void {
   const hasAny = (list: unknown) => Array.isArray(list) && list.length > 0
   const fromMaps = objects(metadata.groundingChunks).some(({ maps }) => maps)
-  const found = charges({
-    'grounding with Google Maps': fromMaps || metadata.googleMapsWidgetContextToken,
-    'grounding with image search': hasAny(metadata.imageSearchQueries),
-    'grounding with your own data': hasAny(metadata.retrievalQueries),
-  })
-  return found ?? []
+  if (fromMaps || metadata.googleMapsWidgetContextToken) noteCharge(answer, 'grounding with Google Maps')
+  if (hasAny(metadata.imageSearchQueries)) noteCharge(answer, 'grounding with image search')
+  if (hasAny(metadata.retrievalQueries)) noteCharge(answer, 'grounding with your own data')
 }
 
 /** The tokens of each modality in a list of details. */
@@ -75,7 +80,7 @@ function modalities(details: unknown): Map<string, number> {
 
 const PRICED_OUTPUT = ['text', 'audio', 'image', 'modality_unspecified']
 
-export function geminiUsage(usage: UsageMetadata, otherCharges: string[]): ModelUsage | undefined {
+export function geminiUsage(usage: UsageMetadata): ModelUsage | undefined {
   const prompt = count(usage.promptTokenCount)
   if (prompt === null) return undefined
   const input = prompt + (count(usage.toolUsePromptTokenCount) ?? 0)
@@ -107,7 +112,7 @@ export function geminiUsage(usage: UsageMetadata, otherCharges: string[]): Model
         'cached tokens that may be audio': givenAudio && cached && modalities(usage.cacheTokensDetails).size === 0,
         ...beyondTotal(usage.totalTokenCount, input + output),
       },
-      [...otherMedia.map((kind) => `${kind} output`), ...otherCharges],
+      [...otherMedia.map((kind) => `${kind} output`), ...unreadFields(usage, KNOWN)],
     ),
   }
 }

@@ -1,5 +1,5 @@
 import { isObject, objects, text } from '../../basics/json.js'
-import { type Format, noteFinish } from '../format.js'
+import { type Format, noteCharge, noteFinish } from '../format.js'
 import { chatUsage } from './chat-usage.js'
 import { responsesUsage } from './responses.js'
 
@@ -30,10 +30,8 @@ export const hostedJob: Format = {
     if (!answer.final || !isObject(job.usage)) return
 
     noteFinish(answer, job.status)
-    const hostsTools = objects(job.tools).some(({ type }) => type !== 'function')
-    const usage = isRun
-      ? chatUsage(job.usage, { "the assistant's hosted tools": hostsTools })
-      : responsesUsage(job.usage, { service_tier: 'batch' })
+    if (objects(job.tools).some(({ type }) => type !== 'function')) noteCharge(answer, "the assistant's hosted tools")
+    const usage = isRun ? chatUsage(job.usage) : responsesUsage(job.usage, { service_tier: 'batch' })
     answer.usage = [{ ...usage, combined: true }]
   },
 }

@@ -1,5 +1,5 @@
 import { count, isObject, objects, text } from '../../basics/json.js'
-import { type Format, noteToolCall } from '../format.js'
+import { type Format, noteCharge, noteToolCall } from '../format.js'
 import { chatUsage } from './chat-usage.js'
 
 /** Mistral's conversations. Agents may hand over to one another, and the usage is the sum of them all. */
@@ -8,13 +8,12 @@ export const mistralConversations: Format = {
   marks: /("model")|_tokens"|"function\.call|"agent\.handoff|"conversation\.response\./g,
   reader(answer) {
     const callIds = new Set<unknown>()
-    let handedOver = false
     return (payload) => {
       answer.recognised ||= text(payload.object ?? payload.type)?.startsWith('conversation.response')
       for (const entry of objects(payload.outputs ?? [payload])) {
         const type = text(entry.type) ?? ''
         answer.model = text(entry.model) ?? answer.model
-        handedOver ||= type.startsWith('agent.handoff')
+        if (type.startsWith('agent.handoff')) noteCharge(answer, 'the models of other agents')
         if (!type.startsWith('function.call') || callIds.has(entry.tool_call_id)) continue
         callIds.add(entry.tool_call_id)
         noteToolCall(answer, entry.name)
@@ -24,7 +23,7 @@ export const mistralConversations: Format = {
       answer.final = answer.modelFinished = true
       // The total also holds the connectors' tokens, which are not output.
       const usage = count(payload.usage.connector_tokens) ? { ...payload.usage, total_tokens: null } : payload.usage
-      answer.usage = [chatUsage(usage, { 'the models of other agents': handedOver })]
+      answer.usage = [chatUsage(usage)]
     }
   },
 }

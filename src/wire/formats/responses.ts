@@ -1,6 +1,6 @@
 import { count, isObject, type Json, object, objects, positive, text } from '../../basics/json.js'
 import { tokenSum } from '../../domain/tokens.js'
-import { beyondTotal, charges, type Declared, knownFields, under, unreadFields } from '../charges.js'
+import { beyondPrompt, beyondTotal, charges, type Declared, knownFields, under, unreadFields } from '../charges.js'
 import { type Format, type ModelUsage, noteFinish, noteToolCall, splitPrompt } from '../format.js'
 
 const COUNTS = ['input_tokens', 'output_tokens', 'total_tokens'] as const
@@ -29,29 +29,36 @@ const FEE_NAMES = new Map([
 /** OpenAI Responses. A background response has no usage until a later request fetches it. */
 export const responses: Format = {
   name: 'responses',
-  marks: /_tokens"|"error"|"response\.(?:completed|incomplete|failed)"/g,
-  reader: (answer) => (payload) => {
-    const response = isObject(payload.response) ? payload.response : payload
-    answer.recognised ||= text(response.object)?.startsWith('response')
-    // An event that holds no response may have an id of its own.
-    const isOtherEvent = response === payload && Boolean(payload.type)
-    if (!isOtherEvent) answer.id ??= text(response.id)
-    answer.model = text(response.model) ?? answer.model
-    if (response.status) {
-      const running = response.status === 'queued' || response.status === 'in_progress'
-      answer.queued = running && (response.background === true || response === payload)
-      answer.final = !running
-      if (running) return
-      noteFinish(answer, object(response.incomplete_details).reason ?? response.status)
-      answer.toolCalls = undefined
-      for (const item of objects(response.output)) {
-        const tool = toolOf(item)
-        if (tool) noteToolCall(answer, item.name ?? tool, item.call_id)
+  marks: /_tokens"|_call"|"error"|"response\.(?:completed|incomplete|failed)"/g,
+  reader(answer) {
+    // Some servers leave the output out of a stream's last event, having sent it item by item.
+    const streamedCalls: Json[] = []
+    return (payload) => {
+      if (payload.type === 'response.output_item.done' && toolOf(object(payload.item)))
+        streamedCalls.push(object(payload.item))
+      const response = isObject(payload.response) ? payload.response : payload
+      const output = objects(response.output).length > 0 ? objects(response.output) : streamedCalls
+      answer.recognised ||= text(response.object)?.startsWith('response')
+      // An event that holds no response may have an id of its own.
+      const isOtherEvent = response === payload && Boolean(payload.type)
+      if (!isOtherEvent) answer.id ??= text(response.id)
+      answer.model = text(response.model) ?? answer.model
+      if (response.status) {
+        const running = response.status === 'queued' || response.status === 'in_progress'
+        answer.queued = running && (response.background === true || response === payload)
+        answer.final = !running
+        if (running) return
+        noteFinish(answer, object(response.incomplete_details).reason ?? response.status)
+        answer.toolCalls = undefined
+        for (const item of output) {
+          const tool = toolOf(item)
+          if (tool) noteToolCall(answer, item.name ?? tool, item.call_id)
+        }
       }
+      if (!isObject(response.usage)) return
+      answer.final = true
+      answer.usage = [responsesUsage(response.usage, { ...response, output })]
     }
-    if (!isObject(response.usage)) return
-    answer.final = true
-    answer.usage = [responsesUsage(response.usage, response)]
   },
 }
 
@@ -102,6 +109,7 @@ export function responsesUsage(usage: Usage, response: Json): ModelUsage {
         'image generation': object(object(tool_usage).image_gen).total_tokens,
         'hosted shell containers': hostsShell && objects(response.output).some((item) => toolOf(item) === 'shell'),
         '12-hour cache writes': object(details.cache_write_tokens_details).ttl_12h_tokens,
+        ...beyondPrompt(usage.input_tokens, tokens),
         ...beyondTotal(usage.total_tokens, tokenSum(tokens)),
       },
       [
