@@ -26,7 +26,7 @@ export function factsOf(
   shape: RequestShape,
   { origin, process, attribution }: Pick<RawRecord, 'origin' | 'process' | 'attribution'>,
 ): CallFacts {
-  const { vendor, region } = billingOf(host, path, route.model)
+  const { vendor, region } = billingOf(host, path, shape.model)
   const common = {
     requested_model: shape.model,
     swapped_from: swappedFrom,
@@ -62,7 +62,7 @@ export function wasModelCall({ shape }: CallFacts, exchange: Exchange): boolean 
 export function gapOf(
   answer: Answer,
   ending: CallEnding,
-  body: { endedInError: boolean; tooLarge: boolean } | undefined,
+  body: { endedInError: boolean; tooLarge: boolean; streamed: boolean } | undefined,
 ): RawRecord['usage_gap'] {
   if (answer.queued) return 'queued'
   const counted = answer.usage.length > 0 && !answer.usage.some(({ tokens }) => lacksUsage(tokens))
@@ -70,8 +70,10 @@ export function gapOf(
   if (body?.endedInError) return 'vendor_error'
   if (ending === 'network_error') return 'network_error'
   if (ending !== 'complete' && !answer.final) return 'abandoned'
-  if (counted) return undefined
-  return body?.tooLarge ? 'oversized' : 'unreported'
+  if (body?.tooLarge) return 'oversized'
+  if (!counted) return 'unreported'
+  // A proxy that loses the vendor can close a stream in good order, when only running counts have come.
+  return body?.streamed ? 'network_error' : undefined
 }
 
 /** One record for each model that had a part in the answer. */

@@ -42,12 +42,12 @@ export class ExpectedUsage {
 
   constructor(
     private readonly model: string | null,
-    { body = '', host, path, route }: ModelRequest,
+    { body = '', host, path }: ModelRequest,
   ) {
     this.input = Math.ceil(body.length / CHARACTERS_PER_TOKEN)
     this.outputLimit = Number(OUTPUT_LIMIT.exec(body)?.[1]) || Number.POSITIVE_INFINITY
     this.choices = Number(CHOICES.exec(body)?.[1]) || 1
-    this.billing = { ...billingOf(host, path, route.model), service_tier: TIER.exec(body)?.[1] }
+    this.billing = { ...billingOf(host, path, model), service_tier: TIER.exec(body)?.[1] }
   }
 
   /** The best guess. */
