@@ -3,12 +3,13 @@ import { recordsOf } from '../../domain/raw.js'
 import type { Evidence, Execution, Session } from '../../domain/schema.js'
 import { lackedRecording, measuredRepetitions } from '../repetitions.js'
 
-export type Attempt = Session & Pick<Execution, 'attribution_doubt'>
+/** An execution, or the calls outside a file's tests. */
+export type RowSession = Session & Pick<Execution, 'attribution_doubt'>
 
 /** One repetition with all its attempts, since a retry is paid for too. */
 export interface Repetition {
   case: string | undefined
-  attempts: Attempt[]
+  attempts: RowSession[]
 }
 
 /** A plain test, one side of an `ab`, the hooks around an `ab`, or a file's calls outside its tests. */
@@ -30,7 +31,7 @@ export interface DiffRow {
 }
 
 /** Evidence may list a session only because it started a process, which then called nothing. */
-const isIdle = (session: Attempt): boolean => !session.attribution_doubt && recordsOf(session).length === 0
+const isIdle = (session: RowSession): boolean => !session.attribution_doubt && recordsOf(session).length === 0
 
 const hasNothingToCompare = (execution: Execution): boolean =>
   execution.classification === 'passed' && !execution.scores && !execution.ungraded && isIdle(execution)

@@ -2,7 +2,7 @@ import { gapAdvice } from '../../domain/gaps.js'
 import type { Tokens, UsageRecord } from '../../domain/schema.js'
 import { lacksUsage, tokenSum, unknownTokens } from '../../domain/tokens.js'
 import { callsOf, type WeightedCall } from './calls.js'
-import type { Attempt, DiffRow } from './rows.js'
+import type { DiffRow, RowSession } from './rows.js'
 
 /** A figure that is exact, or else a lower bound with the reason that more is not known. */
 export interface Bound {
@@ -58,7 +58,7 @@ export function usageOf(rows: readonly DiffRow[], calls = callsOf(rows)): RowUsa
   return Object.assign(usage, { calls })
 }
 
-const mayLackCall = ({ attribution_doubt }: Attempt): boolean => attribution_doubt === true
+const mayLackCall = ({ attribution_doubt }: RowSession): boolean => attribution_doubt === true
 
 /** The usage of a suite's records. Whichever test made a call, it is the suite's. */
 export function usageOfSuite(records: readonly UsageRecord[], doubt?: string): BoundedUsage {

@@ -3,7 +3,7 @@ import { recordsOfAll } from '../../domain/raw.js'
 import type { CacheBreak } from '../../domain/schema.js'
 import { PriceList } from '../../pricing/price-list.js'
 import { costByPart, mainParts, partLabel } from '../cost-by-part.js'
-import type { Attempt, DiffRow } from './rows.js'
+import type { DiffRow, RowSession } from './rows.js'
 
 /** Their tokens are in other parts too. They were paid for in full where the cache could have served them. */
 const MISSES: Record<CacheBreak['kind'], string> = {
@@ -36,7 +36,7 @@ export function whyItGrew(older: DiffRow, newer: DiffRow): string | null {
 }
 
 /** In tokens per attempt. Mocked calls are left out. */
-function growthByPart(before: Attempt[], after: Attempt[]): Map<string, number> {
+function growthByPart(before: RowSession[], after: RowSession[]): Map<string, number> {
   const runs = [before, after].map((attempts) => ({
     records: recordsOfAll(attempts).filter(({ origin }) => origin !== 'mock'),
     divisor: attempts === before ? -attempts.length : attempts.length,
