@@ -1,10 +1,13 @@
+import { rmSync, statSync } from 'node:fs'
+import { basename } from 'node:path'
 import { type Command, Option } from 'commander'
 import { GROUPINGS, type Grouping, spendBy } from '../analysis/spend.js'
 import { ourCommand } from '../basics/command.js'
 import { InputError } from '../basics/error.js'
 import { fileSize, plural } from '../basics/numbers.js'
-import { deleteKeptRun, type KeptRun, listKeptRuns } from '../evidence/kept-runs.js'
 import { readRuns } from '../evidence/read-runs.js'
+import { keptRuns } from '../evidence/store.js'
+import { transcriptsBeside } from '../evidence/transcript-lines.js'
 import { sum } from '../stats/intervals.js'
 import { spendBlocks, spendCsv } from '../views/spend.js'
 import { addCommand, print, stream, warn } from './output.js'
@@ -17,7 +20,14 @@ interface Flags {
   keep: string
 }
 
-const total = (runs: KeptRun[]): string =>
+const filesOf = (path: string): string[] => [path, transcriptsBeside(path)]
+
+function keptRunAt(path: string) {
+  const bytes = sum(filesOf(path).map((file) => statSync(file, { throwIfNoEntry: false })?.size ?? 0))
+  return { id: basename(path, '.json'), path, bytes }
+}
+
+const total = (runs: { bytes: number }[]): string =>
   `${plural(runs.length, 'run')}, ${fileSize(sum(runs.map(({ bytes }) => bytes)))}`
 
 export function addRuns(program: Command): void {
@@ -35,15 +45,17 @@ export function addRuns(program: Command): void {
     .action(async (given: string[], { json, by, format, prune, keep }: Flags) => {
       if (!/^\d+$/.test(keep))
         throw new InputError(`--keep must be a whole number, 0 or more, got ${JSON.stringify(keep)}`)
-      const runs = listKeptRuns('.')
-      const found = await readRuns(
-        runs.map(({ path }) => path),
-        given,
-      )
+      // What a killed run spent is in its journal alone, until something recovers it.
+      const { recoverDeadRuns } = await import('../evidence/recover.js')
+      const damaged = recoverDeadRuns('.').filter(({ code }) => code === 'damaged_journal')
+      const paths = keptRuns('.')
+      const found = await readRuns(paths, given)
+      found.leftOut.push(...damaged.map(({ message }) => message.replace(/\.$/, '')))
       const spend = spendBy(by, found)
+      const runs = paths.map(keptRunAt)
       const old = runs.slice(0, Math.max(0, runs.length - Number(keep)))
       const pruned = prune ? old : []
-      for (const run of pruned) deleteKeptRun(run)
+      for (const file of pruned.flatMap(({ path }) => filesOf(path))) rmSync(file, { force: true })
       for (const reason of spend.left_out) warn(`${reason}; the totals leave it out`)
       if (format === 'csv' && !json) return stream(spendCsv(spend))
 

@@ -88,6 +88,7 @@ test('a merged run is left out where all its parts are there', async () => {
 
 test.for([
   ['a damaged run', { '.quickstarted/runs/3.json': '{"schema_version":1,"ru' }],
+  ['a damaged journal', { '.quickstarted/journal/3/run.json': '{' }],
   ['an unpriced call', { 'ci/6.json': run('6', '2027-01-02', [call(1, 0, { model: 'other' })]) }],
   [
     'merged runs that overlap',

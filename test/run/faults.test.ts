@@ -136,6 +136,13 @@ describe('after SIGKILL, even with a torn last line in the journal, the next run
   })
 })
 
+test('after SIGKILL, runs counts what the killed run spent', async () => {
+  const { server, app, kill } = await startAndHang()
+  await kill('SIGKILL')
+  const { total } = JSON.parse(succeeded(await app.cli('runs', '--json')).stdout)
+  expectAccounted({ ...app.keptRuns()[0], totals: total.billed }, server)
+})
+
 test('a second run in the folder leaves a running one alone', async () => {
   const { server, app, kill } = await startAndHang()
   const other = await vendor()
