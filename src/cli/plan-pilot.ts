@@ -1,7 +1,6 @@
-import { PILOT_SIDE } from '../analysis/plan/history.js'
 import type { PlannedSuite } from '../analysis/plan/suite.js'
 import type { Evidence } from '../domain/schema.js'
-import type { SuiteSide } from '../domain/suite-sides.js'
+import { PILOT_SIDE, type SuiteSide } from '../domain/suite-sides.js'
 import type { ComparisonRequest } from '../vitest/main/compare/request.js'
 import { handedOver } from '../vitest/main/handover.js'
 import { startComparison } from './compare.js'

@@ -49,7 +49,7 @@ export function addPlan(program: Command): void {
     Object.assign(process.env, environment)
     let suite: PlannedSuite = request ? asComparison(collected, request, sidesOf(command.opts())) : collected
 
-    const history = new History()
+    const history = new History(suite.tests)
     const pilots = size && suite.errors.length === 0 ? await runPilots(suite, request, size, args) : undefined
     if (pilots) {
       suite = learnFrom(pilots, suite, history)

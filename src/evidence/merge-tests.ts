@@ -32,12 +32,16 @@ function joinExperiments(id: string, a?: Experiment, b?: Experiment): Experiment
   const rulesOf = ({ min_pass_rate, min_score, max_score = {}, max_latency = {}, rank_by, margin }: Experiment) =>
     JSON.parse(JSON.stringify({ min_pass_rate, min_score, max_score, max_latency, rank_by, margin }))
   if (!isDeepStrictEqual(rulesOf(a), rulesOf(b))) throw cannotJoin(id, 'differ in their gates, rankBy or margin')
+  for (const [side, changes] of Object.entries(a.changes ?? {})) {
+    if (!isDeepStrictEqual(changes, b.changes?.[side] ?? changes)) throw cannotJoin(id, `differ in what "${side}" is`)
+  }
   return {
     ...a,
     planned: a.planned + b.planned,
     cases: a.cases && b.cases && [...new Set([...a.cases, ...b.cases])],
     repeat: a.repeat && b.repeat && Math.min(a.repeat, b.repeat),
     factors: (a.factors || b.factors) && { ...a.factors, ...b.factors },
+    changes: (a.changes || b.changes) && { ...a.changes, ...b.changes },
     stop_early: a.stop_early ?? b.stop_early,
     ended: ENDINGS_WORST_FIRST.find((ending) => ending === a.ended || ending === b.ended),
     early_stopping: joinStopping(a.early_stopping, b.early_stopping),

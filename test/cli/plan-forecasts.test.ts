@@ -102,6 +102,15 @@ describe('the flags of compare', () => {
     expect((await plan(...flags)).forecast).toMatchObject({ cost_usd: expect.closeTo(bill, 8), borrowed: [] })
   })
 
+  test('take nothing from sides of the same names that changed something else, and serve a plain run', async () => {
+    const { plan, run } = await varying('plain.js')
+    const some = ['-t', 'question [1-3]$']
+    const bill = await run('compare', '--swap', 'large=small', ...some)
+    await run('compare', '--env', 'STYLE=large,small', ...some)
+    expect((await plan('--swap', 'large=small', ...some)).forecast.cost_usd).toBeCloseTo(bill, 8)
+    expect((await plan(...some)).forecast).toMatchObject({ cost_status: 'complete', borrowed: [] })
+  })
+
   test('find the model in a variable', async () => {
     const { plan, run } = await varying('plain.js')
     await run('compare', '--env', 'MODEL=small,medium')

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest'
+import { call, execution, rawTest, saved } from '../support/evidence.js'
 import { exampleProject } from '../support/example.js'
 import { config, project, shared, succeeded, suite, suiteFolder } from '../support/project.js'
 import { vendor } from '../support/vendor.js'
@@ -95,5 +96,44 @@ describe('plan of a suite that calls in its global setup, at import and in tests
   test('fails for a file that cannot be collected, and names it', async () => {
     const { app } = await callingProject({ 'b.test.js': suite('plan/call-at-import.js') })
     expect(await app.cli('plan')).toMatchObject({ code: 1, stdout: expect.stringContaining('Not counted: b.test.js') })
+  })
+})
+
+describe('the forecast of one test', () => {
+  const run = (id, ...executions) => ({
+    [`.quickstarted/runs/${id}.json`]: saved([{ ...rawTest('answers', executions), id: 'a.test.js > answers' }], {
+      id,
+    }),
+  })
+  const forecastOf = async (files, ...flags) => {
+    const app = project({
+      ...files,
+      'pricing.toml': '[models]\nm = { input = 1, output = 10 }',
+      'a.test.js': suite('plan/one-test.js'),
+    })
+    return JSON.parse((await app.cli('plan', '--json', ...flags)).stdout).forecast
+  }
+  const live = run('1', execution([call(1e6)]))
+  const mocked = run('2', execution([call(1e6, 0, { origin: 'mock' })]))
+
+  test.for([
+    [0, 1],
+    [1, 2],
+    [5, 3],
+  ])('under --retry=%i has the retries that it needed and may make', async ([retry, cost_usd]) => {
+    const attempts = [1, 2, 3].map((attempt) =>
+      execution([call(1e6)], { attempt, classification: attempt < 3 ? 'failed' : 'passed' }),
+    )
+    expect(await forecastOf(run('1', ...attempts), `--retry=${retry}`)).toMatchObject({ cost_usd })
+  })
+
+  test('rests on no run that only had mocks', async () => {
+    expect(await forecastOf({ ...live, ...mocked })).toMatchObject({ cost_usd: 1, cost_status: 'complete' })
+    expect(await forecastOf(mocked)).toBeNull()
+  })
+
+  test('is partial beside a file that cannot be collected', async () => {
+    const broken = { 'b.test.js': suite('plan/call-at-import.js') }
+    expect(await forecastOf({ ...live, ...broken })).toMatchObject({ cost_usd: 1, cost_status: 'partial' })
   })
 })

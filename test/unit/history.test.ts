@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { averageOf } from '../../src/analysis/per-execution.js'
+import { averageOf } from '../../src/analysis/plan/average.js'
 import { History } from '../../src/analysis/plan/history.js'
 import { buildEvidence } from '../../src/evidence/build.js'
 import { call, RATES, rawRun } from '../support/evidence.js'
@@ -8,8 +8,7 @@ function tokensOutsideTests(run) {
   const outside = (tokens) => ({ name: 'outside tests', file: 'a.test.ts', records: [call(tokens)], children: [] })
   const history = new History()
   history.add(buildEvidence({ ...rawRun([], run), outside_tests: [outside(100), outside(300)] }, RATES))
-  const { sessions, count } = history.outside('a.test.ts', null)
-  return averageOf(sessions, count).tokens
+  return averageOf(history.outside('a.test.ts', null)).tokens
 }
 
 test("a file's hooks are forecast with all of their projects and processes", () => {

@@ -113,3 +113,22 @@ test('runs that spell one model in two ways must agree on its rates', () => {
   const other = { source: 'p', rates: { M: { input: 2, output: 10 } } }
   expect(() => mergePricing([RATES, other])).toThrow('different rates for M')
 })
+
+test('comparisons whose sides share only their names are not merged', () => {
+  const job = (id, changes) =>
+    rawRun(
+      [
+        abTest(
+          Object.keys(changes).map((side) => trial(side)),
+          { changes },
+        ),
+      ],
+      { id },
+    )
+  const first = job('first', { on: ['SEARCH=on'] })
+  expect(() => merged([first, job('other', { on: ['MEMORY=on'] })])).toThrow('differ in what "on" is')
+  expect(merged([first, job('other', { off: ['SEARCH=off'] })]).tests[0].experiment.changes).toEqual({
+    on: ['SEARCH=on'],
+    off: ['SEARCH=off'],
+  })
+})

@@ -3,7 +3,8 @@ import type { Session, UsageRecord } from '../../domain/schema.js'
 import { swappedModel } from '../../domain/suite-sides.js'
 import { tails } from '../../pricing/model-names.js'
 import type { PriceList } from '../../pricing/price-list.js'
-import type { PastCases, PastExecutions } from './history.js'
+import { together } from './average.js'
+import type { PastCases } from './history.js'
 import { AGENT, type KnownSide, NAME } from './sides.js'
 
 /** How much each kind of difference counts against a lender. Another prompt changes tokens more than another model. */
@@ -35,7 +36,7 @@ export function borrowFor(side: KnownSide, all: readonly KnownSide[], prices: Pr
   if (best.length === 0) return undefined
 
   const models = new Set<string>()
-  const samples = new Map<string | undefined, PastExecutions>()
+  const samples: PastCases = new Map()
   for (const { lender, renames } of best) {
     const reprice = (record: UsageRecord, children: string[]): UsageRecord => {
       const renamed = namesOf(record).find((name) => renames.has(name))
@@ -47,9 +48,9 @@ export function borrowFor(side: KnownSide, all: readonly KnownSide[], prices: Pr
       return { ...changed, ...prices.estimate(changed) }
     }
     for (const [name, { sessions, count }] of lender.samples) {
-      const sample = samples.get(name) ?? { sessions: [], count: 0 }
-      for (const session of sessions) sample.sessions.push(repriced(session, reprice))
-      samples.set(name, { ...sample, count: sample.count + count })
+      const lent = { sessions: sessions.map((session) => repriced(session, reprice)), count }
+      const earlier = samples.get(name)
+      samples.set(name, earlier ? together([earlier, lent]) : lent)
     }
   }
   const isModelKnown = models.size > 0 || best.every(({ renames }) => renames.size > 0)

@@ -1,14 +1,13 @@
 import { groupBy } from '../../basics/groups.js'
-import { recordsOfAll } from '../../domain/raw.js'
 import { PriceList } from '../../pricing/price-list.js'
 import { mean, sum } from '../../stats/intervals.js'
-import { averageOf } from '../per-execution.js'
+import { type Average, averageOf, together } from './average.js'
 import { borrowFor, type Loan } from './borrow.js'
-import type { History, PastCases, PastExecutions } from './history.js'
-import { costOf, type Expected, type Item } from './items.js'
+import type { History, PastCases } from './history.js'
+import { costOf, type Item } from './items.js'
 import { rangeOf } from './range.js'
 import { type KnownSide, sidesOfPlainTests, sidesOfTest } from './sides.js'
-import { cellsOf, type PlannedCell, type PlannedSuite, type PlannedTest } from './suite.js'
+import { cellsOf, type PlannedCell, type PlannedSuite } from './suite.js'
 
 export interface Forecast {
   /** Of the calls that would be billed, which leaves out those that are replayed. */
@@ -35,12 +34,11 @@ export interface ForecastAndGaps {
 }
 
 export function outlookOf(suite: PlannedSuite, history: History): ForecastAndGaps {
-  const forecaster = new Forecaster(suite, history)
-  const ofTests = suite.tests.flatMap((test) => forecaster.itemsOf(test))
+  const ofTests = itemsOfTests(suite, history)
   const unknown = new Set(
     ofTests.filter(({ expected, billed }) => !expected && billed > 0).map(({ test }) => test?.id ?? ''),
   )
-  const items = [...ofTests, ...forecaster.sharedItems()]
+  const items = [...ofTests, ...itemsOfHooks(suite, history)]
   const usesModel = ({ expected, experiment, recorded }: Item) => expected || experiment !== null || recorded > 0
   const recordings = {
     recorded: sum(ofTests.map(({ recorded }) => recorded)),
@@ -51,156 +49,97 @@ export function outlookOf(suite: PlannedSuite, history: History): ForecastAndGap
     items.some(({ expected }) => expected) ||
     (recordings.recorded > 0 && recordings.new === 0)
   return {
-    forecast: isKnown ? forecaster.sumUp(items, unknown.size) : null,
+    forecast: isKnown ? sumUp(items, unknown.size, suite) : null,
     recordings: suite.mode === 'auto' || suite.mode === 'replay' ? recordings : null,
     without_history: [...unknown],
   }
 }
 
-/** A side's samples, its own or borrowed. */
+/** A side's samples, its own or borrowed, and their average for the cases that have none. */
 interface Basis {
   samples: PastCases
-  overall: Expected | undefined
+  overall: Average | undefined
+  loan: Loan | undefined
 }
 
-class Forecaster {
-  private readonly prices: PriceList
-  private readonly sides = new Map<string | null, KnownSide[]>()
-  private readonly bases = new Map<KnownSide, Basis>()
-  private readonly loans: (Loan & { experiment: string | null; side: string })[] = []
-
-  constructor(
-    private readonly suite: PlannedSuite,
-    private readonly history: History,
-  ) {
-    this.prices = new PriceList(suite.prices?.rates, suite.agent)
+function basesOf(sides: readonly KnownSide[], prices: PriceList): Map<string | null, Basis> {
+  const basisOf = (side: KnownSide): Basis => {
+    const loan = side.samples.size === 0 && side.name !== null ? borrowFor(side, sides, prices) : undefined
+    const { samples } = loan ?? side
+    return { samples, overall: samples.size > 0 ? averageOf(together([...samples.values()])) : undefined, loan }
   }
+  return new Map(sides.map((side) => [side.name, basisOf(side)]))
+}
 
-  itemsOf(test: PlannedTest): Item[] {
-    const { suite, history } = this
+function itemsOfTests(suite: PlannedSuite, history: History): Item[] {
+  const prices = new PriceList(suite.prices?.rates, suite.agent)
+  const plainSides = sidesOfPlainTests(suite, history)
+  const plainBases = basesOf(plainSides, prices)
+  return suite.tests.flatMap((test) => {
     const experiment = test.sides && !suite.comparison ? test.id : null
+    const bases = experiment === null ? plainBases : basesOf(sidesOfTest(experiment, suite, history), prices)
     // A plain test without history gets the mean of the others only if it is known to use a model.
     const isCase =
-      experiment !== null ||
-      history.modelTests.has(test.id) ||
-      this.sidesOf(null).some(({ samples }) => samples.has(test.id))
+      experiment !== null || history.modelTests.has(test.id) || plainSides.some(({ samples }) => samples.has(test.id))
     return cellsOf(test).map((cell) => {
-      const { samples, overall } = this.basisOf(experiment, cell.side)
+      const { samples, overall, loan } = bases.get(cell.side) as Basis
       const sample = samples.get(experiment === null ? test.id : cell.case)
       const guess = isCase ? overall : undefined
-      const expected = sample ? expectedOf(sample) : guess
-      return {
-        ...cell,
-        test,
-        experiment,
-        expected,
-        isGuessed: !sample,
-        ...this.counted(test.id, cell, test.repetitions),
-      }
+      const expected = sample ? averageOf(sample) : guess
+      const counts = counted(suite, test.id, cell, test.repetitions)
+      return { ...cell, test, experiment, expected, loan, isGuessed: !sample, ...counts }
     })
-  }
-
-  /** The hooks around an `ab` run once, and a file's once for each side of `compare`. */
-  sharedItems(): Item[] {
-    const { suite, history } = this
-    const { agent, comparison } = suite
-    const turnsOf = (file: string) =>
-      (comparison && suite.tests.find(({ id }) => id.includes(`${file} > `))?.sides) ?? [null]
-    const aroundAb = comparison ? [] : suite.tests.filter(({ sides }) => sides)
-    const shared = [
-      ...aroundAb.map(({ id }) => ({ id, side: null, sample: history.of(id, { agent, side: null }).get(undefined) })),
-      ...suite.files.flatMap((id) => turnsOf(id).map((side) => ({ id, side, sample: history.outside(id, agent) }))),
-    ]
-    return shared.flatMap(({ id, side, sample }) => {
-      if (!sample) return []
-      const cell = { side, case: undefined }
-      return { ...cell, experiment: null, expected: expectedOf(sample), isGuessed: false, ...this.counted(id, cell, 1) }
-    })
-  }
-
-  sumUp(items: readonly Item[], unknownTests: number): Forecast {
-    const billed = items.filter((item) => item.billed > 0 && item.expected)
-    const total = (figure: 'tokens' | 'calls') =>
-      sum(billed.map((item) => item.billed * (item.expected?.[figure] ?? 0)))
-    const usd = costOf(billed)
-    const loans = this.loans.flatMap((loan) => {
-      const own = billed.filter(
-        ({ test, experiment, side }) => test && experiment === loan.experiment && side === loan.side,
-      )
-      return own.length > 0 ? { ...loan, cost_usd: costOf(own) } : []
-    })
-    const isPartial =
-      unknownTests > 0 ||
-      billed.some(({ expected }) => expected?.cost_incomplete) ||
-      loans.some(({ isModelKnown }) => !isModelKnown)
-    const standing = isPartial ? 'partial' : 'complete'
-    const { rpm = Infinity, tpm = Infinity } = this.suite.rateLimit
-    const minutes = Math.max(total('calls') / rpm, total('tokens') / tpm)
-    return {
-      tokens: Math.round(total('tokens')),
-      cost_usd: usd,
-      cost_status: usd === null ? 'unavailable' : standing,
-      range_usd: usd === null ? null : rangeOf(usd, items),
-      tests: this.suite.tests.length - unknownTests,
-      borrowed: loans.map(({ experiment, side, cost_usd, from, models }) => ({
-        test: experiment,
-        side,
-        cost_usd,
-        from,
-        models,
-      })),
-      ab_seconds: secondsOf(items),
-      paced_seconds: minutes > 0 ? Math.round(minutes * 60) : null,
-    }
-  }
-
-  private counted(id: string, cell: PlannedCell, executions: number): Pick<Item, 'executions' | 'recorded' | 'billed'> {
-    const { mode, comparison, isRecorded } = this.suite
-    if (mode === 'live' || mode === 'record') return { executions, recorded: 0, billed: executions }
-    const side = comparison?.find(({ name }) => name === cell.side)
-    const repetitions = Array.from({ length: executions }, (_, at) => at + 1)
-    const recorded = repetitions.filter((each) =>
-      isRecorded(id, side ? { ...cell, side: null } : cell, each, side),
-    ).length
-    return { executions, recorded, billed: mode === 'replay' ? 0 : executions - recorded }
-  }
-
-  private sidesOf(experiment: string | null): KnownSide[] {
-    const { suite, history } = this
-    const sides =
-      this.sides.get(experiment) ??
-      (experiment === null ? sidesOfPlainTests(suite, history) : sidesOfTest(experiment, suite, history))
-    this.sides.set(experiment, sides)
-    return sides
-  }
-
-  private basisOf(experiment: string | null, name: string | null): Basis {
-    const all = this.sidesOf(experiment)
-    const side = all.find((each) => each.name === name) as KnownSide
-    const known = this.bases.get(side)
-    if (known) return known
-    const loan = side.samples.size === 0 && name !== null ? borrowFor(side, all, this.prices) : undefined
-    if (loan) this.loans.push({ ...loan, experiment, side: name as string })
-    const { samples } = loan ?? side
-    const basis = { samples, overall: samples.size > 0 ? overallOf(samples) : undefined }
-    this.bases.set(side, basis)
-    return basis
-  }
+  })
 }
 
-function expectedOf({ sessions, count }: PastExecutions): Expected {
-  const calls = recordsOfAll(sessions).filter(({ origin }) => origin !== 'mock').length / count
+/** The hooks around an `ab` run once, and a file's once for each side of `compare`. */
+function itemsOfHooks(suite: PlannedSuite, history: History): Item[] {
+  const { agent, comparison, tests, files } = suite
+  const turnsOf = (file: string) => (comparison && tests.find(({ id }) => id.includes(`${file} > `))?.sides) ?? [null]
+  const abTests = comparison ? [] : tests.filter(({ sides }) => sides)
+  const hooks = [
+    ...abTests.map(({ id }) => ({ id, side: null, sample: history.ofAbTest(id, agent).get(null)?.get(undefined) })),
+    ...files.flatMap((id) => turnsOf(id).map((side) => ({ id, side, sample: history.outside(id, agent) }))),
+  ]
+  return hooks.flatMap(({ id, side, sample }) => {
+    if (!sample) return []
+    const cell = { side, case: undefined }
+    return { ...cell, experiment: null, expected: averageOf(sample), isGuessed: false, ...counted(suite, id, cell, 1) }
+  })
+}
+
+function counted({ mode, comparison, isRecorded }: PlannedSuite, id: string, cell: PlannedCell, executions: number) {
+  if (mode === 'live' || mode === 'record') return { executions, recorded: 0, billed: executions }
+  const side = comparison?.find(({ name }) => name === cell.side)
+  const repetitions = Array.from({ length: executions }, (_, at) => at + 1)
+  const recorded = repetitions.filter((each) =>
+    isRecorded(id, side ? { ...cell, side: null } : cell, each, side),
+  ).length
+  return { executions, recorded, billed: mode === 'replay' ? 0 : executions - recorded }
+}
+
+function sumUp(items: readonly Item[], unknownTests: number, { tests, errors, rateLimit }: PlannedSuite): Forecast {
+  const billed = items.filter((item) => item.billed > 0 && item.expected)
+  const total = (figure: 'tokens' | 'calls') => sum(billed.map((item) => item.billed * (item.expected?.[figure] ?? 0)))
+  const usd = costOf(billed)
+  const borrowed = [...groupBy(billed, ({ loan }) => loan)].flatMap(([loan, own]) => {
+    const [{ experiment: test, side }] = own
+    return loan && side !== null ? { test, side, cost_usd: costOf(own), from: loan.from, models: loan.models } : []
+  })
+  const isInDoubt = ({ expected, loan }: Item) => !expected?.isCostComplete || loan?.isModelKnown === false
+  const standing = unknownTests > 0 || errors.length > 0 || billed.some(isInDoubt) ? 'partial' : 'complete'
+  const { rpm = Infinity, tpm = Infinity } = rateLimit
+  const minutes = Math.max(total('calls') / rpm, total('tokens') / tpm)
   return {
-    ...averageOf(sessions, count),
-    calls,
-    sessions,
-    duration_ms: mean(sessions.map((each) => each.duration_ms ?? 0)),
+    tokens: Math.round(total('tokens')),
+    cost_usd: usd,
+    cost_status: usd === null ? 'unavailable' : standing,
+    range_usd: usd === null ? null : rangeOf(usd, items),
+    tests: tests.length - unknownTests,
+    borrowed,
+    ab_seconds: secondsOf(items),
+    paced_seconds: minutes > 0 ? Math.round(minutes * 60) : null,
   }
-}
-
-function overallOf(samples: PastCases): Expected {
-  const all = [...samples.values()]
-  return expectedOf({ sessions: all.flatMap(({ sessions }) => sessions), count: sum(all.map(({ count }) => count)) })
 }
 
 function secondsOf(items: readonly Item[]): number | null {

@@ -1,92 +1,109 @@
-import { groupBy } from '../../basics/groups.js'
-import type { Evidence, Execution, Session } from '../../domain/schema.js'
+import { type Group, groupBy } from '../../basics/groups.js'
+import { recordsOfAll } from '../../domain/raw.js'
+import type { Evidence, Execution } from '../../domain/schema.js'
+import { changesOf, type SuiteSide } from '../../domain/suite-sides.js'
+import { tokenSum } from '../../domain/tokens.js'
 import { COMPARE } from '../../evidence/join-turns.js'
-import { isGraded } from '../../verdicts/trial.js'
-import { averageOf } from '../per-execution.js'
-import { cellsOf, type PlannedSuite } from './suite.js'
-
-/** The one side of a pilot of plain tests. */
-export const PILOT_SIDE = 'pilot'
-
-/** Sessions that stand for `count` executions. */
-export interface PastExecutions {
-  sessions: (Session & Partial<Pick<Execution, 'duration_ms'>>)[]
-  count: number
-}
-
-/** Whose executions: a side of an `ab` or of `compare`, or with `null` the plain tests as they are. */
-export interface Subject {
-  agent: string | null
-  side: string | null
-}
+import { sum } from '../../stats/intervals.js'
+import { measuredRepetitions } from '../repetitions.js'
+import type { PastExecutions } from './average.js'
+import { cellsOf, type PlannedSuite, type PlannedTest } from './suite.js'
 
 /** Each case's latest executions. The cases of `compare` and of plain runs are tests. */
-export type PastCases = ReadonlyMap<string | undefined, PastExecutions>
+export type PastCases = Map<string | undefined, PastExecutions>
+
+type Agent = string | null
 
 const keyOf = (...parts: (string | null)[]): string => JSON.stringify(parts)
+
+/** Plain tests go by what was changed for them, since `--env A=on,off` and `--env B=on,off` name their sides alike. */
+function settingOf(agent: Agent, changes: readonly string[]): string {
+  const isOverruled = agent === null || changes.some((change) => change.startsWith('agent='))
+  return keyOf(...(isOverruled ? changes : [...changes, `agent=${agent}`].sort()))
+}
+
+function mapAt<Key, InnerKey, Value>(maps: Map<Key, Map<InnerKey, Value>>, key: Key): Map<InnerKey, Value> {
+  const map = maps.get(key) ?? new Map()
+  maps.set(key, map)
+  return map
+}
 
 /** The latest executions of each test, side and case, with each agent's kept apart. */
 export class History {
   /** The tests that a comparison found to use a model, whether or not it ran them. */
   readonly modelTests = new Set<string>()
-  private readonly samples = new Map<string, Map<string | undefined, PastExecutions>>()
-  private readonly sides = new Map<string, Set<string>>()
+  private readonly abTests = new Map<string, Map<string | null, PastCases>>()
+  private readonly plainTests = new Map<string, PastCases>()
   private readonly outsides = new Map<string, PastExecutions>()
+  private readonly attempts: Map<string | undefined, number>
+
+  /** Earlier retries count as far as the `planned` tests may make them again. */
+  constructor(planned: readonly PlannedTest[] = []) {
+    this.attempts = new Map(planned.map(({ id, attempts }) => [id, attempts]))
+  }
 
   /** Runs are added newest first. */
   add({ run, tests, outside_tests }: Evidence, agent = run.agent): void {
     for (const { id, sides, experiment, executions } of tests) {
-      const isComparison = id === COMPARE
-      if (isComparison) for (const name of experiment?.cases ?? []) this.modelTests.add(name)
-      // An execution that the vendor turned away, or that lacked a recording, would make the test look cheap.
-      const measured = executions.filter(isGraded)
-      for (const [side, own] of groupBy(measured, (each) => each.side)) {
-        const subject = { agent, side: isComparison && side === PILOT_SIDE ? null : side }
-        for (const [name, sessions] of groupBy(own, (each) => (sides ? each.case : id)))
-          this.note(sides ? id : COMPARE, subject, name, sessions)
+      if (id === COMPARE) for (const name of experiment?.cases ?? []) this.modelTests.add(name)
+      for (const own of groupBy(executions, (each) => keyOf(each.side, each.case ?? null)).values()) {
+        const [{ side, case: name }] = own
+        const changes = experiment?.changes?.[side ?? '']
+        if (!sides) this.note(this.ofPlainTests(agent), id, id, own)
+        else if (id !== COMPARE) this.note(mapAt(this.ofAbTest(id, agent), side), name, id, own)
+        else if (changes) this.note(mapAt(this.plainTests, settingOf(agent, changes)), name, name, own)
       }
     }
     // A file has a session for each project and process that called outside its tests. Merged jobs each have their own.
     const jobs = run.filtered_by.includes('selection') ? Math.max(1, run.merged_from.length) : 1
-    const comparison = tests.find(({ id }) => id === COMPARE)
+    const isComparison = tests.some(({ id }) => id === COMPARE)
     for (const [file, sessions] of groupBy(outside_tests, (session) => session.file)) {
-      const count = comparison ? sessions.length : Math.min(jobs, sessions.length)
+      const count = isComparison ? sessions.length : Math.min(jobs, sessions.length)
       if (!this.outsides.has(keyOf(agent, file))) this.outsides.set(keyOf(agent, file), { sessions, count })
     }
   }
 
-  /** `experiment` is an `ab` test's id, or `COMPARE` for plain tests. */
-  of(experiment: string, { agent, side }: Subject): PastCases {
-    return this.samples.get(keyOf(agent, experiment, side)) ?? new Map()
+  /** By side, where `null` stands for the hooks around the test. */
+  ofAbTest(id: string, agent: Agent): Map<string | null, PastCases> {
+    return mapAt(this.abTests, keyOf(agent, id))
   }
 
-  sidesOf(experiment: string, agent: string | null): string[] {
-    return [...(this.sides.get(keyOf(agent, experiment)) ?? [])]
+  /** As they are, or as a side of `compare` changes them. */
+  ofPlainTests(agent: Agent, side?: SuiteSide): PastCases {
+    return mapAt(this.plainTests, settingOf(agent, side ? changesOf(side) : []))
   }
 
-  outside(file: string, agent: string | null): PastExecutions | undefined {
+  outside(file: string, agent: Agent): PastExecutions | undefined {
     return this.outsides.get(keyOf(agent, file))
   }
 
   /** Whether older runs could add nothing. */
-  knowsAllOf({ tests, agent, traits }: PlannedSuite): boolean {
+  knowsAllOf({ tests, agent, traits, comparison }: PlannedSuite): boolean {
+    const sideNamed = (name: string | null) => comparison?.find((side) => side.name === name)
     return tests.every((test) =>
       cellsOf(test).every(({ side, case: name }) =>
         traits.has(test.id)
-          ? this.of(test.id, { agent, side }).has(name)
-          : this.of(COMPARE, { agent, side }).has(test.id),
+          ? this.ofAbTest(test.id, agent).get(side)?.has(name)
+          : this.ofPlainTests(agent, sideNamed(side)).has(test.id),
       ),
     )
   }
 
-  private note(experiment: string, { agent, side }: Subject, name: string | undefined, sessions: Execution[]): void {
-    const key = keyOf(agent, experiment, side)
-    const byCase = this.samples.get(key) ?? new Map<string | undefined, PastExecutions>()
-    if (byCase.has(name)) return
-    const { tokens, tokens_incomplete } = averageOf(sessions)
-    if (tokens === 0 && tokens_incomplete) return
-    this.samples.set(key, byCase.set(name, { sessions, count: sessions.length }))
-    const ofExperiment = keyOf(agent, experiment)
-    if (side !== null) this.sides.set(ofExperiment, (this.sides.get(ofExperiment) ?? new Set<string>()).add(side))
+  private note(cases: PastCases, name: string | undefined, test: string | undefined, executions: Execution[]): void {
+    if (cases.has(name)) return
+    const attempts = executions.filter(({ attempt }) => attempt <= (this.attempts.get(test) ?? 1))
+    const sessions = measuredRepetitions(attempts).map(asOneSession)
+    const records = recordsOfAll(sessions)
+    // Mocked calls, and calls without counts, say nothing of what a model will bill.
+    const isTelling =
+      records.length === 0 || records.some(({ origin, tokens }) => origin !== 'mock' && tokenSum(tokens))
+    if (sessions.length > 0 && isTelling) cases.set(name, { sessions, count: sessions.length })
   }
 }
+
+const asOneSession = (attempts: Group<Execution>): Execution => ({
+  ...attempts[0],
+  records: attempts.flatMap(({ records }) => records),
+  children: attempts.flatMap(({ children }) => children),
+  duration_ms: sum(attempts.map(({ duration_ms }) => duration_ms ?? 0)),
+})

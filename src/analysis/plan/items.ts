@@ -1,21 +1,16 @@
 import { addKnown } from '../../domain/tokens.js'
-import type { Average } from '../per-execution.js'
-import type { PastExecutions } from './history.js'
+import type { Average } from './average.js'
+import type { Loan } from './borrow.js'
 import type { PlannedCell, PlannedTest } from './suite.js'
-
-/** What one execution is expected to use. */
-export interface Expected extends Average {
-  calls: number
-  duration_ms: number
-  sessions: PastExecutions['sessions']
-}
 
 /** The executions of one side on one case, or of a file's shared hooks. */
 export interface Item extends PlannedCell {
   test?: PlannedTest
   /** The `ab` test's id, or `null` for plain tests, which are each other's fellow cases. */
   experiment: string | null
-  expected: Expected | undefined
+  expected: Average | undefined
+  /** Its side has not run, so the tokens are those of others. */
+  loan?: Loan
   /** The case itself has not run, so the side's others stand for it. */
   isGuessed: boolean
   executions: number

@@ -1,6 +1,6 @@
 import { groupBy } from '../../basics/groups.js'
 import { estimateMean, intervalOf, mean, sum } from '../../stats/intervals.js'
-import { averageOf } from '../per-execution.js'
+import { averageOf } from './average.js'
 import { costOf, type Item } from './items.js'
 
 /** The range is meant to miss the bill in at most this share of pilots. */
@@ -31,7 +31,11 @@ function sampledCosts(items: readonly Item[]): number[] | undefined {
   if (first?.experiment != null && first.case === undefined) {
     const ran = Math.min(...items.map(({ expected }) => expected?.sessions.length ?? 0))
     const costAt = (at: number) =>
-      sum(items.map(({ expected }) => averageOf(expected?.sessions.slice(at, at + 1) ?? []).cost_usd ?? 0))
+      sum(
+        items.map(
+          ({ expected }) => averageOf({ sessions: expected?.sessions.slice(at, at + 1) ?? [], count: 1 }).cost_usd ?? 0,
+        ),
+      )
     return ran < first.executions ? Array.from({ length: ran }, (_, at) => costAt(at)) : undefined
   }
   const cases = [...groupBy(items, (item) => item.case ?? item.test?.id).values()]

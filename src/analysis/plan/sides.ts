@@ -1,5 +1,4 @@
-import type { SuiteSide, Swap } from '../../domain/suite-sides.js'
-import { COMPARE } from '../../evidence/join-turns.js'
+import type { Swap } from '../../domain/suite-sides.js'
 import type { History, PastCases } from './history.js'
 import type { PlannedSuite, SideTraits } from './suite.js'
 
@@ -16,36 +15,26 @@ export interface KnownSide {
 }
 
 /** The sides that an `ab` test has or has had. */
-export function sidesOfTest(id: string, suite: PlannedSuite, history: History): KnownSide[] {
-  const { agent } = suite
-  const declared = suite.traits.get(id) ?? {}
-  return [...new Set([...Object.keys(declared), ...history.sidesOf(id, agent)])].map((name) => {
-    return {
-      name,
-      traits: { ...declared[name], [NAME]: name },
-      swaps: [],
-      samples: history.of(id, { agent, side: name }),
-    }
-  })
+export function sidesOfTest(id: string, { traits, agent }: PlannedSuite, history: History): KnownSide[] {
+  const declared = traits.get(id) ?? {}
+  const past = history.ofAbTest(id, agent)
+  const names = new Set([...Object.keys(declared), ...past.keys()].filter((name) => name !== null))
+  return [...names].map((name) => ({
+    name,
+    traits: { ...declared[name], [NAME]: name },
+    swaps: [],
+    samples: past.get(name) ?? new Map(),
+  }))
 }
 
 /** The sides on which plain tests run: as they are, and as `compare` changes them. */
 export function sidesOfPlainTests({ agent, comparison = [] }: PlannedSuite, history: History): KnownSide[] {
-  const samplesOf = (side: string | null, runAs = agent) => history.of(COMPARE, { agent: runAs, side })
-  // `compare --agent a,b` names its sides after the agents.
-  const plainRunsOf = (name: string | null) => [
-    ...(name === null ? [] : samplesOf(name, null)),
-    ...samplesOf(null, name),
-  ]
-  const compared = comparison.map((side): KnownSide => {
-    const { name, swaps } = side
-    const samples = new Map([...(isPlain(side) ? plainRunsOf(side.agent ?? agent) : []), ...samplesOf(name)])
-    return { name, swaps, traits: traitsOf(side), samples }
-  })
-  if (comparison.some(isPlain)) return compared
-  return [{ name: null, swaps: [], traits: {}, samples: new Map(plainRunsOf(agent)) }, ...compared]
+  const compared = comparison.map((side) => ({
+    name: side.name,
+    swaps: side.swaps,
+    traits: side.agent === undefined ? side.env : { ...side.env, [AGENT]: side.agent },
+    samples: history.ofPlainTests(agent, side),
+  }))
+  if (comparison.some(({ swaps, env }) => swaps.length + Object.keys(env).length === 0)) return compared
+  return [{ name: null, swaps: [], traits: {}, samples: history.ofPlainTests(agent) }, ...compared]
 }
-
-const isPlain = ({ swaps, env }: SuiteSide): boolean => swaps.length === 0 && Object.keys(env).length === 0
-
-const traitsOf = ({ env, agent }: SuiteSide): SideTraits => (agent === undefined ? env : { ...env, [AGENT]: agent })

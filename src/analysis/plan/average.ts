@@ -1,0 +1,47 @@
+import { recordsOfAll } from '../../domain/raw.js'
+import type { Execution, Session, UsageRecord } from '../../domain/schema.js'
+import { tokenSum } from '../../domain/tokens.js'
+import { realUsage } from '../../evidence/comparison/trials.js'
+import { mean, sum } from '../../stats/intervals.js'
+
+/** Sessions that stand for `count` executions. */
+export interface PastExecutions {
+  sessions: (Session & Partial<Pick<Execution, 'duration_ms'>>)[]
+  count: number
+}
+
+/** What one of them used on average, live or replayed. */
+export interface Average extends PastExecutions {
+  calls: number
+  tokens: number
+  /** `null` if nothing was priced. A reported cost counts where it is above a partial estimate. */
+  cost_usd: number | null
+  isCostComplete: boolean
+  replayed: boolean
+  duration_ms: number
+}
+
+export function averageOf({ sessions, count }: PastExecutions): Average {
+  const records = recordsOfAll(sessions).filter(({ origin }) => origin !== 'mock')
+  const { calls, tokens, estimated_cost_usd, cost_status } = realUsage(records)
+  const reported = sum(records.map(reportedBeyondEstimate))
+  const isPriced = calls === 0 || estimated_cost_usd !== null || reported > 0
+  return {
+    sessions,
+    count,
+    calls: calls / count,
+    tokens: tokenSum(tokens) / count,
+    cost_usd: isPriced ? ((estimated_cost_usd ?? 0) + reported) / count : null,
+    isCostComplete: calls === 0 || cost_status === 'complete',
+    replayed: records.some(({ origin }) => origin === 'replay'),
+    duration_ms: mean(sessions.map((each) => each.duration_ms ?? 0)),
+  }
+}
+
+const reportedBeyondEstimate = ({ cost_status, estimated_cost_usd, reported_cost_usd = 0 }: UsageRecord): number =>
+  cost_status === 'complete' ? 0 : Math.max(0, reported_cost_usd - (estimated_cost_usd ?? 0))
+
+export const together = (all: readonly PastExecutions[]): PastExecutions => ({
+  sessions: all.flatMap(({ sessions }) => sessions),
+  count: sum(all.map(({ count }) => count)),
+})
