@@ -24,6 +24,9 @@ export interface SuiteSide {
   agent?: string
 }
 
+/** The one side of a pilot of plain tests. */
+export const PILOT_SIDE = 'pilot'
+
 export const differOnlyInSwaps = (sides: readonly SuiteSide[]): boolean =>
   sides.every(({ env, agent }) => agent === undefined && Object.keys(env).length === 0)
 

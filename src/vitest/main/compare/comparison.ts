@@ -1,5 +1,6 @@
 import type { TestSpecification, Vitest } from 'vitest/node'
 import { messageOf } from '../../../basics/error.js'
+import { changesOf } from '../../../domain/suite-sides.js'
 import { toNano } from '../../../domain/tally.js'
 import { COMPARISON_STOPPED } from '../../../domain/turn.js'
 import { NO_RULES } from '../../../evidence/comparison/trials.js'
@@ -41,6 +42,7 @@ export class SuiteComparison {
       min_pass_rate: 0,
       repeat: pilot ? 1 : (keeper.configuration.options.repeat ?? 1),
       factors: isGrid ? Object.fromEntries(sides.map(({ name, factors }) => [name, factors])) : undefined,
+      changes: Object.fromEntries(sides.map((side) => [side.name, changesOf(side)])),
       stop_early: stopEarly,
       declared_sides: declaredSides,
       ended: 'interrupted',
