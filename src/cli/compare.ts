@@ -5,8 +5,8 @@ import { show } from '../basics/nearest.js'
 import type { SuiteSide } from '../domain/suite-sides.js'
 import type { ComparisonRequest } from '../vitest/main/compare/request.js'
 import { handedOver } from '../vitest/main/handover.js'
-import { typedValue } from '../vitest/main/options.js'
 import { addSideFlags, sidesOf } from './compare-sides.js'
+import { DOLLAR_SIGN, numberOption } from './number-option.js'
 import { addCommand } from './output.js'
 import { printOnlyEvidence, startVitest } from './run.js'
 import { addSuiteFlags, applySuiteFlags } from './suite-flags.js'
@@ -22,10 +22,12 @@ const DESCRIPTIONS: Record<string, string> = {
   '--concurrency': "a file's concurrent tests at once",
 }
 
+const SPEND = { ...rules.positive, expected: 'a number of dollars above 0' }
+
 interface Flags {
   json?: boolean
   stopEarly?: boolean
-  maxSpend?: string
+  maxSpend?: number
 }
 
 export function addCompare(program: Command): void {
@@ -59,7 +61,7 @@ function wordsWithoutMode(): string[] {
 export function addComparisonFlags(command: Command): Command {
   return addSideFlags(command)
     .option('--stop-early', 'spend only where it may change the choice')
-    .option('--max-spend <usd>', 'stop early, and spend at most this many dollars')
+    .addOption(numberOption('--max-spend <usd>', 'stop early, and spend at most this many dollars', SPEND, DOLLAR_SIGN))
 }
 
 /** The comparison that the flags ask for, if any. It takes over `--side`, `--case` and a list in `--agent`. */
@@ -71,17 +73,11 @@ export function comparisonOf(command: Command): ComparisonRequest | undefined {
       throw new InputError('--stop-early and --max-spend need sides: give --swap, --env or --agent old,new')
     return undefined
   }
-  const search = maxSpend === undefined ? stopEarly && {} : { max_usd: dollarsIn(maxSpend) }
+  const search = maxSpend === undefined ? stopEarly && {} : { max_usd: maxSpend }
   const { cases, sides: wanted, ...flags } = handedOver().flags ?? {}
   if (sides[0]?.agent !== undefined) flags.agent = undefined
   handedOver().flags = flags
   return { sides, stopEarly: search || undefined, cases, ...selectSides(sides, wanted) }
-}
-
-function dollarsIn(text: string): number {
-  const amount = typedValue('number', text.replace(/^\$/, ''))
-  if (rules.positive.accepts(amount)) return amount as number
-  throw new InputError(`--max-spend must be a number of dollars above 0, got ${show(text)}`)
 }
 
 export async function startComparison(request: ComparisonRequest, args: string[]): Promise<void> {

@@ -1,28 +1,34 @@
 import { existsSync } from 'node:fs'
 import { type Command, Option } from 'commander'
-import { type DiffOptions, diffRuns } from '../analysis/diff.js'
-import { InputError } from '../basics/error.js'
+import type { Allowances } from '../analysis/diff/gaps.js'
+import { diffRuns } from '../analysis/diff.js'
+import { rules } from '../basics/fields.js'
 import type { Evidence } from '../domain/schema.js'
 import { readEvidence } from '../evidence/read.js'
 import { readAnswers } from '../evidence/transcript-answers.js'
 import { loadPrices } from '../pricing/load.js'
 import { diffBlocks, diffComment } from '../views/diff.js'
+import { DOLLAR_SIGN, numberOption } from './number-option.js'
 import { addCommand, EXIT, print } from './output.js'
 
-interface Flags {
+interface Flags extends Omit<Allowances, 'thresholds'> {
   json?: boolean
   format: 'text' | 'markdown'
   prices?: string
-  threshold: string
-  tokenThreshold?: string
-  costThreshold?: string
-  maxSuiteUsd?: string
+  threshold: number
+  tokenThreshold?: number
+  costThreshold?: number
+  maxSuiteUsd?: number
   failOnRegression?: boolean
-  allowUnknown?: boolean
-  optionalBefore?: boolean
-  allowReplaced?: boolean
   transcripts?: boolean
 }
+
+const CEILING = 'the most that AFTER would cost live; implies --fail-on-regression'
+const DOLLARS = { ...rules.amount, expected: 'an amount in dollars such as 2.50' }
+const PERCENTAGE = { ...rules.amount, expected: 'a percentage such as 10' }
+
+const percentOption = (flag: string, description: string) =>
+  numberOption(`${flag} <percent>`, description, PERCENTAGE, / ?%$/)
 
 export function addDiff(program: Command): void {
   addCommand(program, 'diff', {
@@ -33,54 +39,32 @@ export function addDiff(program: Command): void {
     .argument('<before>')
     .argument('<after>')
     .option('--fail-on-regression', 'fail on a significant drop in a pass rate or score, or on growth past a threshold')
-    .option('--threshold <percent>', 'the growth in tokens or cost per execution that is allowed', '10')
-    .option('--token-threshold <percent>', 'the same, for tokens alone')
-    .option('--cost-threshold <percent>', 'the same, for cost alone')
-    .option('--max-suite-usd <dollars>', 'the most that AFTER would cost live; implies --fail-on-regression')
+    .addOption(percentOption('--threshold', 'the growth in tokens or cost per execution that is allowed').default(10))
+    .addOption(percentOption('--token-threshold', 'the same, for tokens alone'))
+    .addOption(percentOption('--cost-threshold', 'the same, for cost alone'))
+    .addOption(numberOption('--max-suite-usd <dollars>', CEILING, DOLLARS, DOLLAR_SIGN))
     .option('--allow-unknown', 'do not fail for tokens or costs that are not known in full')
     .option('--optional-before', 'do not fail if BEFORE is absent or has nothing to compare with')
     .option('--allow-replaced', 'do not fail if added tests are dearer or worse than those that are gone')
     .option('--transcripts', 'quote the saved replies of cases that got worse, where a test gave no usage.output')
     .option('--prices <file>', "rates for both runs (default: those saved with them, AFTER's first)")
     .addOption(new Option('--format <format>').choices(['text', 'markdown']).default('text').conflicts('json'))
-    .action(async (before: string, after: string, flags: Flags) => {
-      const options = optionsOf(flags)
-      const older = options.optionalBefore && !existsSync(before) ? null : await readEvidence(before)
-      const newer = await readEvidence(after)
-      const { examples, ...diff } = diffRuns(older, newer, options)
-      const isQuoted = !flags.json && diff.changed_cases.some(({ worse }) => worse)
-      const answersOf = (path: string, run: Evidence | null) =>
-        run && isQuoted ? readAnswers(path, run, { onlyGiven: !flags.transcripts }) : new Map()
-      const answers = { examples, before: answersOf(before, older), after: answersOf(after, newer) }
-      if (flags.format === 'markdown') process.stdout.write(diffComment(diff, answers))
-      else print(flags.json, diff, () => diffBlocks(diff, answers))
-      const gated = flags.failOnRegression || options.maxSuiteUsd !== null
-      if (gated && (diff.regressed || diff.inconclusive)) process.exitCode = EXIT.failed
-    })
+    .action(diffFiles)
 }
 
-function optionsOf(flags: Flags): DiffOptions {
-  const { prices, threshold, tokenThreshold = threshold, costThreshold = threshold, maxSuiteUsd } = flags
-  percentage('--threshold', threshold)
-  return {
-    prices: prices === undefined ? null : loadPrices(prices),
-    thresholds: {
-      tokens: percentage('--token-threshold', tokenThreshold),
-      cost: percentage('--cost-threshold', costThreshold),
-    },
-    maxSuiteUsd: maxSuiteUsd === undefined ? null : amountInDollars('--max-suite-usd', maxSuiteUsd),
-    allowUnknown: flags.allowUnknown ?? false,
-    optionalBefore: flags.optionalBefore ?? false,
-    allowReplaced: flags.allowReplaced ?? false,
-  }
-}
-
-function percentage(flag: string, given: string): number {
-  if (/^\d*\.?\d+ ?%?$/.test(given)) return Number.parseFloat(given)
-  throw new InputError(`${flag} must be a percentage such as 10, got ${JSON.stringify(given)}`)
-}
-
-function amountInDollars(flag: string, given: string): number {
-  if (/^\$?\d*\.?\d+$/.test(given)) return Number(given.replace('$', ''))
-  throw new InputError(`${flag} must be an amount in dollars such as 2.50, got ${JSON.stringify(given)}`)
+async function diffFiles(before: string, after: string, flags: Flags): Promise<void> {
+  const { threshold, tokenThreshold = threshold, costThreshold = threshold, maxSuiteUsd = null } = flags
+  const thresholds = { tokens: tokenThreshold, cost: costThreshold }
+  const prices = flags.prices === undefined ? null : loadPrices(flags.prices)
+  const older = flags.optionalBefore && !existsSync(before) ? null : await readEvidence(before)
+  const newer = await readEvidence(after)
+  const { examples, ...diff } = diffRuns(older, newer, { ...flags, thresholds, prices, maxSuiteUsd })
+  const isQuoted = !flags.json && diff.changed_cases.some(({ worse }) => worse)
+  const answersOf = (path: string, run: Evidence | null) =>
+    run && isQuoted ? readAnswers(path, run, { onlyGiven: !flags.transcripts }) : new Map()
+  const answers = { examples, before: answersOf(before, older), after: answersOf(after, newer) }
+  if (flags.format === 'markdown') process.stdout.write(diffComment(diff, answers))
+  else print(flags.json, diff, () => diffBlocks(diff, answers))
+  const gated = flags.failOnRegression || maxSuiteUsd !== null
+  if (gated && (diff.regressed || diff.inconclusive)) process.exitCode = EXIT.failed
 }

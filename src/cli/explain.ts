@@ -1,8 +1,7 @@
 import type { Command } from 'commander'
 import { abridged, explain } from '../analysis/explain.js'
 import { explanationBlocks } from '../views/explain.js'
-import { addNarrowing, findExecutions, type Narrowing } from './find-executions.js'
-import { openTest } from './find-test.js'
+import { addNarrowing, findExecutions, type Narrowing, openTest } from './find-test.js'
 import { addCommand, print } from './output.js'
 
 export function addExplain(program: Command): void {

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, realpathSync } from 'node:fs'
+import { existsSync, readFileSync } from 'node:fs'
 import { basename, relative } from 'node:path'
 import { InputError } from '../basics/error.js'
 import { parseJson, readText } from '../basics/files.js'
@@ -20,7 +20,7 @@ import { PriceList } from '../pricing/price-list.js'
 import { MILLION, rescale } from '../pricing/units.js'
 import { stillUnpriced, type UnpricedModel } from '../pricing/unpriced.js'
 import type { ImportResult } from '../views/price-import.js'
-import { writeOutput } from './output.js'
+import { canonical, writeOutput } from './output.js'
 
 export interface ImportFlags {
   prices?: string
@@ -78,8 +78,7 @@ async function modelsOfLatestRun(prices: PriceList): Promise<UnpricedModel[]> {
 }
 
 function addLines(file: string, lines: string[]): void {
-  const exists = existsSync(file)
-  const text = exists ? readFileSync(file, 'utf8') : NEW_FILE
+  const text = existsSync(file) ? readFileSync(file, 'utf8') : NEW_FILE
   if (isJsonBook(text, file))
     throw new InputError(`${file}: rates are added only to TOML; name such a file with --prices`)
   const updated = withLines(text, lines, file)
@@ -87,5 +86,5 @@ function addLines(file: string, lines: string[]): void {
     throw new InputError(`${file}: there is no place to add a model; put its models under a [models] header`)
   }
   // The price file may be a link to one that several projects share.
-  writeOutput(exists ? realpathSync(file) : file, updated)
+  writeOutput(canonical(file), updated)
 }

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, realpathSync, writeFileSync } from 'node:fs'
+import { existsSync, readFileSync, writeFileSync } from 'node:fs'
 import { relative } from 'node:path'
 import type { Command } from 'commander'
 import { recordsOfRun } from '../domain/raw.js'
@@ -12,7 +12,7 @@ import { PRICE_FILE } from '../pricing/names.js'
 import { PriceList } from '../pricing/price-list.js'
 import { MILLION, rescale } from '../pricing/units.js'
 import { priceLine, stillUnpriced } from '../pricing/unpriced.js'
-import { addCommand, print, writeOutput } from './output.js'
+import { addCommand, canonical, print, writeOutput } from './output.js'
 import { STARTER_FILE, STARTER_MODEL, STARTER_RATES, STARTER_TEST } from './starter.js'
 
 const NEW_FILE = "# US dollars per million tokens. Copy the rates from your vendor's price page.\n"
@@ -30,7 +30,7 @@ export function addInit(program: Command): void {
 
     const created = [STARTER_FILE, path].filter((each) => !existsSync(each))
     if (created.includes(STARTER_FILE)) writeFileSync(STARTER_FILE, STARTER_TEST, { flag: 'wx' })
-    if (updated) writeOutput(found ? realpathSync(found) : path, updated)
+    if (updated) writeOutput(canonical(path), updated)
 
     const result = { created, updated: found && updated ? [path] : [], add_by_hand: updated ? [] : lines }
     const done = [

@@ -4,7 +4,7 @@ import { History } from '../analysis/plan/history.js'
 import type { PlannedSuite } from '../analysis/plan/suite.js'
 import { makePlan } from '../analysis/plan.js'
 import { InputError, messageOf } from '../basics/error.js'
-import { show } from '../basics/nearest.js'
+import { rules } from '../basics/fields.js'
 import type { Evidence } from '../domain/schema.js'
 import type { SuiteSide } from '../domain/suite-sides.js'
 import { buildEvidence } from '../evidence/build.js'
@@ -15,6 +15,7 @@ import type { ComparisonRequest } from '../vitest/main/compare/request.js'
 import { handedOver } from '../vitest/main/handover.js'
 import { addComparisonFlags, comparisonOf } from './compare.js'
 import { sidesOf } from './compare-sides.js'
+import { numberOption } from './number-option.js'
 import { addCommand, EXIT, exitWhenPrinted, print, warn } from './output.js'
 import { runPilots } from './plan-pilot.js'
 import { addSuiteFlags, applySuiteFlags } from './suite-flags.js'
@@ -25,7 +26,7 @@ const MOST_RUNS = { used: 20, read: 200 }
 interface Flags {
   json?: boolean
   evidence?: string
-  pilot?: string
+  pilot?: number
 }
 
 export function addPlan(program: Command): void {
@@ -35,11 +36,13 @@ export function addPlan(program: Command): void {
     fails: 'some tests could not be counted, or the pilot broke off',
   })
     .option('--evidence <file>', 'forecast from this run (default: the latest runs)')
-    .option('--pilot <n>', 'run and pay for this many cases of each side, and forecast from them')
+    .addOption(
+      numberOption('--pilot <n>', 'run and pay for this many cases of each side, and forecast from them', rules.repeat),
+    )
 
   addSuiteFlags(addComparisonFlags(command)).action(async (_arguments, { json, evidence, pilot }: Flags) => {
     const args = applySuiteFlags(command)
-    const size = pilot === undefined ? undefined : pilotSize(pilot, evidence)
+    if (pilot && evidence) throw new InputError('--pilot and --evidence each say what to forecast from; give one')
     const named = evidence === undefined ? undefined : await readEvidence(evidence)
     const request = comparisonOf(command)
     const { collectSuite } = await import('../vitest/main/collect.js')
@@ -50,7 +53,7 @@ export function addPlan(program: Command): void {
     let suite: PlannedSuite = request ? asComparison(collected, request, sidesOf(command.opts())) : collected
 
     const history = new History(suite.tests)
-    const pilots = size && suite.errors.length === 0 ? await runPilots(suite, request, size, args) : undefined
+    const pilots = pilot && suite.errors.length === 0 ? await runPilots(suite, request, pilot, args) : undefined
     if (pilots) {
       suite = learnFrom(pilots, suite, history)
     } else if (named) {
@@ -60,7 +63,7 @@ export function addPlan(program: Command): void {
 
     const plan = makePlan(suite, history, pilots)
     print(json, plan, () => planBlocks(plan))
-    exitWhenPrinted(plan.errors.length > 0 || (size && !plan.forecast) ? EXIT.failed : EXIT.ok)
+    exitWhenPrinted(plan.errors.length > 0 || (pilot && !plan.forecast) ? EXIT.failed : EXIT.ok)
   })
 }
 
@@ -71,12 +74,6 @@ function learnFrom(pilots: Evidence[], suite: PlannedSuite, history: History): P
   if (pilots.some(brokeOff)) return suite
   for (const run of pilots) history.add(run)
   return { ...suite, tests: suite.tests.filter(({ id }) => suite.traits.has(id) || history.modelTests.has(id)) }
-}
-
-function pilotSize(text: string, evidence: string | undefined): number {
-  if (evidence !== undefined) throw new InputError('--pilot and --evidence each say what to forecast from; give one')
-  if (/^[1-9]\d{0,5}$/.test(text)) return Number(text)
-  throw new InputError(`--pilot must be a whole number of cases above 0, got ${show(text)}`)
 }
 
 /** `compare` runs each plain test on each side, and leaves out the `ab` tests. */

@@ -3,13 +3,14 @@ import { basename } from 'node:path'
 import { type Command, Option } from 'commander'
 import { GROUPINGS, type Grouping, spendBy } from '../analysis/spend.js'
 import { ourCommand } from '../basics/command.js'
-import { InputError } from '../basics/error.js'
+import { rules } from '../basics/fields.js'
 import { fileSize, plural } from '../basics/numbers.js'
 import { readRuns } from '../evidence/read-runs.js'
 import { keptRuns } from '../evidence/store.js'
 import { transcriptsBeside } from '../evidence/transcript-lines.js'
 import { sum } from '../stats/intervals.js'
 import { spendBlocks, spendCsv } from '../views/spend.js'
+import { numberOption } from './number-option.js'
 import { addCommand, print, stream, warn } from './output.js'
 
 interface Flags {
@@ -17,7 +18,7 @@ interface Flags {
   by: Grouping
   format: 'text' | 'json' | 'csv'
   prune?: boolean
-  keep: string
+  keep: number
 }
 
 const filesOf = (path: string): string[] => [path, transcriptsBeside(path)]
@@ -41,10 +42,8 @@ export function addRuns(program: Command): void {
       new Option('--format <format>', 'how to print the totals').choices(['text', 'json', 'csv']).default('text'),
     )
     .option('--prune', 'delete all but the newest kept runs, with their transcripts')
-    .option('--keep <n>', 'how many runs --prune leaves', '100')
+    .addOption(numberOption('--keep <n>', 'how many runs --prune leaves', rules.count).default(100))
     .action(async (given: string[], { json, by, format, prune, keep }: Flags) => {
-      if (!/^\d+$/.test(keep))
-        throw new InputError(`--keep must be a whole number, 0 or more, got ${JSON.stringify(keep)}`)
       // What a killed run spent is in its journal alone, until something recovers it.
       const { recoverDeadRuns } = await import('../evidence/recover.js')
       const damaged = recoverDeadRuns('.').filter(({ code }) => code === 'damaged_journal')
@@ -53,7 +52,7 @@ export function addRuns(program: Command): void {
       found.leftOut.push(...damaged.map(({ message }) => message.replace(/\.$/, '')))
       const spend = spendBy(by, found)
       const runs = paths.map(keptRunAt)
-      const old = runs.slice(0, Math.max(0, runs.length - Number(keep)))
+      const old = runs.slice(0, Math.max(0, runs.length - keep))
       const pruned = prune ? old : []
       for (const file of pruned.flatMap(({ path }) => filesOf(path))) rmSync(file, { force: true })
       for (const reason of spend.left_out) warn(`${reason}; the totals leave it out`)
@@ -63,7 +62,7 @@ export function addRuns(program: Command): void {
       const lines = [`kept: ${total(kept)}`]
       if (prune) lines.push(`deleted: ${total(pruned)}`)
       else if (old.length > 0)
-        lines.push(`to delete the oldest ${total(old)}: ${ourCommand(['runs', '--prune', '--keep', keep])}`)
+        lines.push(`to delete the oldest ${total(old)}: ${ourCommand(['runs', '--prune', '--keep', String(keep)])}`)
       print(json || format === 'json', { ...spend, kept, pruned }, () => [
         { heading: 'quickstarted runs' },
         ...spendBlocks(spend),

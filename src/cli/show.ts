@@ -7,8 +7,7 @@ import { caseJson } from '../views/answers/answer-lines.js'
 import { failingCases, worstCases } from '../views/answers/worst-cases.js'
 import { caseListBlocks, failedRunBlocks, MOST_CASES, runBlocks, testBlocks, treeBlocks } from '../views/show.js'
 import { transcriptsJson } from '../views/test-tree.js'
-import { addNarrowing, findExecutions, isNarrowed, type Narrowing } from './find-executions.js'
-import { openTest } from './find-test.js'
+import { addNarrowing, findExecutions, isNarrowed, type Narrowing, openTest } from './find-test.js'
 import { addCommand, print } from './output.js'
 
 interface Flags extends Narrowing {
