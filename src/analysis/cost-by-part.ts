@@ -1,6 +1,6 @@
 import type { Evidence, PromptPart, UsageRecord } from '../domain/schema.js'
 import { fromNano, toNano } from '../domain/tally.js'
-import { promptSize } from '../domain/tokens.js'
+import { addKnown, promptSize } from '../domain/tokens.js'
 import { CallCosts } from '../evidence/call-costs.js'
 import { PriceList } from '../pricing/price-list.js'
 
@@ -44,74 +44,53 @@ const byCost = (a: PartCost, b: PartCost): number =>
   (b.estimated_cost_usd ?? 0) - (a.estimated_cost_usd ?? 0) || b.tokens - a.tokens
 
 /** The tokens and the cost of `records` by kind and tool, the dearest first. The rows add up to the records' totals. */
-export function costByPart(records: readonly UsageRecord[], prices: PriceList): PartCost[] {
-  const rows = new Map<string, PartCost>()
-  for (const record of records) {
-    const costs = new CallCosts(record, prices)
-    const priced = record.cost_status === 'complete' || record.cost_status === 'partial'
-    const add = ({ kind, name, tokens, cached = 0 }: PartTokens, usd: number) => {
-      const cost_status = priced ? (record.cost_status as PartCost['cost_status']) : 'unavailable'
-      const share = {
-        kind,
-        name,
-        tokens,
-        cached,
-        estimated_cost_usd: priced ? usd : null,
-        cost_status,
-        true_cost: record.true_cost,
-      }
-      addTo(rows, `${kind} ${name ?? ''}`, share)
-    }
-    const unread: PartTokens = {
-      kind: 'unread',
-      tokens: promptSize(record.tokens),
-      cached: record.tokens.cache_read ?? 0,
-    }
-    for (const part of record.prompt_parts ?? [unread]) add(part, costs.of(part))
-    add({ kind: 'output', tokens: record.tokens.output ?? 0 }, costs.output)
-    if (costs.fees > 0) add({ kind: 'fees', tokens: 0 }, costs.fees)
-  }
-  return finished(rows).filter(({ tokens, kind }) => tokens > 0 || kind === 'fees')
-}
-
-/** Joins the rows that `groupOf` gives the same kind and name. Those that it gives nothing are left out. */
-export function regroup(
-  parts: readonly PartCost[],
-  groupOf: (part: PartCost) => Pick<PartCost, 'kind' | 'name'> | undefined,
-): PartCost[] {
-  const rows = new Map<string, PartCost>()
-  for (const part of parts) {
-    const group = groupOf(part)
-    if (group) addTo(rows, `${group.kind} ${group.name ?? ''}`, { ...part, kind: group.kind, name: group.name })
-  }
-  return finished(rows)
-}
+export const costByPart = (records: readonly UsageRecord[], prices: PriceList): PartCost[] =>
+  addUp(sharesOf(records, prices)).filter(({ tokens, kind }) => tokens > 0 || kind === 'fees')
 
 /** One row for all tool definitions, and one for each tool's results. */
 export const mainParts = (parts: readonly PartCost[]): PartCost[] =>
-  regroup(parts, ({ kind, name }) => (kind === 'tools' ? { kind } : { kind, name }))
+  addUp(parts.map((part) => (part.kind === 'tools' ? { ...part, name: undefined } : part)))
+
+/** One row for each tool, with its definition and its results. */
+export const toolParts = (parts: readonly PartCost[]): PartCost[] =>
+  addUp(parts.flatMap((part) => (part.name === undefined ? [] : { ...part, kind: 'tools' as const })))
 
 type PartTokens = Pick<PartCost, 'kind' | 'name' | 'tokens'> & { cached?: number }
 
-function addTo(rows: Map<string, PartCost>, key: string, share: PartCost): void {
-  const row = rows.get(key)
-  if (!row) {
-    rows.set(key, share)
-    return
+function* sharesOf(records: readonly UsageRecord[], prices: PriceList): Generator<PartCost> {
+  for (const record of records) {
+    const { tokens, true_cost } = record
+    const costs = new CallCosts(record, prices)
+    const cost_status = record.cost_status === 'unpriced' ? 'unavailable' : record.cost_status
+    const share = ({ kind, name, tokens, cached = 0 }: PartTokens, usd: number): PartCost => {
+      const estimated_cost_usd = cost_status === 'unavailable' ? null : usd
+      return { kind, name, tokens, cached, estimated_cost_usd, cost_status, true_cost }
+    }
+    const unread: PartTokens = { kind: 'unread', tokens: promptSize(tokens), cached: tokens.cache_read ?? 0 }
+    for (const part of record.prompt_parts ?? [unread]) yield share(part, costs.of(part))
+    yield share({ kind: 'output', tokens: tokens.output ?? 0 }, costs.output)
+    if (costs.fees > 0) yield share({ kind: 'fees', tokens: 0 }, costs.fees)
   }
-  row.tokens += share.tokens
-  row.cached += share.cached
-  if (share.estimated_cost_usd !== null) {
-    row.estimated_cost_usd = (row.estimated_cost_usd ?? 0) + share.estimated_cost_usd
-  }
-  if (row.cost_status === 'complete') row.true_cost = share.true_cost
-  else if (share.cost_status !== 'complete' && row.true_cost !== share.true_cost) row.true_cost = 'either'
-  if (row.cost_status !== share.cost_status) row.cost_status = 'partial'
 }
 
-function finished(rows: Map<string, PartCost>): PartCost[] {
-  for (const row of rows.values()) {
-    if (row.estimated_cost_usd !== null) row.estimated_cost_usd = fromNano(toNano(row.estimated_cost_usd))
+/** Joins the parts that have one kind and name. */
+function addUp(parts: Iterable<PartCost>): PartCost[] {
+  const rows = new Map<string, PartCost>()
+  for (const part of parts) {
+    const key = `${part.kind} ${part.name ?? ''}`
+    const row = rows.get(key)
+    if (row) addTo(row, part)
+    else rows.set(key, { ...part })
   }
+  for (const row of rows.values()) row.estimated_cost_usd &&= fromNano(toNano(row.estimated_cost_usd))
   return [...rows.values()].sort(byCost)
+}
+
+function addTo(row: PartCost, part: PartCost): void {
+  row.tokens += part.tokens
+  row.cached += part.cached
+  row.estimated_cost_usd = addKnown(row.estimated_cost_usd, part.estimated_cost_usd)
+  if (row.cost_status === 'complete') row.true_cost = part.true_cost
+  else if (part.cost_status !== 'complete' && row.true_cost !== part.true_cost) row.true_cost = 'either'
+  if (row.cost_status !== part.cost_status) row.cost_status = 'partial'
 }

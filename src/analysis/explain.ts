@@ -4,7 +4,7 @@ import type { Evidence, Execution, Finding, Session, Test, Totals, UsageRecord }
 import { totalsOf } from '../domain/tally.js'
 import { tokenSum } from '../domain/tokens.js'
 import { UNKNOWN_MODEL } from '../pricing/names.js'
-import { costByPart, mainParts, type PartCost, regroup, savedPrices } from './cost-by-part.js'
+import { costByPart, mainParts, type PartCost, savedPrices, toolParts } from './cost-by-part.js'
 import { dearestFirst, expenseOf } from './expense.js'
 
 /** Where a call or a rejected attempt was made. */
@@ -33,7 +33,7 @@ export interface Explanation {
   /** A test's id, or `null` for the whole run. */
   test: string | null
   totals: Totals
-  /** The breakdown is of live calls or, if there is none, of replayed and mocked ones. */
+  /** The breakdown is of live calls or, if there is none, of replayed ones or else of mocks. */
   billed: boolean
   parts: PartCost[]
   /** Each tool's definition and results together. */
@@ -58,7 +58,11 @@ export function explain(evidence: Evidence, test?: Test, executions = test?.exec
   const { calls, rejected } = placedCalls(tests, outside)
   const totals = test ? totalsOf(calls.map(({ record }) => record)) : evidence.totals
   const billed = totals.calls > 0 || !totals.not_billed
-  const counted = calls.filter(({ record }) => (record.origin === 'live') === billed)
+  const sessions = [...tests.flatMap((each) => each.executions), ...outside]
+  const origin = originToShow(sessions, billed)
+  const counted = calls.filter(({ record }) => record.origin === origin)
+  // Beside live calls, the others have totals of their own.
+  const listed = billed ? calls : counted
   const records = counted.map(({ record }) => record)
   const parts = costByPart(records, savedPrices(evidence))
   return {
@@ -67,15 +71,21 @@ export function explain(evidence: Evidence, test?: Test, executions = test?.exec
     billed,
     parts: mainParts(parts),
     tools: toolCosts(parts, records),
-    children: childTotals([...tests.flatMap((each) => each.executions), ...outside], billed),
+    children: childTotals(sessions, billed),
     models: totalsBy(counted, ({ record }) => record.model ?? UNKNOWN_MODEL),
-    tests: test ? [] : totalsBy(calls, (call) => call.test),
-    sides: test ? totalsBy(calls, ({ execution }) => execution?.side) : [],
-    cases: test ? totalsBy(calls, ({ execution }) => execution?.case) : [],
+    tests: test ? [] : totalsBy(listed, (call) => call.test),
+    sides: test ? totalsBy(listed, ({ execution }) => execution?.side) : [],
+    cases: test ? totalsBy(listed, ({ execution }) => execution?.case) : [],
     calls: inTimeOrder(calls),
     rejected,
     findings: test && executions ? findingsOf(evidence, test, executions) : (evidence.findings ?? []),
   }
+}
+
+/** A mock's counts are made up, so they are never added to those of replayed calls. */
+function originToShow(sessions: readonly Session[], billed: boolean): UsageRecord['origin'] {
+  if (billed) return 'live'
+  return recordsOfAll(sessions).some(({ origin }) => origin === 'replay') ? 'replay' : 'mock'
 }
 
 /** A finding is about all of a side's executions, so it says nothing of a part of them. */
@@ -87,7 +97,8 @@ function findingsOf({ findings = [] }: Evidence, test: Test, executions: readonl
 
 /** The calls that no child made, then each child by its path, the dearest first among its siblings. */
 export function childTotals(sessions: readonly Session[], billed: boolean): Explanation['children'] {
-  const totalsIn = (records: UsageRecord[]) => totalsOf(records.filter(({ origin }) => (origin === 'live') === billed))
+  const origin = originToShow(sessions, billed)
+  const totalsIn = (records: UsageRecord[]) => totalsOf(records.filter((record) => record.origin === origin))
   const ownOf = (group: readonly Session[]) => totalsIn(group.flatMap(({ records }) => records))
   const below = (parents: readonly Session[], path: string): Explanation['children'] => {
     const groups = groupBy(
@@ -146,8 +157,7 @@ function toolCosts(parts: readonly PartCost[], records: readonly UsageRecord[]):
   const calls = new Map<string | undefined, number>()
   for (const { tool_calls = [] } of records) for (const name of tool_calls) calls.set(name, (calls.get(name) ?? 0) + 1)
   const definitions = new Map(parts.filter(({ kind }) => kind === 'tools').map(({ name, tokens }) => [name, tokens]))
-  const byTool = regroup(parts, ({ name }) => (name === undefined ? undefined : { kind: 'tools', name }))
-  return byTool.map(({ kind, ...tool }) => ({
+  return toolParts(parts).map(({ kind, ...tool }) => ({
     ...tool,
     calls: calls.get(tool.name) ?? 0,
     definition_tokens: definitions.get(tool.name) ?? 0,

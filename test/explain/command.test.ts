@@ -140,3 +140,10 @@ describe('in a Git repository', () => {
     expect([run.commit, run.branch]).toEqual([commit, 'from-ci'])
   })
 })
+
+test('without a live call, the breakdown is of what was replayed, and a mock adds nothing to it', async () => {
+  const records = [call(1e6, 0, { origin: 'replay' }), call(5e6, 0, { origin: 'mock' })]
+  const { parts, models, children, tests } = await json(appWith(RATES, [rawTest('a', [execution(records)])]), 'explain')
+  const rows = [...parts, ...[...models, ...children, ...tests].map(({ totals }) => totals.not_billed)]
+  expect(rows.map(({ estimated_cost_usd }) => estimated_cost_usd)).toEqual([1, 1, 1, 1])
+})

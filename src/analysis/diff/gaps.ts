@@ -13,11 +13,11 @@ import type { Thresholds } from './usage.js'
 export interface Allowances {
   thresholds: Thresholds
   /** Tokens and costs that are not known in full. */
-  allowUnknown: boolean
+  allowUnknown?: boolean
   /** A BEFORE that has nothing to compare with. */
-  optionalBefore: boolean
+  optionalBefore?: boolean
   /** Added tests that are dearer or worse than those that are gone. */
-  allowReplaced: boolean
+  allowReplaced?: boolean
 }
 
 export const isPartial = ({ run }: Evidence): boolean => run.filtered || run.status === 'interrupted'
@@ -135,7 +135,7 @@ export function gapsOf(
 }
 
 /** A renamed test is one that is gone and one that was added, so what came must be no worse than what went. */
-function doubtAboutReplaced({ replaced }: Matched, { thresholds, allowUnknown }: Allowances): string[] {
+function doubtAboutReplaced({ replaced }: Matched, { thresholds, allowUnknown = false }: Allowances): string[] {
   const losses = lossesFromReplacing(replaced, thresholds, allowUnknown)
   if (losses.length === 0) return []
   const [fresh, gone] = [replaced.fresh, replaced.gone].map((rows) => some(rows.map(({ label }) => ({ id: label }))))
