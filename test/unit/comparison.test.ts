@@ -50,3 +50,11 @@ test('tokens are compared without prices, and cost per pass includes what was ex
   const { sides } = compare([execution([call(1000)]), execution([call(5000)], { classification: 'infra_error' })], [])
   expect(sides.a).toMatchObject({ mean_cost_usd: 0.001, cost_per_pass_usd: 0.006, excluded: 1 })
 })
+
+test.for([
+  ['no price', call(5000, 0, { model: 'unlisted' })],
+  ['no counts', call(null, null)],
+])('cost per pass is unknown if an excluded execution has a call with %s', ([, record]) => {
+  const { sides } = compare([execution([call(1000)]), execution([record], { classification: 'infra_error' })], [])
+  expect(sides.a).toMatchObject({ mean_cost_usd: 0.001, cost_doubt: null, cost_per_pass_usd: null })
+})

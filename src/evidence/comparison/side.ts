@@ -55,7 +55,9 @@ export function summaryOf(side: Side<SavedTrial>, figures: Figures, lead: FullSi
   const counts = countPasses(graded)
   // They passed or failed, but on something other than the side's own work, such as an error that it swallowed.
   const overruled = ungraded.filter(isCounted).length
-  const spent = realUsage(distinct.flatMap(({ own }) => own)).estimated_cost_usd
+  const spent = realUsage(distinct.flatMap(({ own }) => own))
+  // `cost_doubt` speaks of graded executions, so nothing would mark a sum that the others leave short.
+  const usd = spent.cost_status === 'complete' || costs.doubt ? spent.estimated_cost_usd : null
   const costSpread = withInterval(costs.nanoUsd).interval
   const successes = side.results(SUCCESS)
   const passes = resultsOf(table, row, (trial) => (isCounted(trial) ? SUCCESS.read(trial) : undefined))
@@ -77,7 +79,7 @@ export function summaryOf(side: Side<SavedTrial>, figures: Figures, lead: FullSi
     mean_cost_usd: inDollars(meanOf(costs.nanoUsd)),
     mean_cost_interval: costSpread && { low: fromNano(Math.max(0, costSpread.low)), high: fromNano(costSpread.high) },
     mean_duration_ms: meanOf(resultsOf(table, row, ({ execution }) => execution.duration_ms ?? 0)),
-    cost_per_pass_usd: spent === null || counts.passed === 0 ? null : inDollars(toNano(spent) / counts.passed),
+    cost_per_pass_usd: usd === null || counts.passed === 0 ? null : inDollars(toNano(usd) / counts.passed),
     cost_doubt: costs.doubt,
     failed_gates: objectionsOf(side.gates),
     coverage: coverageOf([row]),
