@@ -1,4 +1,5 @@
 import type { RawRecord } from '../domain/raw.js'
+import { tails } from './model-names.js'
 
 // What makes all the tokens of a call cheaper or dearer: its service tier and its region.
 
@@ -22,7 +23,7 @@ export function mayCostMoreInRegion({ region, model }: RawRecord): boolean {
 
 /** Bedrock's ids name the region, as in `eu.anthropic.NAME`, so an entry under such an id has that region's rates. */
 export const namesRegion = (entryName: string, { region }: RawRecord): boolean =>
-  region !== undefined && `/${entryName.toLowerCase()}`.includes(`/${region}.`)
+  region !== undefined && tails(entryName).some((name) => name.startsWith(`${region}.`))
 
 /** Only Vertex has `@` in a model's name. A record of it without a vendor is from before regions were recorded. */
 export const lacksRegion = ({ vendor, api, requested_model, model }: RawRecord): boolean =>

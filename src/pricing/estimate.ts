@@ -46,8 +46,9 @@ export function appraise(record: RawRecord, name: string, entry: Rates): { usd: 
 
   if (searches > 0 && entry.web_search === undefined) tariff.lack(['web_search'], 'higher')
   for (const counter of ['cache_write', 'cache_read'] as const) {
-    if (record.tokens[counter] !== null || record.counts_complete || !tariff.has(counter)) continue
-    doubts.push({ note: `${counter} was not reported`, way: 'higher' })
+    if (record.tokens[counter] !== null || record.counts_complete) continue
+    if (tariff.has(counter) || entry[counter] !== undefined)
+      doubts.push({ note: `${counter} was not reported`, way: 'higher' })
   }
   for (const charge of record.other_charges ?? []) {
     doubts.push({ note: `the rates do not cover ${charge}`, way: 'higher', leavesOut: true })

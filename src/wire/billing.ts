@@ -7,17 +7,17 @@ const VERTEX_PATH = /\/projects\/[^/]+\/locations\/([a-z\d-]+)\//
 const OPENAI_REGION = /^([a-z]{2})\.api\.openai\.com/i
 const BEDROCK_PROFILE = /(?:^|\/)(global|us|us-gov|eu|apac|jp|au|ca)\.[a-z]/
 
-/** Behind a proxy, these paths still show whose API it is. */
-const VENDOR_PATHS: [path: RegExp, vendor: string][] = [
+/** These still show whose API it is, behind a proxy or at a host that serves more than models. */
+const VENDOR_ADDRESSES: [address: RegExp, vendor: string][] = [
   [VERTEX_PATH, 'vertex'],
   [/\/publishers\/[^/]+\/models\//, 'vertex'],
-  [/\/openai\/deployments\//, 'azure'],
+  [/\/openai\/deployments\/|^[^/]+\.cognitiveservices\.azure\.com\b/, 'azure'],
   [/\/model\/.+\/(?:converse|invoke)/, 'bedrock'],
 ]
 
 /** Who bills a call, and the region that it is pinned to, as far as its address shows. It never holds a host's name. */
 export function billingOf(host: string, path: string, model: string | null): Billing {
-  const vendor = vendorAt(host) ?? VENDOR_PATHS.find(([pattern]) => pattern.test(path))?.[1]
+  const vendor = vendorAt(host) ?? VENDOR_ADDRESSES.find(([pattern]) => pattern.test(host + path))?.[1]
   let region: string | undefined
   if (vendor === 'openai') region = OPENAI_REGION.exec(host)?.[1]?.toLowerCase()
   if (vendor === 'vertex') region = VERTEX_PATH.exec(path)?.[1] ?? /^([a-z\d-]+)-aiplatform\./.exec(host)?.[1]

@@ -1,6 +1,7 @@
 import { existsSync, lstatSync, symlinkSync } from 'node:fs'
 import { describe, expect, test } from 'vitest'
 import { parsePrices } from '../../src/pricing/parse.js'
+import { call, execution, rawTest, saved } from '../support/evidence.js'
 import { LITELLM, MODELS_DEV, OPENROUTER } from '../support/price-lists.js'
 import { allRecords, project, shared, succeeded, suite } from '../support/project.js'
 import { vendor } from '../support/vendor.js'
@@ -99,6 +100,60 @@ describe('with no model named', () => {
   test('the run then has every price', async () => {
     const app = await imported()
     expect(JSON.parse((await app.cli('reprice', '--json')).stdout).models_without_pricing).toEqual([])
+  })
+})
+
+describe('for the calls of a saved run', () => {
+  const listing = (input, more = {}) => ({ cost: { input, output: 4 * input, ...more } })
+  const list = {
+    openai: { models: { big: listing(2), 'big-2024-05-13': listing(5), 'gpt-x': listing(1) } },
+    azure: { models: { big: listing(2), preview: listing(0), search: listing(1, { request: 0.005 }) } },
+    openrouter: { models: { 'acme/m:free': listing(0) } },
+  }
+
+  async function importFor(facts, prices = undefined) {
+    const app = withLists({
+      'api.json': JSON.stringify(list),
+      'pricing.toml': prices,
+      '.quickstarted/evidence.json': saved([rawTest('a', [execution([call(1e6, 0, { api: 'chat', ...facts })])])]),
+    })
+    const { stdout } = await app.cli('prices', 'import', 'api.json')
+    if (!existsSync(app.path('pricing.toml'))) return { stdout }
+    return { stdout, ...JSON.parse((await app.cli('reprice', '--json')).stdout).totals }
+  }
+
+  test.for([
+    [
+      'a snapshot that costs more than the name that was requested',
+      'big-2024-05-13',
+      'big',
+      'the list does not have it',
+    ],
+    ['a price of 0', 'preview', 'preview', 'the list has it at $0'],
+    ['a fee for each request', 'search', 'search', 'it has a fee for each request'],
+  ])('%s is not added', async ([, model, requested_model, reason]) => {
+    expect(await importFor({ vendor: 'azure', model, requested_model })).toEqual({
+      stdout: expect.stringContaining(reason),
+    })
+  })
+
+  test.for([
+    [
+      'a snapshot that has no price of its own',
+      { vendor: 'azure', model: 'big-2024-08-06', requested_model: 'big' },
+      2,
+    ],
+    ['a model that is called free', { vendor: 'openrouter', model: 'acme/m:free' }, 0],
+  ])('%s is added', async ([, facts, estimated_cost_usd]) => {
+    expect(await importFor(facts)).toMatchObject({ estimated_cost_usd, cost_status: 'complete' })
+  })
+
+  test("a call through a proxy gets an entry that prices it, where another vendor's has the name", async () => {
+    const prices = '[models]\ngpt-x = { input = 9, output = 9, vendor = "azure" }'
+    expect(await importFor({ model: 'gpt-x' }, prices)).toMatchObject({
+      estimated_cost_usd: 1,
+      cost_status: 'complete',
+    })
   })
 })
 

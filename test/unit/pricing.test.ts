@@ -76,6 +76,14 @@ test.for([
   ['no output', tokens(1, null, 0, 0), {}, null, 'unavailable'],
   ['an omitted rate', tokens(1000, 0, 0, 50), {}, 0.001, 'partial', 'no cache_read rate'],
   ['an unknown count with a rate', {}, { cache_read: 1 }, 0.001, 'partial', 'cache_read was not reported'],
+  [
+    "the same where only a tier's own rates lack it",
+    { service_tier: 'priority' },
+    { cache_read: 1, tiers: { priority: base } },
+    0.001,
+    'partial',
+    'cache_read was not reported',
+  ],
   ['the same with a vendor total', { counts_complete: true }, { cache_read: 1 }, 0.001, 'complete'],
   [
     'one-hour writes',
@@ -245,6 +253,7 @@ test.for([
     'ap-northeast-1',
   ],
   ['bedrock-runtime.us-east-1.amazonaws.com', '/model/deepseek.m/converse', 'deepseek.m', 'bedrock', undefined],
+  ['shop.cognitiveservices.azure.com', '/openai/v1/responses', undefined, 'azure', undefined],
   ['proxy.internal', '/v1/messages', undefined, undefined, undefined],
 ])('the vendor and the region of %s%s', ([host, path, model, vendor, region]) => {
   expect(billingOf(host, path, model)).toEqual({ vendor, region })
@@ -259,6 +268,14 @@ test.for([
   answer(request(root, { host, body: { model } }), used(1, 1))
   expect(callsIn(root).map((record) => record.region)).toEqual([region])
 })
+
+test.for(['eu.acme.m', 'bedrock/eu.acme.m', 'bedrock:eu.acme.m'])(
+  'the entry %s has the rates of its region',
+  (name) => {
+    const record = call(1000, 0, { model: 'bedrock/eu.acme.m', vendor: 'bedrock', region: 'eu' })
+    expect(new PriceList({ [name]: { ...base, regional: 1.1 } }).estimate(record).estimated_cost_usd).toBe(0.001)
+  },
+)
 
 test('tiers are read in any letter case, and per_tokens converts their rates but not their factors', () => {
   const text =

@@ -1,18 +1,23 @@
 import { groupBy } from '../../basics/groups.js'
 import type { Rates } from '../../domain/schema.js'
-import { undated } from '../model-names.js'
+import { tails, undated } from '../model-names.js'
 import { TOKEN_RATES } from '../units.js'
 import type { Listing } from './listing.js'
 import { rankOf, vendorOf } from './vendors.js'
 
 export type PricedListing = Omit<Listing, 'rates'> & { rates: Rates }
 
-/** What a list has for one model. */
-export type ListingSearch =
-  | { kind: 'found'; name: string; listing: PricedListing }
-  | { kind: 'disagree'; listings: Listing[] }
-  | { kind: 'unusable'; reason: string }
-  | { kind: 'absent' }
+/** The listing that prices a model, and the one of the model's names that found it. */
+export interface Match {
+  name: string
+  listing: PricedListing
+}
+
+/** Why a list gives a model no rates, with the listings that the user may choose from. */
+export interface NoMatch {
+  reason: string
+  listings?: Listing[]
+}
 
 /** No real name has this many slashes. */
 const MOST_PARTS = 8
@@ -41,17 +46,17 @@ export class Listings {
     }
   }
 
-  /** Tries each of a model's names in turn, among the listings of those who may have billed it. */
-  choose(names: readonly string[], mayHaveBilled: (listing: Listing) => boolean): ListingSearch {
-    for (const name of names) {
-      const listings = this.named(name).filter(mayHaveBilled)
-      if (listings.length > 0) return among(closest(listings), name)
+  /** Tries each of a model's names, and then each without its date, among the listings of those who may have billed it. */
+  choose(names: readonly string[], mayHaveBilled: (listing: Listing) => boolean): Match | NoMatch | undefined {
+    const otherModels = names.filter((name) => this.hasOwnPrice(name)).flatMap((name) => tails(undated(name)))
+    for (const spell of [(name: string) => name, undated]) {
+      for (const name of names) {
+        if (tails(spell(name)).some((tail) => otherModels.includes(tail))) continue
+        const listings = this.named(spell(name)).filter(mayHaveBilled)
+        if (listings.length > 0) return among(closest(listings), name)
+      }
     }
-    for (const name of names) {
-      const listings = this.named(undated(name)).filter(mayHaveBilled)
-      if (listings.length > 0 && !this.hasOwnPrice(name)) return among(closest(listings), name)
-    }
-    return { kind: 'absent' }
+    return undefined
   }
 
   private named(name: string): Listing[] {
@@ -60,6 +65,7 @@ export class Listings {
 
   /** Azure answers with a snapshot's date, which lists often leave out. Some snapshots, though, cost more than the latest. */
   private hasOwnPrice(snapshot: string): boolean {
+    if (undated(snapshot) === snapshot) return false
     const latest = closest(this.named(undated(snapshot))).filter(isPriced)
     const differs = ({ provider, rates }: PricedListing) =>
       latest.some(
@@ -83,14 +89,14 @@ function closest(listings: Listing[]): Listing[] {
 
 const isPriced = (listing: Listing): listing is PricedListing => typeof listing.rates !== 'string'
 
-function among(unranked: Listing[], name: string): ListingSearch {
+function among(unranked: Listing[], name: string): Match | NoMatch {
   const listings = unranked.toSorted((a, b) => rankOf(a.provider) - rankOf(b.provider))
   const priced = listings.filter(isPriced)
   const size = ({ rates }: PricedListing) => Object.keys(rates).length
   const [chosen] = priced.toSorted((a, b) => rankOf(a.provider) - rankOf(b.provider) || size(b) - size(a))
-  if (!chosen) return { kind: 'unusable', reason: String(listings[0]?.rates) }
+  if (!chosen) return { reason: String(listings[0]?.rates) }
   const allAgree = priced.length === listings.length && priced.every(({ rates }) => agree(rates, chosen.rates))
-  return allAgree ? { kind: 'found', name, listing: chosen } : { kind: 'disagree', listings }
+  return allAgree ? { name, listing: chosen } : { reason: 'its listings disagree', listings }
 }
 
 /** A listing that leaves out a rate does not contradict one that gives it. One without long_context does. */

@@ -46,5 +46,12 @@ function quoteOf(model: Json): Quote {
   if (steps.length === 0 && isObject(cost.context_over_200k)) {
     steps.push({ threshold: 200_000, rates: quoted(cost.context_over_200k) })
   }
-  return { perTokens: MILLION, base: quoted(cost), steps, tiers: tiersOf(model), reasoning: cost.reasoning }
+  return {
+    perTokens: MILLION,
+    base: quoted(cost),
+    steps,
+    tiers: tiersOf(model),
+    reasoning: cost.reasoning,
+    perRequest: cost.request,
+  }
 }

@@ -1,7 +1,7 @@
 import type { Rates } from '../../domain/schema.js'
 import { mayPrice, UNKNOWN_VENDOR } from '../billers.js'
 import { keysLacking, type UnpricedModel } from '../unpriced.js'
-import type { ListingSearch, Listings, PricedListing } from './choose.js'
+import type { Listings, Match, NoMatch } from './choose.js'
 import type { Listing } from './listing.js'
 import { resells, vendorOf } from './vendors.js'
 
@@ -9,7 +9,7 @@ import { resells, vendorOf } from './vendors.js'
 export interface ImportedRates {
   /** `lacks` names the rates that the run needed and the list does not give. */
   added: { model: string; provider: string; listed_as: string; rates: Rates; lacks: string[] }[]
-  not_added: { model: string; reason: string; listings?: Listing[] }[]
+  not_added: ({ model: string } & NoMatch)[]
 }
 
 /** By the list's name for it, or by ours, which may cover several of the list's. */
@@ -27,10 +27,9 @@ export function selectRates(
   const result: ImportedRates = { added: [], not_added: [] }
   const vendorOfEntry = new Map<string, string | undefined>(taken.map((name) => [name.toLowerCase(), undefined]))
   for (const model of wanted) {
-    const known = model.vendor === UNKNOWN_VENDOR ? undefined : model.vendor
-    const choice = chooseFor({ ...model, vendor: known }, listings, provider)
-    if (choice.kind !== 'found') {
-      result.not_added.push({ model: model.name, ...whyNot(choice, known, provider) })
+    const choice = chooseFor(model, listings, provider)
+    if ('reason' in choice) {
+      result.not_added.push({ model: model.name, ...choice })
       continue
     }
     const { listing } = choice
@@ -38,7 +37,7 @@ export function selectRates(
     // A model that two vendors billed needs an entry for each.
     const isTaken =
       vendorOfEntry.has(choice.name.toLowerCase()) && vendorOfEntry.get(choice.name.toLowerCase()) !== vendor
-    const name = isTaken ? `${vendor}:${choice.name}` : choice.name
+    const name = isTaken ? `${model.vendor ?? vendor}:${choice.name}` : choice.name
     // Two snapshots may both come down to the name that was requested.
     if (vendorOfEntry.has(name.toLowerCase())) continue
     vendorOfEntry.set(name.toLowerCase(), vendor)
@@ -49,34 +48,29 @@ export function selectRates(
   return result
 }
 
-type SearchOrResale = ListingSearch | { kind: 'resold'; listing: PricedListing }
-
-function chooseFor(
-  { names, vendor, records }: UnpricedModel,
-  listings: Listings,
-  provider: string | undefined,
-): SearchOrResale {
+function chooseFor(model: UnpricedModel, listings: Listings, provider: string | undefined): Match | NoMatch {
+  const vendor = model.vendor === UNKNOWN_VENDOR ? undefined : model.vendor
   const choice = listings.choose(
-    names,
+    model.names,
     (listing) =>
       (provider === undefined || isFrom(provider, listing)) &&
       (vendor === undefined || vendorOf(listing.provider) === vendor),
   )
-  if (choice.kind !== 'found' || vendor !== undefined || provider !== undefined || records.length === 0) return choice
+  if (!choice) return { reason: whyAbsent(vendor, provider) }
+  if ('reason' in choice || provider !== undefined || model.records.length === 0) return choice
+
+  const { name, listing } = choice
   // A call to an unknown host, under the maker's own name for the model, is no sign of a reseller.
-  const isResold = resells(choice.listing.provider, choice.name)
-  return isResold ? { kind: 'resold', listing: choice.listing } : choice
+  if (vendor === undefined) {
+    return resells(listing.provider, name) ? { reason: 'only a reseller lists it', listings: [listing] } : choice
+  }
+  // Lists also put 0 where a vendor has published no price, and no guard in dollars would ever stop such a model.
+  const isZero = listing.rates.input + listing.rates.output === 0 && !name.endsWith(':free')
+  return isZero ? { reason: 'the list has it at $0, which may mean that its price is not known' } : choice
 }
 
-function whyNot(
-  outcome: Exclude<SearchOrResale, { kind: 'found' }>,
-  vendor: string | undefined,
-  provider: string | undefined,
-): { reason: string; listings?: Listing[] } {
-  if (outcome.kind === 'disagree') return { reason: 'its listings disagree', listings: outcome.listings }
-  if (outcome.kind === 'resold') return { reason: 'only a reseller lists it', listings: [outcome.listing] }
-  if (outcome.kind === 'unusable') return { reason: outcome.reason }
-  if (vendor === undefined) return { reason: provider ? `${provider} does not list it` : 'the list does not have it' }
-  if (provider && vendorOf(provider) !== vendor) return { reason: `${vendor} billed it, and not ${provider}` }
-  return { reason: `${vendor} billed it, and the list does not have it from them` }
+function whyAbsent(vendor: string | undefined, provider: string | undefined): string {
+  if (vendor === undefined) return provider ? `${provider} does not list it` : 'the list does not have it'
+  if (provider && vendorOf(provider) !== vendor) return `${vendor} billed it, and not ${provider}`
+  return `${vendor} billed it, and the list does not have it from them`
 }
