@@ -70,22 +70,24 @@ function addParts(calls: readonly OutlinedCall[]): void {
 }
 
 function markRepeats(calls: readonly OutlinedCall[]): void {
-  const requests = new Set<number>()
-  const byPrompt = new Map<number, OutlinedCall>()
+  const firstByRequest = new Map<string, OutlinedCall>()
+  const latestByPrompt = new Map<number, OutlinedCall>()
   for (const call of calls) {
     const { record, outline, blocks } = call
     // Asking again is right when the first answer never came whole.
     if (record.usage_gap || lacksUsage(record.tokens)) continue
-    const prompt = blocks.reduce(extendId, 0)
-    const earlier = byPrompt.get(prompt)
     // In a conversation that the vendor holds, the same words are a new turn.
     if (blocks.some(({ kind, sizing }) => kind === 'stored' && sizing === 'varying')) continue
-    if (requests.has(outline.request)) record.repeated = true
-    else if (earlier && earlier.answeredAt <= call.startedAt) {
-      earlier.record.asked_again = { cache_read: record.tokens.cache_read ?? 0 }
+
+    const [request, prompt] = [`${outline.host} ${outline.request}`, blocks.reduce(extendId, 0)]
+    const [same, similar] = [firstByRequest.get(request), latestByPrompt.get(prompt)]
+    // Requests that leave together draw several samples on purpose, and none has an answer to keep yet.
+    if (same && same.answeredAt <= call.startedAt) record.repeated = true
+    else if (!same && similar && similar.answeredAt <= call.startedAt) {
+      similar.record.asked_again = { cache_read: record.tokens.cache_read ?? 0 }
     }
-    requests.add(outline.request)
-    byPrompt.set(prompt, call)
+    firstByRequest.set(request, same ?? call)
+    latestByPrompt.set(prompt, call)
   }
 }
 

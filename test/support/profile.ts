@@ -8,7 +8,7 @@ import { execution, rawTest } from './evidence.js'
 
 /**
  * Profiles made-up calls, a second apart, without a test run. Each list of calls is an execution.
- * A call has a `body` and the vendor's counts, and may have a `path`, a `session`, a `side`, `at` in seconds and `more`.
+ * A call has a `body` and the vendor's counts, and may have a `path`, a `host`, a `session`, a `side`, `at` in seconds and `more`.
  */
 export function profile(...executions) {
   const folder = mkdtempSync(join(inject('installed'), 'run-'))
@@ -16,7 +16,7 @@ export function profile(...executions) {
   const tests = executions.map((calls, number) => {
     const own = {}
     const records = calls.map(
-      ({ body, path, prompt, read = 0, written = null, output = 10, session = own, at, more }) => {
+      ({ body, path, host = 'vendor', prompt, read = 0, written = null, output = 10, session = own, at, more }) => {
         const route = matchRoute(
           'POST',
           path ?? (body.model.startsWith('claude') ? '/v1/messages' : '/v1/chat/completions'),
@@ -30,7 +30,7 @@ export function profile(...executions) {
           tokens: { input: prompt - read - written, output, cache_read: read, cache_write: written },
           started_at: new Date(seconds * 1000).toISOString(),
           first_byte_ms: 500,
-          outline: outlineQueueFor(folder).add({ route, host: 'vendor', body: text, header() {} }, session),
+          outline: outlineQueueFor(folder).add({ route, host, body: text, header() {} }, session),
           ...more,
         }
       },

@@ -152,6 +152,17 @@ describe('no break', () => {
   })
 })
 
+test.for([
+  ['anthropic/claude-4.5-haiku-20251001', undefined],
+  ['anthropic/claude-4.6-opus-20260205', undefined],
+  ['anthropic/claude-haiku-4.5', undefined],
+  ['anthropic/claude-4.6-sonnet-20260217', 'not_requested'],
+  ['anthropic/claude-4-opus-20250522', 'not_requested'],
+])('a prefix of 3,000 tokens meets the minimum of %s, however its name is spelt: %s', ([model, kind]) => {
+  const calls = [['q'], LATER].map((texts) => gpt(HANDBOOK, texts, {}, { model }))
+  expect(lastBreak(calls)?.kind).toBe(kind)
+})
+
 describe('a repeat', () => {
   const repeats = (...executions) => profile(...executions).map(({ repeated }) => repeated === true)
 
@@ -161,6 +172,14 @@ describe('a repeat', () => {
 
   test('is not the same prompt with another seed', () => {
     expect(repeats([1, 2].map((seed) => gpt('Hi.', ['q'], {}, { seed })))).toEqual([false, false])
+  })
+
+  test('is not a request that left before the first was answered', () => {
+    expect(repeats([1, 1.1, 5].map((at) => gpt('Hi.', ['q'], { at })))).toEqual([false, false, true])
+  })
+
+  test('is not the same request to another host', () => {
+    expect(repeats(['one', 'other'].map((host) => gpt('Hi.', ['q'], { host })))).toEqual([false, false])
   })
 
   test('is not a retry of a broken answer', () => {

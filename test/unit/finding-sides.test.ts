@@ -55,3 +55,20 @@ test.for([
   const { findings } = evidenceOf(spending(4000), spending(40_000))
   expect(findings).toMatchObject([{ code, message, tokens: 300, saving_usd: null }])
 })
+
+test('the output of a swapped call is that of the model that made it', () => {
+  const swapped = call(10, 300, { finish_reason: 'stop', requested_model: 'm', swapped_from: 'large' })
+  const { findings } = evidenceOf(abTest([execution([swapped], { side: 'm' })]))
+  expect(findings).toMatchObject([{ message: expect.stringContaining('The output of m ') }])
+})
+
+test.for([
+  ['repeated_request', { repeated: true }],
+  ['cut_off', { finish_reason: 'length', asked_again: { cache_read: 0 } }],
+])('%s saves the same whether or not the answer reports its cost', ([code, facts]) => {
+  const findingsWith = (more) =>
+    evidenceOf(rawTest('a', [execution([call(1000, 10, { finish_reason: 'stop', ...facts, ...more })])])).findings
+  const [{ saving_usd }] = findingsWith({})
+  expect(saving_usd).toBeGreaterThan(0)
+  expect(findingsWith({ reported_cost_usd: saving_usd })).toMatchObject([{ code, saving_usd }])
+})

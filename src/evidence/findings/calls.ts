@@ -10,39 +10,30 @@ const CUT_OFF = /^(length|max_tokens|max_output_tokens|model_length|limit)$/i
 export const wasCutOff = ({ finish_reason, api }: UsageRecord): boolean =>
   finish_reason === 'incomplete' ? api?.startsWith('gemini') === true : CUT_OFF.test(finish_reason ?? '')
 
-const wholeCall = ({ prompt, output, fees }: CallCosts): number => prompt + output + fees
-
 /** One of the two calls must still pay for the prompt in full, so the fix saves the other's prompt and the first answer. */
-function askingTwice({ tokens }: UsageRecord, read: number, costs: CallCosts): number {
+function costOfAskingTwice(record: UsageRecord, read: number, prices: PriceList): number | null {
+  // The cost that the answer reports is of the whole call, and would cast doubt on the price of each part.
+  const costs = new CallCosts({ ...record, reported_cost_usd: undefined }, prices)
   const cached = read > 0 ? read * costs.rate('cache_read') : 0
-  return costs.output + costs.fees + cached + costs.of({ tokens: Math.max(0, promptSize(tokens) - read) })
+  const fresh = costs.of({ tokens: Math.max(0, promptSize(record.tokens) - read) })
+  return costs.complete ? costs.output + costs.fees + cached + fresh : null
 }
 
 /** Calls that bought nothing. */
 export function wastedCalls(records: readonly UsageRecord[], prices: PriceList): Waste[] {
   return records.flatMap((record): Waste | [] => {
     const tokens = tokenSum(record.tokens)
-    const priced = (saving: (costs: CallCosts) => number) => {
-      const costs = new CallCosts(record, prices)
-      const usd = saving(costs)
-      return costs.complete ? usd : null
-    }
     if (record.repeated) {
       const message = 'The same request is sent more than once in one execution. Keep its first answer.'
-      return { code: 'repeated_request', message, record, tokens, usd: priced(wholeCall) }
+      const usd = record.cost_status === 'complete' ? record.estimated_cost_usd : null
+      return { code: 'repeated_request', message, record, tokens, usd }
     }
     // A classifier asks for one token on purpose.
     if (!wasCutOff(record) || (record.tokens.output ?? 0) <= 1) return []
     if (record.asked_again) {
       const message = 'An answer was cut off at the token limit, and then asked for again. Start with the higher limit.'
-      const { cache_read } = record.asked_again
-      return {
-        code: 'cut_off',
-        message,
-        record,
-        tokens,
-        usd: priced((costs) => askingTwice(record, cache_read, costs)),
-      }
+      const usd = costOfAskingTwice(record, record.asked_again.cache_read, prices)
+      return { code: 'cut_off', message, record, tokens, usd }
     }
     const message = 'An answer was cut off at the token limit. Raise the limit, or ask for a shorter answer.'
     return { code: 'cut_off', message, record, tokens: record.tokens.output ?? 0, usd: null }

@@ -15,10 +15,7 @@ const LONG_ANSWER = 200
 export function dearOutput(records: readonly UsageRecord[], isSide: boolean, prices: PriceList): Waste[] {
   const priced = records.filter(({ estimated_cost_usd }) => estimated_cost_usd)
   const bill = sum(priced.map(({ estimated_cost_usd }) => estimated_cost_usd ?? 0))
-  const byModel = groupBy(
-    priced,
-    ({ swapped_from, requested_model, model }) => swapped_from ?? requested_model ?? model,
-  )
+  const byModel = groupBy(priced, ({ requested_model, model }) => requested_model ?? model)
   return [...byModel].flatMap(([model, own]) => {
     const output = sum(own.map(({ tokens }) => tokens.output ?? 0))
     if (model === null || output < LONG_ANSWER * own.length) return []

@@ -28,7 +28,8 @@ const MODELS: [model: RegExp, needsMarker: boolean, minimum: number, lifetime: n
 ]
 
 export function cacheRulesFor(model: string): CacheRules {
-  const name = model.toLowerCase()
+  // OpenRouter answers with claude-4.5-haiku for claude-haiku-4.5.
+  const name = model.toLowerCase().replace(/claude-([4-9][.\d]*)-([a-z]+)/, 'claude-$2-$1')
   const [, needsMarker = false, minimum, lifetime = 300, most = Number.POSITIVE_INFINITY] =
     MODELS.find(([pattern]) => pattern.test(name)) ?? []
   return { needsMarker, minimum, most, lifetime }
