@@ -1,12 +1,10 @@
-import type { BlockOutline } from './outline.js'
+import { type BlockOutline, isHidden } from './outline.js'
 import type { Link, OutlinedCall } from './outlined-call.js'
 
 /** Growth that is this many times what the new text suggests, or as far below it, has some other cause. */
 const IMPLAUSIBLE = 5
 /** Vendors add a few tokens of their own around turns. */
 const SLACK = 100
-
-const isHidden = ({ sizing }: BlockOutline): boolean => sizing === 'hidden' || sizing === 'varying'
 
 /**
  * Splits the vendor's count for a prompt among its blocks. Blocks that the conversation has sent before keep their

@@ -1,6 +1,6 @@
 import type { CacheBreak } from '../domain/schema.js'
 import type { BlockOutline } from './outline.js'
-import type { OutlinedCall } from './outlined-call.js'
+import type { Link, OutlinedCall } from './outlined-call.js'
 
 export interface Change extends Pick<CacheBreak, 'name' | 'change'> {
   kind: 'model' | 'tools' | 'system' | 'messages'
@@ -9,7 +9,7 @@ export interface Change extends Pick<CacheBreak, 'name' | 'change'> {
 }
 
 /** All that keeps the first `length` blocks of `call` from being the prefix that `earlier` sent, in the prompt's order. */
-export function allChanges(earlier: OutlinedCall, call: OutlinedCall, length: number): Change[] {
+export function allChanges(call: OutlinedCall, { earlier, length }: Link): Change[] {
   const changes: Change[] = []
   if (earlier.model !== call.model) changes.push({ kind: 'model', name: earlier.model, at: 0 })
   if (earlier.headId !== call.headId) changes.push(...headChanges(earlier, call))

@@ -40,7 +40,8 @@ function stepsFrom(base: readonly number[], items: readonly number[]): Step[] {
     const item = items[at] ?? 0
     let from: number | undefined = at
     if (base[at] !== item) {
-      places ??= firstPlaces(base)
+      // Reversed, so that an item that recurs keeps its first place.
+      places ??= new Map(base.map((each, place) => [each, place] as const).reverse())
       from = places.get(item)
     }
     if (from === undefined) {
@@ -54,12 +55,6 @@ function stepsFrom(base: readonly number[], items: readonly number[]): Step[] {
     at += count
   }
   return steps
-}
-
-function firstPlaces(items: readonly number[]): Map<number, number> {
-  const places = new Map<number, number>()
-  for (let at = items.length - 1; at >= 0; at--) places.set(items[at] ?? 0, at)
-  return places
 }
 
 /** Rebuilds a list from its steps, its base, and the table that its numbers point into. */

@@ -1,7 +1,7 @@
 import { asText, type Prompt, type PromptBlock } from '../wire/prompt/prompt.js'
 import { blockId, checksum } from './checksum.js'
 import { estimateTokens } from './estimate.js'
-import { type BlockOutline, OUTLINE_SUFFIX, type OutlineLine } from './outline.js'
+import { type BlockOutline, isHidden, OUTLINE_SUFFIX, type OutlineLine } from './outline.js'
 import { PromptFile } from './prompt-file.js'
 import { sketchOf } from './sketch.js'
 
@@ -11,7 +11,7 @@ const LONGEST_NAME = 200
 
 function outlineOf(block: PromptBlock, id: number): BlockOutline {
   const { kind, name, text, sizing } = block
-  const weight = sizing === 'hidden' || sizing === 'varying' ? 1 : estimateTokens(text) + TOKENS_AROUND_A_BLOCK
+  const weight = isHidden(block) ? 1 : estimateTokens(text) + TOKENS_AROUND_A_BLOCK
   const sketch = kind === 'system' || kind === 'tools' ? sketchOf(text) : undefined
   return { id, kind, name: name?.slice(0, LONGEST_NAME), sizing, weight: Math.round(weight), sketch }
 }

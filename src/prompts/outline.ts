@@ -16,6 +16,10 @@ export interface BlockOutline extends Pick<PromptBlock, 'kind' | 'name' | 'sizin
   sketch?: Sketch
 }
 
+/** Its text says nothing of its size, so it takes what the other blocks leave of the vendor's count. */
+export const isHidden = ({ sizing }: Pick<PromptBlock, 'sizing'>): boolean =>
+  sizing === 'hidden' || sizing === 'varying'
+
 interface RequestFacts {
   host: string
   /** A checksum of the whole request. */

@@ -2,7 +2,11 @@ import type { PromptPart } from '../domain/schema.js'
 import type { OutlinedCall } from './outlined-call.js'
 
 /** A tool result of this many tokens is worth following from call to call. */
-export const LARGE_RESULT = 1000
+const LARGE_RESULT = 1000
+
+/** Media that has a name was returned by that tool. */
+export const isLargeResult = ({ kind, name }: { kind: string; name?: string }, tokens: number): boolean =>
+  tokens >= LARGE_RESULT && (kind === 'tool_result' || (kind === 'media' && name !== undefined))
 
 /** Sums a call's blocks by kind and name, in whole tokens. */
 export function partsOf(call: OutlinedCall): PromptPart[] {
@@ -24,8 +28,7 @@ export function partsOf(call: OutlinedCall): PromptPart[] {
     part.tokens += tokens
     // A cache holds the start of a prompt.
     if (read > start) part.cached = (part.cached ?? 0) + Math.min(tokens, read - start)
-    const isResult = kind === 'tool_result' || (kind === 'media' && name !== undefined)
-    if (isResult && tokens >= LARGE_RESULT && at < (call.link?.length ?? 0)) part.resent = (part.resent ?? 0) + tokens
+    if (isLargeResult(part, tokens) && at < (call.link?.length ?? 0)) part.resent = (part.resent ?? 0) + tokens
     start = end
   }
   return [...parts.values()]

@@ -33,63 +33,60 @@ export class PromptCache {
   /** Takes the calls in the order that they started. */
   breakOf(call: OutlinedCall): CacheBreak | undefined {
     if (!this.reported) return undefined
-    const lifetime = Math.max(call.outline.lifetime ?? 0, this.rules.lifetime)
-    call.cache = { ...this.rules, minimum: this.minimum, needsMarker: this.needsMarker(call), lifetime }
-    if (call.total < this.minimum) return undefined
+    const { rules, minimum } = this
+    const { markers, markersOnly, lifetime = 0 } = call.outline
+    // A model that we do not know is taken to need markers if it is sent any.
+    const needsMarker = rules.needsMarker || markersOnly || (rules.minimum === undefined && markers !== undefined)
+    call.cache = { ...rules, minimum, needsMarker, lifetime: Math.max(lifetime, rules.lifetime) }
+    if (call.total < minimum) return undefined
+
     // The sides of an `ab` differ on purpose.
     const prefixes = this.prefixes.get(call.side) ?? new SharedPrefixes()
     this.prefixes.set(call.side, prefixes)
-    const unmarked = this.isUnmarked(call)
-    const link = call.link ?? prefixes.find(call, unmarked)
+    // A gateway may add markers of its own, which shows in the counts.
+    const unmarked = needsMarker && !markers && call.cached === 0
+    call.follows = call.link ?? prefixes.find(call, unmarked)
     prefixes.add(call, unmarked)
-    call.follows = link
-    if (!link) return undefined
-    return unmarked ? this.notRequested(call, link) : this.missed(call, link)
+    if (!call.follows) return undefined
+    return unmarked ? notRequested(call, call.follows) : missed(call, call.follows)
   }
+}
 
-  private needsMarker({ outline }: OutlinedCall): boolean {
-    const markedForUnknownModel = this.rules.minimum === undefined && outline.markers !== undefined
-    return this.rules.needsMarker || outline.markersOnly === true || markedForUnknownModel
+/** The tokens of the prefix that the two calls have in common, or would have but for a change. */
+const sharedTokens = (call: OutlinedCall, { earlier, length }: Link): number =>
+  Math.min(call.tokensIn(length), earlier.total, call.cache.most)
+
+function notRequested(call: OutlinedCall, link: Link): CacheBreak | undefined {
+  const tokens = Math.round(sharedTokens(call, link))
+  const [change] = allChanges(call, link)
+  if (tokens < call.cache.minimum || change?.kind === 'model' || call.comesTooLate) return undefined
+  return { kind: 'not_requested', change: change && 'edited', tokens }
+}
+
+function missed(call: OutlinedCall, link: Link): CacheBreak | undefined {
+  const { needsMarker, minimum } = call.cache
+  const { cache_read, cache_write } = call.record.tokens
+  const [change] = allChanges(call, link)
+  let readable = sharedTokens(call, link)
+  if (needsMarker) {
+    const marked = call.tokensIn(markedLength(call, link, change !== undefined))
+    const wasCached = link.earlier.model === call.model ? link.earlier.cached : readable
+    readable = Math.min(readable, marked, wasCached)
   }
+  if (readable < minimum) return undefined
 
-  /** A gateway may add markers of its own, which shows in the counts. */
-  private isUnmarked(call: OutlinedCall): boolean {
-    return this.needsMarker(call) && !call.outline.markers && call.cached === 0
-  }
+  const expired = call.comesTooLate
+  // Between conversations, a prefix that had both changed and expired was never within reach.
+  if (change && expired && !call.link) return undefined
+  const cause = expired ? ({ kind: 'expired', at: 0 } as const) : change
+  if (!cause) return undefined
 
-  private notRequested(call: OutlinedCall, link: Link): CacheBreak | undefined {
-    const { earlier, length } = link
-    const tokens = Math.round(Math.min(call.tokensIn(length), earlier.total, this.rules.most))
-    const [change] = allChanges(earlier, call, length)
-    if (tokens < this.minimum || change?.kind === 'model' || call.comesTooLate) return undefined
-    return { kind: 'not_requested', change: change && 'edited', tokens }
-  }
-
-  private missed(call: OutlinedCall, link: Link): CacheBreak | undefined {
-    const { earlier, length } = link
-    const { cache_read, cache_write } = call.record.tokens
-    let readable = Math.min(call.tokensIn(length), earlier.total, this.rules.most)
-    const [change] = allChanges(earlier, call, length)
-    if (this.needsMarker(call)) {
-      const marked = call.tokensIn(markedLength(call, link, change !== undefined))
-      const wasCached = earlier.model === call.model ? earlier.cached : readable
-      readable = Math.min(readable, marked, wasCached)
-    }
-    if (readable < this.minimum) return undefined
-
-    const expired = call.comesTooLate
-    // Between conversations, a prefix that had both changed and expired was never within reach.
-    if (change && expired && !call.link) return undefined
-    const cause = expired ? ({ kind: 'expired', at: 0 } as const) : change
-    if (!cause) return undefined
-
-    // An automatic cache also misses by chance, and a change cannot be blamed for what lies before it.
-    const { at, ...what } = cause
-    const blameless = this.needsMarker(call) || cache_write ? 0 : call.tokensIn(at)
-    const tokens = Math.round(readable - Math.max(cache_read ?? 0, blameless))
-    if (tokens < Math.max(SMALLEST_MISS, call.link ? 0 : readable * SMALLEST_SHARE)) return undefined
-    return { ...what, tokens }
-  }
+  // An automatic cache also misses by chance, and a change cannot be blamed for what lies before it.
+  const { at, ...what } = cause
+  const blameless = needsMarker || cache_write ? 0 : call.tokensIn(at)
+  const tokens = Math.round(readable - Math.max(cache_read ?? 0, blameless))
+  if (tokens < Math.max(SMALLEST_MISS, call.link ? 0 : readable * SMALLEST_SHARE)) return undefined
+  return { ...what, tokens }
 }
 
 /** How many blocks of the shared prefix the call's markers let it read. */

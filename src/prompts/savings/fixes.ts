@@ -1,6 +1,6 @@
 import type { FixName } from '../../domain/schema.js'
 import type { OutlinedCall } from '../outlined-call.js'
-import { LARGE_RESULT } from '../parts.js'
+import { isLargeResult } from '../parts.js'
 import { isHead, type ModelledCall, type Piece } from './cache-model.js'
 
 // Each fix gives one agent's calls as they would be if its finding's advice were followed.
@@ -104,8 +104,7 @@ export const withNotes =
       const sentBefore = each.call.link ? each.pieces.length - (each.call.blocks.length - each.call.link.length) : 0
       let shrunk = false
       const pieces = each.pieces.map((piece, at) => {
-        const isResult = piece.kind === 'tool_result' || (piece.kind === 'media' && tool !== undefined)
-        const isReplaced = isResult && piece.name === tool && piece.size >= LARGE_RESULT && at < sentBefore
+        const isReplaced = piece.name === tool && isLargeResult(piece, piece.size) && at < sentBefore
         shrunk ||= isReplaced
         if (isReplaced) return { ...piece, id: -piece.id, size: NOTE, read: 0 }
         return shrunk ? { ...piece, read: 0 } : piece

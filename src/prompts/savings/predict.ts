@@ -71,7 +71,7 @@ function cacheCandidates(calls: readonly OutlinedCall[]): Candidate[] {
 
 function causesOf(call: OutlinedCall): CacheFix[] {
   if (!call.follows) return []
-  const changes = allChanges(call.follows.earlier, call, call.follows.length)
+  const changes = allChanges(call, call.follows)
   const causes = changes.map(({ kind, change }): CacheFix => {
     if (change === 'reordered') return 'order'
     return change === 'option' ? 'option' : kind
