@@ -2,24 +2,17 @@ import { isObject, text } from '../basics/json.js'
 
 // Vendors nest the pieces of a stream differently but name them alike, so one walk serves them all.
 
+/** The fields that hold the text of a reply. */
+export const REPLY_WORDS = ['text', 'content', 'delta', 'response', 'completion', 'generation', 'outputText', 'refusal']
+
 const CONTAINERS = [
   ...['choices', 'candidates', 'generations', 'outputs', 'step', 'item', 'message', 'delta', 'content', 'parts'],
   ...['content_block', 'contentBlockDelta', 'contentBlockStart', 'start', 'reasoningContent', 'reasoning_details'],
   ...['tool_calls', 'function', 'function_call', 'functionCall', 'toolUse', 'audio', 'inlineData', 'thinking'],
 ]
 const CONTENT = [
-  ...[
-    'text',
-    'content',
-    'delta',
-    'response',
-    'completion',
-    'generation',
-    'outputText',
-    'refusal',
-    'transcript',
-    'data',
-  ],
+  ...REPLY_WORDS,
+  ...['transcript', 'data'],
   ...['reasoning', 'reasoning_content', 'thinking', 'tool_plan', 'name', 'toolName', 'arguments', 'partial_json'],
 ]
 const MOST_DEPTH = 8

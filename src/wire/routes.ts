@@ -55,14 +55,13 @@ function findCall(host: string, path: string): Route | undefined {
     const match = pattern.exec(path)
     if (match) return { format, model: modelIn(match), distinctive: true, customary: true }
   }
-  const billed = isBilledAtVendor(host, path)
-  const customary = billed || CUSTOMARY.test(path)
-  const distinctive = billed
+  const distinctive = isBilledAtVendor(host, path)
+  const customary = distinctive || CUSTOMARY.test(path)
   for (const [pattern, format, modelHeader] of SHARED_POSTS) {
     const match = pattern.exec(path)
     if (match) return { format, model: modelIn(match), modelHeader, distinctive, customary }
   }
-  return billed ? { format: unlisted(host, path), distinctive, customary } : undefined
+  return distinctive ? { format: unlisted(host, path), distinctive, customary } : undefined
 }
 
 /** A path on `route`, which names another model if it named one. */

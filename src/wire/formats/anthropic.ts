@@ -1,4 +1,6 @@
+import { groupBy } from '../../basics/groups.js'
 import { count, isObject, type Json, object, objects, positive, text } from '../../basics/json.js'
+import type { Tokens } from '../../domain/schema.js'
 import { tokenSum } from '../../domain/tokens.js'
 import { beyondTotal, charges, type Declared, knownFields, under, unreadFields } from '../charges.js'
 import { addParts, type Format, type ModelUsage, noteFinish, noteToolCall } from '../format.js'
@@ -86,15 +88,14 @@ function update(usage: Record<string, unknown>, later: Json): void {
   }
 }
 
-const counters = (usage: Usage): ModelUsage => ({
-  tokens: {
-    input: count(usage.input_tokens),
-    output: count(usage.output_tokens),
-    cache_write: count(usage.cache_creation_input_tokens),
-    cache_read: count(usage.cache_read_input_tokens),
-  },
-  cache_write_1h: positive(object(usage.cache_creation).ephemeral_1h_input_tokens),
+const tokensOf = (usage: Usage): Tokens => ({
+  input: count(usage.input_tokens),
+  output: count(usage.output_tokens),
+  cache_write: count(usage.cache_creation_input_tokens),
+  cache_read: count(usage.cache_read_input_tokens),
 })
+
+const writtenForAnHour = (usage: Usage): number => count(object(usage.cache_creation).ephemeral_1h_input_tokens) ?? 0
 
 /** What changes the price of every token in the call. Fast mode is priced as a tier of that name. */
 function conditions(usage: Usage): Pick<ModelUsage, 'service_tier' | 'region'> {
@@ -112,26 +113,22 @@ const surcharges = (usage: Usage): Record<string, boolean> => ({
 export function anthropicUsage(usage: Usage, mainModel: string | undefined, ranCode = false): ModelUsage[] {
   const iterations = objects(usage.iterations)
   const fellBack = iterations.some(({ type }) => type === 'fallback_message')
-  const byModel = new Map<string | undefined, ModelUsage>()
   const passes: Pass[] = iterations.length > 0 ? iterations : [usage]
-  for (const pass of passes) {
-    const model = text(pass.model) ?? mainModel
-    const next = counters(pass)
-    const earlier = byModel.get(model)
-    if (earlier) {
-      next.tokens = addParts(earlier.tokens, next.tokens)
-      next.cache_write_1h = positive((earlier.cache_write_1h ?? 0) + (next.cache_write_1h ?? 0))
-      next.combined = true
-    }
-    next.model = model
-    Object.assign(next, conditions(usage))
-    next.other_charges = charges(surcharges(usage))
-    next.may_be_unbilled = fellBack && pass.output_tokens === 0 ? EARLY_REFUSAL : earlier?.may_be_unbilled
-    byModel.set(model, next)
-  }
-  const all = [...byModel.values()]
-  const main = byModel.get(mainModel) ?? all[0]
-  if (!main) return all
+  const byModel = groupBy(passes, (pass) => text(pass.model) ?? mainModel)
+  const all = [...byModel].map(
+    ([model, own]): ModelUsage => ({
+      model,
+      tokens: own.map(tokensOf).reduce(addParts),
+      cache_write_1h: positive(own.reduce((sum, pass) => sum + writtenForAnHour(pass), 0)),
+      combined: own.length > 1 || undefined,
+      ...conditions(usage),
+      other_charges: charges(surcharges(usage)),
+      may_be_unbilled: fellBack && own.some((pass) => pass.output_tokens === 0) ? EARLY_REFUSAL : undefined,
+    }),
+  )
+
+  // What only the top level counts goes to the main model.
+  const main = all.find(({ model }) => model === mainModel) ?? (all[0] as ModelUsage)
   const tools = object(usage.server_tool_use)
   main.reasoning_tokens = positive(object(usage.output_tokens_details).thinking_tokens)
   main.web_searches = positive(tools.web_search_requests)
@@ -139,7 +136,7 @@ export function anthropicUsage(usage: Usage, mainModel: string | undefined, ranC
     ...surcharges(usage),
     // They are billed by the hour, except in a request that has the web tools.
     'code execution containers': ranCode && !main.web_searches && !tools.web_fetch_requests,
-    ...beyondTotal(usage.total_tokens, tokenSum(counters(usage).tokens)),
+    ...beyondTotal(usage.total_tokens, tokenSum(tokensOf(usage))),
   }
   main.other_charges = charges(unpriced, unreadFields(usage, KNOWN))
   return all

@@ -1,4 +1,5 @@
 import { isObject, object, text } from '../../basics/json.js'
+import { REPLY_WORDS } from '../content.js'
 import { asText } from './prompt.js'
 
 // Vendors nest a reply's pieces differently but name them alike, whole or streamed, so one walk reads them all.
@@ -8,7 +9,6 @@ const CONTAINERS = [
   ...['message', 'delta', 'content', 'content_block', 'parts', 'start'],
   ...['tool_calls', 'function', 'function_call', 'functionCall', 'toolUse'],
 ]
-const WORDS = ['text', 'content', 'delta', 'response', 'completion', 'generation', 'outputText', 'refusal']
 const ARGUMENTS = ['arguments', 'partial_json', 'input', 'args']
 
 /** Reasoning and audio, and events that repeat what other events hold. */
@@ -42,7 +42,7 @@ export class Reply {
       return
     }
     for (const key of ARGUMENTS) this.addInput(value[key])
-    for (const key of WORDS) {
+    for (const key of REPLY_WORDS) {
       if (typeof value[key] === 'string') this.words.set(choice, (this.words.get(choice) ?? '') + value[key])
     }
     for (const key of CONTAINERS) {
