@@ -72,6 +72,26 @@ test('a side that ran only the easy cases gets a mean that compares, and says on
   expect(rowOf(printed(executions, searched(40)), 'cut')).toMatch(/cut +10 +10\/10 +0\.400 /)
 })
 
+test.for([
+  ['passed', / 8\/8 +\d+% +\d+% to 100% /],
+  ['failed', / 0\/8 +\d+% +0% to \d+% /],
+])('the interval of a side that %s all its few cases reaches the end of the scale', ([classification, row]) => {
+  const other = classification === 'passed' ? 'failed' : 'passed'
+  const whole = (n) => ({ classification: n < 8 || n % 2 ? classification : other })
+  const executions = [...dataset(40, { whole }), ...dataset(8, { cut: () => ({ classification }) })]
+  expect(rowOf(printed(executions, searched(40)), 'cut')).toMatch(row)
+})
+
+test.for([
+  ['m', / 800 +\$0\.00080 +\$0\.00080 /],
+  ['unlisted', / 800 +unknown +- /],
+])('a side that ran only the short cases does not look cheap in any column: %s', ([model, row]) => {
+  const using = (factor) => (n) => ({ tokens: factor * (n < 10 ? 100 : 500), record: { model } })
+  const text = printed([...dataset(40, { whole: using(1) }), ...dataset(10, { cut: using(2) })], searched(40))
+  expect(rowOf(text, 'whole')).toContain(' 400 ')
+  expect(rowOf(text, 'cut')).toMatch(row)
+})
+
 test('a verdict on a part of the cases says so', () => {
   const executions = dataset(52, { dear: graded(0, 4000), cheap: graded(0, 1000) })
   const text = printed(executions, searched(200))

@@ -1,6 +1,7 @@
 import { dollars, duration, integer, orUnknown, percent, plural, range } from '../../basics/numbers.js'
 import { shorten } from '../../basics/text.js'
 import type { FullComparison, FullSide, Interval } from '../../domain/schema.js'
+import { withoutRoundingError } from '../../stats/intervals.js'
 
 export const scoreText = (value: number): string => value.toFixed(3)
 
@@ -45,8 +46,16 @@ export function qualityOf(comparison: FullComparison, name: string, score = comp
   if (!own) return null
   const column = comparison.figures.findIndex((figure) => figure.score === score)
   const mean = (isUneven(comparison) ? estimateOf(comparison, name)?.means[column] : null) ?? own.mean
-  const moved = (bound: number) => Math.min(1, Math.max(0, bound + mean - own.mean))
-  return { mean, interval: own.interval && { low: moved(own.interval.low), high: moved(own.interval.high) } }
+  return { mean, interval: own.interval && moved(own.interval, mean - own.mean) }
+}
+
+/** A bound at the end of the scale stays there: a side that passed every case may be perfect, however easy they were. */
+function moved({ low, high }: Interval, by: number): Interval {
+  const within = (value: number) => Math.min(1, Math.max(0, value))
+  return {
+    low: withoutRoundingError(low) <= 0 ? 0 : within(low + by),
+    high: withoutRoundingError(high) >= 1 ? 1 : within(high + by),
+  }
 }
 
 export const qualityFormat = (rankedBy: string | null): ((value: number) => string) =>
@@ -116,18 +125,33 @@ function qualityColumns(comparison: FullComparison, mostScores: number): Column[
   ]
 }
 
+/** How many times more a side would use on all the cases that ran than it did on its own. */
+function useFactor(comparison: FullComparison, side: FullSide, name: string): number {
+  const own = comparison.cost_unit === 'usd' ? side.mean_cost_usd : side.mean_tokens
+  const onAll = estimateOf(comparison, name)?.cost
+  return own && onAll && isUneven(comparison) ? onAll / own : 1
+}
+
 /** A cost that is not known in full gets no figure, since it would look low. */
 function costColumns(comparison: FullComparison): Column[] {
-  const callsOf = ({ totals }: FullSide) => totals.calls + (totals.not_billed?.calls ?? 0)
-  const money = (side: FullSide, usd: number | null) => (side.cost_doubt || usd === null ? '-' : dollars(usd))
+  const hasCalls = ({ totals }: FullSide) => totals.calls > 0 || totals.not_billed !== undefined
+  const tokens = (side: FullSide, name: string) => {
+    if (!hasCalls(side)) return '-'
+    return side.mean_tokens === null ? '?' : integer(side.mean_tokens * useFactor(comparison, side, name))
+  }
   const meanCost = (side: FullSide, name: string) => {
-    if (side.cost_doubt && callsOf(side) > 0) return 'unknown'
-    return money(side, isUneven(comparison) ? (estimateOf(comparison, name)?.cost ?? null) : side.mean_cost_usd)
+    if (side.cost_doubt || side.mean_cost_usd === null) return hasCalls(side) ? 'unknown' : '-'
+    return dollars(side.mean_cost_usd * useFactor(comparison, side, name))
+  }
+  const costPerPass = (side: FullSide, name: string) => {
+    const success = qualityOf(comparison, name, null)?.mean
+    if (side.cost_doubt || side.cost_per_pass_usd === null || !side.success_rate || !success) return '-'
+    return dollars(side.cost_per_pass_usd * useFactor(comparison, side, name) * (side.success_rate / success))
   }
   return [
-    { title: 'mean tokens', cell: (side) => (callsOf(side) === 0 ? '-' : orUnknown(side.mean_tokens)) },
+    { title: 'mean tokens', cell: tokens },
     { title: 'mean cost', cell: meanCost },
-    { title: 'cost per pass', cell: (side) => money(side, side.cost_per_pass_usd) },
+    { title: 'cost per pass', cell: costPerPass },
     ...timeColumns(comparison),
   ]
 }
