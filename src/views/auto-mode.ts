@@ -1,6 +1,5 @@
 import { plural } from '../basics/numbers.js'
-import { recordsOfRun } from '../domain/raw.js'
-import type { Evidence, UsageRecord } from '../domain/schema.js'
+import type { UsageRecord } from '../domain/schema.js'
 import { Tally } from '../domain/tally.js'
 import { callCount, cost, tokenCount } from './figures.js'
 
@@ -32,9 +31,4 @@ export class Savings {
 function worth(tally: Tally): string {
   const totals = tally.totals()
   return totals.estimated_cost_usd === null ? `${tokenCount(totals)} tokens` : cost(totals)
-}
-
-/** The summary's line for a run in the mode `auto`. */
-export function autoModeLines(evidence: Evidence): string[] {
-  return evidence.run.mode === 'auto' ? [`auto: ${new Savings().add(recordsOfRun(evidence))}`] : []
 }

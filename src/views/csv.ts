@@ -1,6 +1,7 @@
 import { plain } from '../basics/text.js'
 import type { Evidence, Session, UsageRecord } from '../domain/schema.js'
 import { COUNTERS } from '../domain/tokens.js'
+import { whyMissing } from '../verdicts/trial.js'
 
 const PLACE_COLUMNS = ['project', 'file', 'test', 'side', 'repetition', 'attempt', 'classification', 'session']
 const SPEND_COLUMNS = [...COUNTERS, 'estimated_cost_usd']
@@ -11,7 +12,7 @@ const HEADER = [
   'premium_requests',
   ...SPEND_COLUMNS.map((column) => `not_billed_${column}`),
   ...['run_id', 'run_started_at', 'commit', 'branch', 'case'],
-  ...['started_at', 'duration_ms', 'finish_reason', 'cache_break', 'reported_cost_usd'],
+  ...['started_at', 'duration_ms', 'finish_reason', 'cache_break', 'reported_cost_usd', 'missing'],
 ]
 const NO_SPEND = SPEND_COLUMNS.map(() => '').join()
 
@@ -47,11 +48,14 @@ function callCells(record: UsageRecord): string {
   return `${cell(started_at)},${duration_ms ?? ''},${nameCell(finish_reason)},${cache_break?.kind ?? ''},${reported}`
 }
 
-/** `leading` are the cells before the session's path, and `middle` those between a call's usage and its own facts. */
-function* rowsOf({ records, children }: Session, path: string, leading: string, middle: string): Generator<string> {
+/** The cells that all rows of an execution share: before the session's path, after the usage, and at the end. */
+type SharedCells = [leading: string, middle: string, last: string]
+
+function* rowsOf({ records, children }: Session, path: string, shared: SharedCells): Generator<string> {
+  const [leading, middle, last] = shared
   const place = `${leading},${cell(path)}`
-  for (const record of records) yield `${place},${usageCells(record)},${middle},${callCells(record)}\r\n`
-  for (const child of children) yield* rowsOf(child, path ? `${path} > ${child.name}` : child.name, leading, middle)
+  for (const record of records) yield `${place},${usageCells(record)},${middle},${callCells(record)},${last}\r\n`
+  for (const child of children) yield* rowsOf(child, path ? `${path} > ${child.name}` : child.name, shared)
 }
 
 /** One row per call and no subtotals, so a column's sum counts nothing twice. Unknown is an empty cell. */
@@ -63,9 +67,9 @@ export function* csvReport({ run, tests, outside_tests }: Evidence): Generator<s
     for (const execution of test.executions) {
       const { side, repetition, attempt, classification } = execution
       const leading = `${testCells},${nameCell(side)},${repetition},${attempt},${classification}`
-      yield* rowsOf(execution, '', leading, `${runCells},${cell(execution.case)}`)
+      yield* rowsOf(execution, '', [leading, `${runCells},${cell(execution.case)}`, whyMissing(execution) ?? ''])
     }
   }
   for (const session of outside_tests)
-    yield* rowsOf(session, session.name, `,${nameCell(session.file)},,,,,`, `${runCells},`)
+    yield* rowsOf(session, session.name, [`,${nameCell(session.file)},,,,,`, `${runCells},`, ''])
 }

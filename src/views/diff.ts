@@ -7,6 +7,7 @@ import { SIGNIFICANCE } from '../stats/fisher.js'
 import { type CaseAnswers, changedCaseBlocks } from './diff-cases.js'
 import { type Block, firstWarnings, linesOfFirst, section, tableOfFirst, toMarkdown } from './document.js'
 import { scoreText } from './experiment/table.js'
+import { atLeast } from './figures.js'
 
 const MOST_ROWS = 25
 const LONGEST_NAME = 200
@@ -21,10 +22,8 @@ const shift = (before: string, after: string): string => (before === after ? aft
 
 /** A figure that is not known in full shows its lower bound. */
 function amount(figures: Readings, key: 'tokens' | 'cost_usd'): string {
-  const known = figures.at_least[key]
-  const shown = key === 'tokens' ? integer(known) : dollars(known)
-  if (figures[key] !== null) return shown
-  return known > 0 ? `${shown}+?` : '?'
+  const format = key === 'tokens' ? integer : dollars
+  return figures[key] === null ? atLeast(figures.at_least[key], format) : format(figures.at_least[key])
 }
 
 function growth(before: Readings, after: Readings, key: 'tokens' | 'cost_usd'): string {

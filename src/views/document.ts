@@ -104,7 +104,8 @@ const markdownText = (text: string): string =>
 export function toMarkdown(blocks: readonly Block[]): string {
   const parts = blocks.map((block) => {
     if ('heading' in block) return `### ${markdownText(block.heading)}`
-    if ('lines' in block) return block.lines.map((line) => `- ${markdownText(line.trim())}`).join('\n')
+    if ('lines' in block)
+      return block.lines.flatMap((line) => (line ? `- ${markdownText(line.trim())}` : [])).join('\n')
     if ('table' in block) {
       const [header = [], ...rows] = block.table.map((row) => row.map(markdownText))
       const alignment = header.map((_, column) => (column === 0 ? '---' : '--:'))
@@ -113,5 +114,5 @@ export function toMarkdown(blocks: readonly Block[]): string {
     const [first = '', ...rest] = block.warning.split('\n')
     return [`> **Warning:** ${markdownText(first)}`, ...rest.map((line) => `> ${markdownText(line)}`)].join('\n>\n')
   })
-  return `${parts.join('\n\n')}\n`
+  return `${parts.filter(Boolean).join('\n\n')}\n`
 }

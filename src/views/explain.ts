@@ -1,22 +1,26 @@
 import { type PartCost, partLabel } from '../analysis/cost-by-part.js'
+import { expenseOf } from '../analysis/expense.js'
 import { abridged, type CallSite, type Explanation, type Named, type PlacedCall } from '../analysis/explain.js'
-import { dollars, duration, integer, orUnknown, percent, plural } from '../basics/numbers.js'
-import type { Evidence, Test } from '../domain/schema.js'
+import { groupBy } from '../basics/groups.js'
+import { duration, integer, orUnknown, percent, plural } from '../basics/numbers.js'
+import type { Evidence, Test, UsageRecord } from '../domain/schema.js'
 import { totalsOf } from '../domain/tally.js'
 import { promptSize } from '../domain/tokens.js'
+import { UNKNOWN_MODEL } from '../pricing/names.js'
 import { sum } from '../stats/intervals.js'
 import { recordNotes } from './call-notes.js'
 import type { Block } from './document.js'
-import { callsText, cost } from './figures.js'
+import { callCount, callsText, cost, counterCells, countIn } from './figures.js'
 import { findingBlocks } from './findings.js'
 import { shortfallLines, title, totalLines } from './headline.js'
-import { USAGE_COLUMNS, usageCells } from './usage-rows.js'
+import { costText, USAGE_COLUMNS, usageCells } from './usage-rows.js'
 
 const MOST_FINDINGS = 5
 
 export function explanationBlocks(whole: Explanation, evidence: Evidence, all: boolean): Block[] {
   const { test, totals, billed, calls, findings } = whole
-  const lines = [...totalLines(totals), ...(test === null ? shortfallLines(evidence) : [])]
+  const records = calls.map(({ record }) => record)
+  const lines = [...totalLines(totals, records), ...(test === null ? shortfallLines(evidence) : [])]
   if (!billed) lines.push('No call was live, so the costs below are what the calls would have cost.')
   const heading: Block[] = [{ heading: test ?? title(evidence) }, { lines }]
   if (calls.length === 0) return [...heading, ...rejections(whole)]
@@ -26,6 +30,7 @@ export function explanationBlocks(whole: Explanation, evidence: Evidence, all: b
     const more = left_out[list] ? [{ lines: [`and ${integer(left_out[list])} more`] }] : []
     return rows.length > 1 ? [{ table: rows }, ...more] : []
   }
+  const brokenDown = calls.filter(({ record }) => (record.origin === 'live') === billed)
   const several = (named: Named[]) => (named.length > 1 ? named : [])
   const found = findingBlocks({ findings, tests: evidence.tests }, all ? findings.length : MOST_FINDINGS)
   const none = billed ? 'No findings' : 'No findings, since only live calls have any'
@@ -33,37 +38,58 @@ export function explanationBlocks(whole: Explanation, evidence: Evidence, all: b
   const more = 'More: name a test, add --case NAME or --side NAME, or add --all for every row'
   return [
     ...heading,
-    ...table('tests', namedRows('test', shown.tests)),
-    ...table('sides', namedRows('side, with its judges', several(shown.sides))),
-    ...table('cases', namedRows('case', several(shown.cases))),
-    ...table('parts', partRows(shown.parts, whole.parts)),
+    ...table(
+      'tests',
+      namedRows('test', shown.tests, calls, (call) => call.test),
+    ),
+    ...table(
+      'sides',
+      namedRows('side, with its judges', several(shown.sides), calls, (call) => call.execution?.side),
+    ),
+    ...table(
+      'cases',
+      namedRows('case', several(shown.cases), calls, (call) => call.execution?.case),
+    ),
+    ...table(
+      'parts',
+      partRows(
+        shown.parts,
+        brokenDown.map(({ record }) => record),
+        whole.parts,
+      ),
+    ),
     ...table('tools', toolRows(shown)),
     ...table('children', childRows(shown.children)),
-    ...table('models', namedRows('model', shown.models)),
-    ...table('calls', callRows(shown, evidence, left_out.calls ? 'dearest calls' : 'call')),
+    ...table(
+      'models',
+      namedRows('model', shown.models, brokenDown, ({ record }) => record.model ?? UNKNOWN_MODEL),
+    ),
+    ...table('calls', callRows(shown.calls, whole, evidence)),
     ...rejections(whole),
     ...(found.length > 0 ? found : [{ heading: isPart ? 'No findings about these calls alone' : none }]),
-    ...unchecked(whole),
+    ...unchecked(records),
     ...(Object.keys(left_out).length > 0 ? [{ lines: ['', more] }] : []),
   ]
 }
 
 /** A lack of findings says nothing about calls whose prompts we never saw. */
-function unchecked({ calls }: Explanation): Block[] {
-  const unread = totalsOf(calls.map(({ record }) => record).filter(({ prompt_parts }) => !prompt_parts))
+function unchecked(records: readonly UsageRecord[]): Block[] {
+  const unread = totalsOf(records.filter(({ prompt_parts }) => !prompt_parts))
   return unread.calls > 0
     ? [{ lines: [`Not checked for waste in the prompt: ${callsText(unread)} without a breakdown.`] }]
     : []
 }
 
-/** `all` are the parts that the shares are of. */
-export function partRows(parts: readonly PartCost[], all = parts): string[][] {
+/** Some of `all` the parts of `records`. */
+export function partRows(parts: readonly PartCost[], records: readonly UsageRecord[], all = parts): string[][] {
+  const { totals } = expenseOf(records)
+  const isCacheKnown = records.some(({ tokens, counts_complete }) => tokens.cache_read !== null || counts_complete)
   const whole = sum(all.map(({ tokens }) => tokens))
   const rows = parts.map((part) => [
     partLabel(part),
-    integer(part.tokens),
+    countIn(totals, part.tokens),
     percent(part.tokens / (whole || 1)),
-    integer(part.cached),
+    isCacheKnown ? countIn(totals, part.cached) : '?',
     cost(part),
   ])
   return [['part (estimated)', 'tokens', 'share', 'cached', 'cost'], ...rows]
@@ -80,23 +106,32 @@ function toolRows({ tools }: Explanation): string[][] {
   return [['tool (estimated)', 'calls', 'definition', 'results', 'cost'], ...rows]
 }
 
-function namedRows(noun: string, groups: readonly Named[]): string[][] {
-  const rows = groups.map(({ name, totals }) => {
-    const replayed = totals.calls > 0 && totals.not_billed?.estimated_cost_usd
-    return [replayed ? `${name} (and ${dollars(replayed)} not billed)` : name, ...usageCells(totals)]
-  })
-  return [[noun, ...USAGE_COLUMNS], ...rows]
+/** A row for each of `groups`, with the figures of the calls that have its name. */
+function namedRows(
+  noun: string,
+  groups: readonly Named[],
+  calls: readonly PlacedCall[],
+  nameOf: (call: PlacedCall) => string | null | undefined,
+): string[][] {
+  const byName = groupBy(groups.length > 0 ? calls : [], nameOf)
+  const recordsNamed = (name: string) => byName.get(name)?.map(({ record }) => record) ?? []
+  return [[noun, ...USAGE_COLUMNS], ...groups.map(({ name }) => [name, ...usageCells(expenseOf(recordsNamed(name)))])]
 }
 
 /** A child's row includes its own children, whose rows follow it. */
 function childRows(children: Explanation['children']): string[][] {
   if (children.every(({ name }) => name === '')) return []
-  const rows = children.map(({ name, with_children }) => ({ name: name || '(no child)', totals: with_children }))
-  return namedRows('child, with its children', rows)
+  const rows = children.map(({ name, with_children }) => {
+    const { not_billed } = with_children
+    const totals = not_billed ?? with_children
+    return [name || '(no child)', callCount(totals), ...counterCells(totals), not_billed ? 'not billed' : cost(totals)]
+  })
+  return [['child, with its children', ...USAGE_COLUMNS], ...rows]
 }
 
-function callRows({ test, calls: shown }: Explanation, { tests }: Evidence, noun: string): string[][] {
-  const start = Date.parse(shown.find(({ record }) => record.started_at)?.record.started_at ?? '')
+/** Times count from the first of all the calls, whether or not that is shown. */
+function callRows(shown: readonly PlacedCall[], { test, calls }: Explanation, { tests }: Evidence): string[][] {
+  const start = Date.parse(calls.find(({ record }) => record.started_at)?.record.started_at ?? '')
   const time = (ms: number | undefined) => (ms === undefined || Number.isNaN(ms) ? '?' : duration(ms))
   const owners = new Map<string | null, Test>(tests.map((each) => [each.id, each]))
   const labelOf = (call: PlacedCall) => {
@@ -118,10 +153,11 @@ function callRows({ test, calls: shown }: Explanation, { tests }: Evidence, noun
       tokens.input === null ? '?' : integer(promptSize(tokens)),
       orUnknown(tokens.cache_read),
       orUnknown(tokens.output),
-      cost(call.record),
+      costText(expenseOf([call.record])),
       notes[at]?.padEnd(width) ?? '',
     ]
   })
+  const noun = shown.length < calls.length ? 'dearest calls' : 'call'
   return [[noun, 'start', 'first byte', 'took', 'prompt', 'cached', 'output', 'cost', ''], ...rows]
 }
 

@@ -1,15 +1,13 @@
 import { dollars, integer, plural } from '../basics/numbers.js'
-import type { Tokens, Totals } from '../domain/schema.js'
-import { tokenSum } from '../domain/tokens.js'
-
-export const tokenLine = ({ input, output, cache_write, cache_read }: Tokens): string =>
-  `${input ?? '?'} in / ${output ?? '?'} out, cache ${cache_write ?? '?'} written / ${cache_read ?? '?'} read`
+import type { Totals } from '../domain/schema.js'
+import { COUNTERS, tokenSum } from '../domain/tokens.js'
 
 type Calls = Pick<Totals, 'calls' | 'unmetered'>
 
 export const callsSeen = ({ calls, unmetered = 0 }: Calls): number => calls - unmetered
 
-const atLeast = (known: number): string => (known > 0 ? `${integer(known)}+?` : '?')
+/** A figure of which only a part is known. */
+export const atLeast = (known: number, format = integer): string => (known > 0 ? `${format(known)}+?` : '?')
 
 /** The calls that were seen, marked if a process may have made more. */
 export const callCount = (totals: Calls): string =>
@@ -18,10 +16,26 @@ export const callCount = (totals: Calls): string =>
 export const callsText = (totals: Calls, noun = 'call'): string =>
   totals.unmetered ? `${callCount(totals)} ${noun}s` : plural(totals.calls, noun)
 
-/** The sum of all four counters, marked if some call's are unknown. */
-export function tokenCount({ tokens, calls_without_usage }: Pick<Totals, 'tokens' | 'calls_without_usage'>): string {
-  const known = tokenSum(tokens)
-  return calls_without_usage === 0 ? integer(known) : atLeast(known)
+/** Totals, or the record of one call. */
+type Counted = Pick<Totals, 'tokens'> & { calls_without_usage?: number }
+
+/** A number of tokens among those of `counted`, marked if some of its calls have no counts. */
+export function countIn(
+  { calls_without_usage }: Omit<Counted, 'tokens'>,
+  count: number | null,
+  format = integer,
+): string {
+  return count === null || calls_without_usage ? atLeast(count ?? 0, format) : format(count)
+}
+
+export const tokenCount = (counted: Counted): string => countIn(counted, tokenSum(counted.tokens))
+
+export const counterCells = (counted: Counted, format = integer): string[] =>
+  COUNTERS.map((counter) => countIn(counted, counted.tokens[counter], format))
+
+export function tokenLine(counted: Counted): string {
+  const [input, output, written, read] = counterCells(counted, String)
+  return `${input} in / ${output} out, cache ${written} written / ${read} read`
 }
 
 const PARTIAL = { higher: 'partial', lower: 'partial, too high', either: 'partial, too high or too low' }

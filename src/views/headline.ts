@@ -1,9 +1,12 @@
+import { expenseOf } from '../analysis/expense.js'
 import { dollars, exclusions, integer, plural } from '../basics/numbers.js'
-import { countExclusions, countPasses, trialsOf } from '../domain/pass-rate.js'
+import { countExclusions, trialsOf } from '../domain/pass-rate.js'
 import { recordsOfAll, recordsOfRun } from '../domain/raw.js'
-import type { Evidence, Test, Totals } from '../domain/schema.js'
+import type { Evidence, Execution, Test, Totals, UsageRecord } from '../domain/schema.js'
 import { totalsOf } from '../domain/tally.js'
 import { tokenSum } from '../domain/tokens.js'
+import { isGraded } from '../verdicts/trial.js'
+import { rejectedStatuses } from './failure-text.js'
 import { callsSeen, callsText, cost, someOf, tokenLine } from './figures.js'
 
 /** Why the figures are less than the whole story. Empty if they are the whole story. */
@@ -69,20 +72,26 @@ function reportedCostLine(usd: number, totals: Totals): string {
   return `reported cost: ${dollars(usd)}${share}`
 }
 
-function notBilledLine(totals: Totals): string {
-  const tokens = tokenSum(totals.tokens) > 0 ? `, ${tokenLine(totals.tokens)}` : ''
-  const wouldCost = totals.estimated_cost_usd === null ? '' : `; would have cost ${cost(totals)}`
-  return `not billed: ${callsText(totals)} replayed or mocked${tokens}${wouldCost}`
+/** A mock's counts are made up, so only replayed calls would have cost anything. */
+function notBilledLines(records: readonly UsageRecord[]): string[] {
+  const unbilled = ['replay', 'mock'].map((origin) => expenseOf(records.filter((record) => record.origin === origin)))
+  return unbilled.flatMap(({ replayed, totals }) => {
+    if (totals.calls === 0) return []
+    const tokens = tokenSum(totals.tokens) > 0 ? `, ${tokenLine(totals)}` : ''
+    const wouldCost = replayed && totals.estimated_cost_usd !== null ? `; would have cost ${cost(totals)}` : ''
+    return `not billed: ${callsText(totals)} ${replayed ? 'replayed' : 'mocked'}${tokens}${wouldCost}`
+  })
 }
 
-export function totalLines(totals: Totals): string[] {
+/** `totals` are those of `records`. */
+export function totalLines(totals: Totals, records: readonly UsageRecord[]): string[] {
   const { not_billed, estimated_cost_usd, reported_cost_usd, premium_requests } = totals
   const lines: string[] = []
-  if (totals.calls > 0) lines.push(`tokens: ${tokenLine(totals.tokens)}`)
+  if (totals.calls > 0) lines.push(`tokens: ${tokenLine(totals)}`)
   if (estimated_cost_usd !== null) lines.push(`estimated cost: ${cost(totals)}`)
   if (reported_cost_usd !== undefined) lines.push(reportedCostLine(reported_cost_usd, totals))
   if (premium_requests !== null) lines.push(`premium requests: ${premium_requests}`)
-  if (not_billed) lines.push(notBilledLine(not_billed))
+  if (not_billed) lines.push(...notBilledLines(records))
   return lines
 }
 
@@ -104,7 +113,20 @@ export function remarks(evidence: Evidence): string[] {
   if (totals.calls === 0 && !totals.not_billed && tests.length === 0 && run.tests_run !== 0) {
     lines.push('a program that is not Node needs usage.env(), and a stubbed fetch or SDK is not seen')
   }
-  return lines
+  return [...lines, ...rateLimitLines(evidence)]
+}
+
+/** Counts the 429s of a run, and names the remedy. Those that mean that the credit is used up are left out. */
+function rateLimitLines({ run, tests, outside_tests }: Evidence): string[] {
+  if (run.mode === 'replay') return []
+  const executions = tests.flatMap((test) => test.executions).filter(({ missing }) => missing !== 'account')
+  const rejections = [...executions, ...outside_tests].flatMap(rejectedStatuses).filter((status) => status === 429)
+  if (rejections.length === 0) return []
+  const lost = executions.filter(({ failure }) => failure?.kind === 'vendor' && failure.name === '429').length
+  const loss = lost > 0 ? `, which cost ${plural(lost, 'execution')}` : ''
+  return [
+    `rate limit: ${plural(rejections.length, 'attempt')} got a 429${loss}; set rateLimit or --rpm below the vendor's limit`,
+  ]
 }
 
 export interface RunOutcome {
@@ -138,9 +160,12 @@ export function outcomeOf({ run, tests }: Evidence): RunOutcome {
   if (run.status === 'interrupted') return outcome('interrupted', 'Interrupted')
   // A comparison passes whatever becomes of its tests.
   const compared = tests.find(isWholeSuite)
-  if (compared) {
-    const trials = trialsOf(compared)
-    return outcome('neutral', `${integer(countPasses(trials).passed)} of ${plural(trials.length, 'execution')} passed`)
-  }
+  if (compared) return outcome('neutral', passedText(trialsOf(compared)))
   return all === 0 ? outcome('neutral', 'No test ran') : outcome('passed', `${plural(all, 'test')} passed`)
+}
+
+/** An execution whose result is missing has not passed, even if it ran to its end. */
+export function passedText(trials: readonly Execution[]): string {
+  const passed = trials.filter((trial) => trial.classification === 'passed' && isGraded(trial))
+  return `${integer(passed.length)} of ${plural(trials.length, 'execution')} passed`
 }

@@ -1,5 +1,7 @@
 import { createHash } from 'node:crypto'
 import type { Evidence, Execution, Session, Test, UsageRecord } from '../domain/schema.js'
+import { whyMissing } from '../verdicts/trial.js'
+import { outcomeOf } from './headline.js'
 import { type Attributes, callAttributes, callName, toKeyValues } from './otlp-attributes.js'
 
 // The JSON encoding of OTLP: https://opentelemetry.io/docs/specs/otlp/#json-protobuf-encoding
@@ -40,7 +42,7 @@ export function* otlpReport(evidence: Evidence): Generator<string> {
     sessionSpan(session, start, { 'quickstarted.span': 'outside_tests', 'test.suite.name': session.file }),
   )
   const children = [...tests.map((test) => testSpan(test, start)), ...outside]
-  const failed = tests.some(({ outcome }) => outcome === 'failed')
+  const { state, headline } = outcomeOf(evidence)
   const resource = {
     'service.name': 'quickstarted',
     'vcs.ref.head.revision': run.commit,
@@ -56,7 +58,7 @@ export function* otlpReport(evidence: Evidence): Generator<string> {
       'quickstarted.run.id': run.id,
       'quickstarted.run.mode': run.mode,
     }),
-    error: run.stop_reason ?? (failed ? 'a test failed' : undefined),
+    error: run.stop_reason ?? (state === 'failed' ? headline : undefined),
     children,
   })
   yield ']}]}]}\n'
@@ -121,6 +123,7 @@ function executionSpan(execution: Execution, runStart: number): TraceSpan {
     'quickstarted.repetition': repetition,
     'quickstarted.attempt': attempt,
     'quickstarted.classification': classification,
+    'quickstarted.missing': whyMissing(execution),
     'error.type': failure?.name,
     ...Object.fromEntries(Object.entries(scores).map(([name, double]) => [`quickstarted.score.${name}`, { double }])),
   })

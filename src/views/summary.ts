@@ -1,7 +1,7 @@
 import { dearestFirst, expenseOfTest } from '../analysis/expense.js'
-import type { RawTest } from '../domain/raw.js'
-import type { Evidence, Test } from '../domain/schema.js'
-import { autoModeLines } from './auto-mode.js'
+import { type RawTest, recordsOfRun } from '../domain/raw.js'
+import type { Evidence, Test, UsageRecord } from '../domain/schema.js'
+import { Savings } from './auto-mode.js'
 import { brokenAndMended } from './compare.js'
 import { type Block, firstOf, firstWarnings, tableOfFirst, withinLines } from './document.js'
 import { comparisonBlocks } from './experiment/blocks.js'
@@ -9,8 +9,7 @@ import { failureBlocks } from './failures.js'
 import { findingBlocks } from './findings.js'
 import { isWholeSuite, outcomeOf, remarks, shortfallLines, title, totalLines, unwatchedLine } from './headline.js'
 import { howToGetPrices } from './price-import.js'
-import { rateLimitLines } from './rate-limit.js'
-import { expenseCells, modelRows, testLabel, USAGE_COLUMNS, usageCells } from './usage-rows.js'
+import { expenseCells, modelsOf, testLabel, USAGE_COLUMNS, usageCells } from './usage-rows.js'
 
 /** How many of each thing a summary lists, so that it stays short for any suite. */
 export const TERMINAL_ROWS = {
@@ -42,21 +41,21 @@ export function summary(evidence: Evidence, most = TERMINAL_ROWS, facts: readonl
     most.comparisons,
     'A/B test',
   )
+  const records = recordsOfRun(evidence)
   const warnings = evidence.warnings.map(({ message }) => message)
   return [
     { heading: title(evidence) },
     {
       lines: [
-        ...totalLines(evidence.totals),
+        ...totalLines(evidence.totals, records),
         ...shortfallLines(evidence),
-        ...autoModeLines(evidence),
+        ...(evidence.run.mode === 'auto' ? [`auto: ${new Savings().add(records)}`] : []),
         ...outcomeLines(evidence),
         ...remarks(evidence),
-        ...rateLimitLines(evidence),
         ...howToGetPrices(evidence),
       ],
     },
-    ...modelTable(evidence, most.models),
+    ...modelTable(records, most.models),
     ...comparisons.flatMap((test) => [...comparisonBlocks(test, most.sides), ...brokenAndMended(test, most.sides)]),
     ...moreComparisons,
     ...withinLines(failureBlocks(facts), most.failureLines, 'quickstarted show --failed has them'),
@@ -66,11 +65,11 @@ export function summary(evidence: Evidence, most = TERMINAL_ROWS, facts: readonl
   ]
 }
 
-function modelTable(evidence: Evidence, most: number): Block[] {
-  return tableOfFirst(modelRows(evidence), most, 'model', ['model', ...USAGE_COLUMNS], ([label, totals]) => [
-    label,
-    ...usageCells(totals),
-  ])
+/** Mocks alone need no table. */
+function modelTable(records: readonly UsageRecord[], most: number): Block[] {
+  if (records.every(({ origin }) => origin === 'mock')) return []
+  const header = ['model', ...USAGE_COLUMNS]
+  return tableOfFirst(modelsOf(records), most, 'model', header, ({ name, expense }) => [name, ...usageCells(expense)])
 }
 
 function outcomeLines(evidence: Evidence): string[] {

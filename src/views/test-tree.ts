@@ -1,15 +1,15 @@
+import { expenseOf } from '../analysis/expense.js'
 import { duration, percent } from '../basics/numbers.js'
-import { recordsOf } from '../domain/raw.js'
-import type { Execution, Session, Test, Totals } from '../domain/schema.js'
-import { totalsOf } from '../domain/tally.js'
+import { recordsOf, recordsOfAll } from '../domain/raw.js'
+import type { Execution, Session, Test, UsageRecord } from '../domain/schema.js'
 import type { Answers, Transcripts } from '../domain/transcripts.js'
 import { answerLines } from './answers/answer-lines.js'
 import { type CallWithTurns, conversationOf } from './answers/conversation.js'
 import { recordNotes } from './call-notes.js'
-import { callsText, cost, tokenLine } from './figures.js'
+import { callsText, tokenLine } from './figures.js'
 import { totalLines } from './headline.js'
 import { indented, type Room, turnLines } from './transcript.js'
-import { executionName } from './usage-rows.js'
+import { costText, executionName } from './usage-rows.js'
 
 export interface Texts {
   answers: Answers
@@ -23,16 +23,16 @@ function executionLabel(execution: Execution, test: Test): string {
   return `${executionName(execution, test)}: ${classification}${budget}${time}`
 }
 
-function figures(totals: Totals): string {
-  const { calls, tokens, not_billed } = totals
-  const live = calls === 0 ? 'no live call' : `${callsText(totals)}, ${tokenLine(tokens)}, ${cost(totals)}`
-  return not_billed ? `${live}; not billed: ${figures(not_billed)}` : live
+function figures(records: readonly UsageRecord[]): string {
+  const expense = expenseOf(records)
+  if (records.length === 0) return costText(expense)
+  return `${callsText(expense.totals)}, ${tokenLine(expense.totals)}, ${costText(expense)}`
 }
 
 function callLine(call: CallWithTurns['call']): string {
   if ('status' in call) return `- rejected with status ${call.status}`
   const notes = recordNotes(call)
-  return `- ${call.model ?? '?'}: ${tokenLine(call.tokens)}, ${cost(call)}${notes.length > 0 ? ` [${notes.join('; ')}]` : ''}`
+  return `- ${call.model ?? '?'}: ${tokenLine(call)}, ${costText(expenseOf([call]))}${notes.length > 0 ? ` [${notes.join('; ')}]` : ''}`
 }
 
 function sessionLines(session: Session, label: string, indent: string, texts: Texts, room: Room): string[] {
@@ -40,16 +40,16 @@ function sessionLines(session: Session, label: string, indent: string, texts: Te
     callLine(call),
     ...indented(turnLines(turns, room), '    '),
   ])
-  const own = [`inclusive: ${figures(session.totals)}`, `own:       ${figures(totalsOf(session.records))}`, ...calls]
+  const own = [`inclusive: ${figures(recordsOf(session))}`, `own:       ${figures(session.records)}`, ...calls]
   const children = session.children.flatMap((child) =>
     sessionLines(child, `${child.role ?? 'child'}: ${child.name}`, `${indent}  `, texts, room),
   )
   return [indent + label, ...indented(own, `${indent}  `), ...children]
 }
 
-export const testLines = ({ outcome, pass_rate, totals }: Test): string[] => [
+export const testLines = ({ outcome, pass_rate, totals, executions }: Test): string[] => [
   `${outcome}, pass rate ${pass_rate === null ? 'unknown' : percent(pass_rate)}`,
-  ...totalLines(totals),
+  ...totalLines(totals, recordsOfAll(executions)),
 ]
 
 /** Each execution with its answer, then its calls and its children. */

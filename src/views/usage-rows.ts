@@ -1,26 +1,22 @@
-import { type Expense, isMostlyUnpriced } from '../analysis/expense.js'
-import { byExpense } from '../analysis/explain.js'
-import { dollars, orUnknown } from '../basics/numbers.js'
-import { recordsOfRun } from '../domain/raw.js'
-import type { Evidence, Execution, Test, Totals } from '../domain/schema.js'
-import { COUNTERS } from '../domain/tokens.js'
-import { callCount, cost, tokenCount } from './figures.js'
+import { dearestFirst, type Expense, expenseOf, isMostlyUnpriced } from '../analysis/expense.js'
+import { groupBy } from '../basics/groups.js'
+import { dollars } from '../basics/numbers.js'
+import type { Execution, Test, UsageRecord } from '../domain/schema.js'
+import { UNKNOWN_MODEL } from '../pricing/names.js'
+import { callCount, callsSeen, cost, counterCells, tokenCount } from './figures.js'
 
 export const USAGE_COLUMNS = ['calls', 'input', 'output', 'cache write', 'cache read', 'cost']
 
-/** A row with no live call shows what it replayed or mocked, and says so where its cost would be. */
-export function usageCells(totals: Totals): string[] {
-  const shown = totals.calls === 0 && totals.not_billed ? totals.not_billed : totals
-  return [
-    callCount(shown),
-    ...COUNTERS.map((counter) => orUnknown(shown.tokens[counter])),
-    shown === totals ? cost(totals) : 'not billed',
-  ]
-}
+export const usageCells = (expense: Expense): string[] => [
+  callCount(expense.totals),
+  ...counterCells(expense.totals),
+  costText(expense),
+]
 
 export function costText(expense: Expense): string {
   const { live, replayed, totals } = expense
   if (totals.calls === 0) return 'no call'
+  if (callsSeen(totals) === 0) return 'not metered'
   if (!live && !replayed) return 'mocked'
   // The priced part alone would make it look cheap.
   if (totals.estimated_cost_usd !== null && isMostlyUnpriced(expense)) {
@@ -48,13 +44,11 @@ export function executionName(execution: Execution, test: Test): string {
   return parts.filter(Boolean).join(', ')
 }
 
-/** The dearest first, with replayed and mocked usage in rows of its own. Mocks alone need no table. */
-export function modelRows(evidence: Evidence): [label: string, totals: Totals][] {
-  if (recordsOfRun(evidence).every(({ origin }) => origin === 'mock')) return []
-  const rows: [string, Totals][] = []
-  for (const [model, totals] of Object.entries(evidence.models)) {
-    if (totals.calls > 0) rows.push([model, totals])
-    if (totals.not_billed) rows.push([`${model} (not billed)`, totals.not_billed])
-  }
-  return rows.sort(([, a], [, b]) => byExpense(a, b))
+const SUFFIXES: Record<UsageRecord['origin'], string> = { live: '', replay: ' (replayed)', mock: ' (mocked)' }
+
+/** The dearest first. Replayed and mocked calls have rows of their own, and an unmetered process is no model. */
+export function modelsOf(records: readonly UsageRecord[]): { name: string; expense: Expense }[] {
+  const calls = records.filter(({ usage_gap }) => usage_gap !== 'unmetered')
+  const groups = groupBy(calls, ({ model, origin }) => (model ?? UNKNOWN_MODEL) + SUFFIXES[origin])
+  return dearestFirst([...groups].map(([name, own]) => ({ name, expense: expenseOf(own) })))
 }

@@ -61,25 +61,21 @@ const NOT_RUN: ResultLabel = { kind: 'unrun', words: 'not run' }
 const NO_SCORE: ResultLabel = { kind: 'unscored', words: 'no score' }
 
 function resultOf(executions: Execution[], figure: Figure, wasInterrupted: boolean): CellResult {
-  const values: number[] = []
-  let lacksScore = false
-  let worst: ResultLabel | undefined
-  let alike = 0
-  for (const execution of executions) {
-    const value = isGraded(execution) ? figure.read(execution) : undefined
-    if (typeof value === 'number') values.push(value)
-    lacksScore ||= value === null
-    const label = labelOf(execution)
-    if (worst?.kind === label.kind) alike++
-    else if (!worst || SEVERITY[label.kind] > SEVERITY[worst.kind]) [worst, alike] = [label, 1]
-  }
+  const labels = executions.map(labelOf).sort((a, b) => SEVERITY[b.kind] - SEVERITY[a.kind])
+  const [worst] = labels
   if (!worst) return { value: undefined, label: NOT_RUN, isIncomplete: wasInterrupted }
 
-  const isIncomplete = lacksScore || executions.some(isMissing)
+  const given = executions.filter(isGraded).map(figure.read)
+  const values = given.filter((value) => typeof value === 'number')
   const value = values.length > 0 ? withoutRoundingError(mean(values)) : undefined
+  const isIncomplete = given.includes(null) || executions.some(isMissing)
   if (worst.kind === 'passed') return { value, label: value === undefined ? NO_SCORE : worst, isIncomplete }
-  const share = alike < executions.length ? `${integer(alike)} of ${integer(executions.length)} ` : ''
-  return { value, label: { kind: worst.kind, words: share + worst.words }, isIncomplete }
+
+  const alike = labels.filter(({ kind }) => kind === worst.kind)
+  const share = alike.length < labels.length ? `${integer(alike.length)} of ${integer(labels.length)} ` : ''
+  // A timeout and a failed assertion are two failures, and not two timeouts.
+  const ending = alike.every(({ words }) => words === worst.words) ? worst.words : worst.kind
+  return { value, label: { kind: worst.kind, words: share + ending }, isIncomplete }
 }
 
 const SEVERITY: Record<ResultLabel['kind'], number> = {

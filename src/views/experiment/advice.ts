@@ -23,42 +23,51 @@ function onCases(comparison: FullComparison, side?: string): string {
   return coverage.run < coverage.planned ? `, on ${coverageText(comparison, coverage)}` : ''
 }
 
-/** What to ship and how sure that is: the lines that lead an experiment. An indented one belongs to the one above. */
-export function adviceLines(comparison: FullComparison, experiment: Experiment | undefined): string[] {
-  const { recommended, reason, best_bet } = comparison
-  const margin = experiment?.margin
-  const bet = best_bet ? betLines(comparison, best_bet, margin) : []
-  if (recommended === null) return [...bet, `no recommendation${onCases(comparison)}: ${reason}`]
-  const costOf = (side: string) => estimateOf(comparison, side)?.cost ?? 0
-  const isCheaper = best_bet && costOf(best_bet.side) < costOf(recommended)
-  const proved = `recommended${onCases(comparison, recommended)}: ${reason}`
-  return [proved, ...savingLines(comparison, recommended), ...(isCheaper ? bet : [])]
+/** One of the paragraphs that lead an experiment. */
+export interface Advice {
+  kind: Choice['kind']
+  lead: string
+  text: string
+  details: string[]
 }
+
+/** What to ship, and how sure that is. */
+export function adviceOf(comparison: FullComparison, experiment: Experiment | undefined): Advice[] {
+  const { recommended, reason: text, best_bet, ranking } = comparison
+  if (ranking.length === 1) return []
+  const bet = best_bet ? [betAdvice(comparison, best_bet, experiment?.margin)] : []
+  if (recommended === null) {
+    return [...bet, { kind: 'none', lead: `no recommendation${onCases(comparison)}`, text, details: [] }]
+  }
+  const lead = `recommended${onCases(comparison, recommended)}`
+  const proved: Advice = { kind: 'proved', lead, text, details: savingLines(comparison, recommended) }
+  return best_bet && isCheaper(comparison, best_bet.side, recommended) ? [proved, ...bet] : [proved]
+}
+
+const isCheaper = (comparison: FullComparison, side: string, other: string): boolean =>
+  (estimateOf(comparison, side)?.cost ?? 0) < (estimateOf(comparison, other)?.cost ?? 0)
 
 type BestBet = NonNullable<FullComparison['best_bet']>
 
 /** Below this chance, a bet that comes with no price for more certainty says why. */
 const SHAKY = 0.85
 
-function betLines(comparison: FullComparison, { side, chance }: BestBet, margin: number | undefined): string[] {
+function betAdvice(comparison: FullComparison, { side, chance }: BestBet, margin: number | undefined): Advice {
   const { more_certainty, cost_unit, estimates } = comparison
   const claim = margin === 0 ? 'the best' : `within ${margin ?? 'the margin'} of the best`
-  const lines = [
-    `best bet: "${side}", ${percent(chance)} likely to be ${claim}${onCases(comparison, side)}; this is no proof`,
-    ...savingLines(comparison, side),
-    ...longerShot(comparison, side),
-    ...barredLeader(comparison),
-  ]
+  const text = `"${side}", ${percent(chance)} likely to be ${claim}${onCases(comparison, side)}; this is no proof`
+  const details = [...savingLines(comparison, side), ...longerShot(comparison, side), ...barredLeader(comparison)]
   if (more_certainty) {
     const { cost, executions } = more_certainty
     const price = cost_unit === 'usd' ? roughDollars(cost) : `${integer(cost)} tokens`
     const more = `about ${price} more, for ${plural(executions, 'execution')}`
     const unit = comparison.cases === null ? '' : ' on further cases'
-    lines.push(`  ${more}${unit}, would make that ${percent(more_certainty.chance)} if the results hold`)
+    details.push(`${more}${unit}, would make that ${percent(more_certainty.chance)} if the results hold`)
   } else if (chance < SHAKY && Object.values(estimates).every(({ cost }) => cost !== null)) {
-    lines.push('  even many times as many cases would not make it sure, if the results hold')
+    details.push('even many times as many cases would not make it sure, if the results hold')
   }
-  return cost_unit === 'tokens' ? [...lines, '  no side has a price, so tokens count as the cost'] : lines
+  if (cost_unit === 'tokens') details.push('no side has a price, so tokens count as the cost')
+  return { kind: 'bet', lead: 'best bet', text, details }
 }
 
 function roughDollars(amount: number): string {
@@ -75,7 +84,7 @@ function longerShot(comparison: FullComparison, bet: string): string[] {
     const { cost, chance } = estimateOf(comparison, side) ?? {}
     if (!betCost || !cost || !chance || sideOf(comparison, side)?.failed_gates.length) return []
     if (cost > LONGER_SHOT.share * betCost || chance < LONGER_SHOT.chance) return []
-    return `  "${side}" costs ${percent(1 - cost / betCost)} less than the bet, and its chance is ${percent(chance)}`
+    return `"${side}" costs ${percent(1 - cost / betCost)} less than the bet, and its chance is ${percent(chance)}`
   })
   return shots.slice(-1)
 }
@@ -86,8 +95,8 @@ const leaderOf = (comparison: FullComparison): string =>
 
 function barredLeader(comparison: FullComparison): string[] {
   const leader = leaderOf(comparison)
-  if (sideOf(comparison, leader)?.failed_gates.length) return [`  "${leader}" leads, but does not pass its gates`]
-  return estimateOf(comparison, leader)?.cost === null ? [`  "${leader}" leads, but its cost is unknown`] : []
+  if (sideOf(comparison, leader)?.failed_gates.length) return [`"${leader}" leads, but does not pass its gates`]
+  return estimateOf(comparison, leader)?.cost === null ? [`"${leader}" leads, but its cost is unknown`] : []
 }
 
 function savingLines(comparison: FullComparison, side: string): string[] {
@@ -101,7 +110,7 @@ function savingLines(comparison: FullComparison, side: string): string[] {
     return `${againstCost(own / theirs)} "${other}", ${roles.join(' and ')}`
   })
   return savings.length > 0
-    ? [`  ${cost_unit === 'usd' ? 'it costs' : 'in tokens it uses'} ${savings.join(', and ')}`]
+    ? [`${cost_unit === 'usd' ? 'it costs' : 'in tokens it uses'} ${savings.join(', and ')}`]
     : []
 }
 
@@ -120,14 +129,13 @@ const times = (ratio: number): string => `${Number(ratio.toPrecision(2))}×`
 export function decidingLines(comparison: FullComparison, experiment: Experiment | undefined): string[] {
   const { ranking, recommended, best_bet, against_baseline, ranked_by } = comparison
   if (!experiment) return []
-  const costOf = (side: string) => estimateOf(comparison, side)?.cost ?? 0
   const looksProved = (side: string) => {
     const verdict = Object.hasOwn(against_baseline, side) ? against_baseline[side] : undefined
     const { interval } =
       (ranked_by === null ? verdict?.success_difference : verdict?.score_differences[ranked_by]) ?? {}
     const isInside = interval && (isLowerBetter(comparison) ? -interval.high : interval.low) >= -experiment.margin
     const decidedByBaseline = sideOf(comparison, side)?.lead?.over === comparison.baseline
-    return isInside && decidedByBaseline && (recommended === null || costOf(side) < costOf(recommended))
+    return isInside && decidedByBaseline && (recommended === null || isCheaper(comparison, side, recommended))
   }
   const chosen = ranking.filter((side) => side === recommended || side === best_bet?.side)
   const passedOver = ranking.filter((side) => !chosen.includes(side) && looksProved(side)).slice(0, MOST_PASSED_OVER)

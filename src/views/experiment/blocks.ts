@@ -5,8 +5,9 @@ import { comparisonOf } from '../../evidence/comparison.js'
 import type { Grid } from '../../verdicts/bet/factors.js'
 import { caseRowsOf, caseTableOf } from '../answers/case-table.js'
 import type { Block } from '../document.js'
+import { indented } from '../transcript.js'
 import { testLabel } from '../usage-rows.js'
-import { adviceLines, decidingLines, factorLines } from './advice.js'
+import { adviceOf, decidingLines, factorLines } from './advice.js'
 import { coverageText, figureName, qualityFormat, sideTable } from './table.js'
 import { sideNotes, verdictDetails, verdictSummaries } from './verdicts.js'
 
@@ -35,9 +36,10 @@ export function comparisonBlocks(test: Test, mostSides = Number.POSITIVE_INFINIT
     ...decidingLines(comparison, test.experiment),
     ...verdictLines(comparison, inFull, whole.ranking.length),
   ]
+  const advice = adviceOf(whole, test.experiment)
   return [
     { heading: heading.join(', ') },
-    ...(whole.ranking.length > 1 ? [{ lines: adviceLines(whole, test.experiment) }] : []),
+    { lines: advice.flatMap(({ lead, text, details }) => [`${lead}: ${text}`, ...indented(details)]) },
     { table: sideTable(comparison, inFull ? all : undefined, NAME_WIDTH) },
     { lines: notes },
     ...differingCases(test, comparison),
@@ -61,7 +63,6 @@ function hiddenSides({ ranking, frontier }: FullComparison, shown: string[]): st
 
 function verdictLines(comparison: FullComparison, inFull: boolean, sides: number): string[] {
   const { ranking, baseline, recommended, best_bet, stopped_early } = comparison
-  const indented = (lines: string[]) => lines.map((line) => `  ${line}`)
   if (inFull || sides <= 2) return verdictDetails(comparison).flatMap(({ title, lines }) => [title, ...indented(lines)])
   // The few cases that a search spent on the others show little against the baseline.
   const matters = (side: string) => side === recommended || side === best_bet?.side || !stopped_early.includes(side)

@@ -1,7 +1,7 @@
+import { sumOfTotals } from '../../analysis/spend.js'
 import { dollars, exclusions, integer, plural, pValue, range, signed } from '../../basics/numbers.js'
 import type { Difference, Experiment, FullComparison, FullSide, FullVerdict } from '../../domain/schema.js'
 import { SIGNIFICANCE } from '../../stats/fisher.js'
-import { sum } from '../../stats/intervals.js'
 import { callsText, cost } from '../figures.js'
 import { figureName, isUneven, measuredIn, rankedSides, scoreText } from './table.js'
 
@@ -36,16 +36,8 @@ function stoppingLines(comparison: FullComparison, experiment: Experiment | unde
 }
 
 function judgeLines({ sides }: FullComparison): string[] {
-  const live = Object.values(sides).flatMap(({ judge }) => (judge.calls > 0 ? judge : []))
-  if (live.length === 0) return []
-  const calls = sum(live.map((judge) => judge.calls))
-  const unmetered = sum(live.map((judge) => judge.unmetered ?? 0))
-  const priced = live.flatMap(({ estimated_cost_usd }) => estimated_cost_usd ?? [])
-  const spent = cost({
-    estimated_cost_usd: priced.length > 0 ? sum(priced) : null,
-    cost_status: live.every(({ cost_status }) => cost_status === 'complete') ? 'complete' : 'partial',
-  })
-  return [`judges: ${callsText({ calls, unmetered })}, ${spent}, in the totals but in no side's cost`]
+  const judges = sumOfTotals(Object.values(sides).map(({ judge }) => judge))
+  return judges.calls > 0 ? [`judges: ${callsText(judges)}, ${cost(judges)}, in the totals but in no side's cost`] : []
 }
 
 /** A difference in a success rate, in percentage points. */

@@ -66,7 +66,8 @@ function dataPieces(report: ReportData): string[] {
   const pieces: string[] = []
   let bytes = 0
   for (const piece of batched(jsonPieces(report))) {
-    const inert = piece.replaceAll('<', '\\u003c')
+    // The two marks that force a direction on text would turn the figures after a name back to front.
+    const inert = piece.replaceAll('<', '\\u003c').replace(/[\u202d\u202e]/g, '\\ufffd')
     bytes += Buffer.byteLength(inert)
     if (bytes > LIMITS.evidenceBytes) {
       const remedy = report.transcripts ? 'leave out --transcripts' : 'use --format markdown or csv'

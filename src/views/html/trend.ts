@@ -1,8 +1,8 @@
-import { expenseOf } from '../../analysis/expense.js'
+import { type Expense, expenseOf } from '../../analysis/expense.js'
 import { groupBy } from '../../basics/groups.js'
 import { dollars, integer, percent, plural } from '../../basics/numbers.js'
 import { recordsOfAll, recordsOfRun } from '../../domain/raw.js'
-import type { Evidence, Execution, Session, Totals } from '../../domain/schema.js'
+import type { Evidence, Execution, Session } from '../../domain/schema.js'
 import { tokenSum } from '../../domain/tokens.js'
 import { sum } from '../../stats/intervals.js'
 import { isGraded } from '../../verdicts/trial.js'
@@ -25,8 +25,7 @@ type UsesByKey = Map<string, Use>
 
 export interface TrendRun {
   started_at: string
-  /** Live calls or, in a run that has none, what replay stood in for. */
-  totals: Totals
+  expense: Expense
   /** Why the run is not the whole suite, live. */
   gaps: string[]
   /** Runs compare only if these are the same. */
@@ -44,7 +43,7 @@ export interface TrendSeries {
 
 export interface Trend {
   /** Oldest first, ending with this run. */
-  runs: Pick<TrendRun, 'started_at' | 'totals' | 'gaps'>[]
+  runs: Pick<TrendRun, 'started_at' | 'expense'>[]
   series: Record<TrendMeasure, TrendSeries>
   /** This run against the one before it, in words. */
   change: string | undefined
@@ -63,12 +62,11 @@ export function gapsOf(evidence: Evidence): string[] {
 }
 
 export function trendRun(evidence: Evidence): TrendRun {
-  const { run, totals } = evidence
-  const gaps = gapsOf(evidence)
+  const { run } = evidence
   return {
     started_at: run.started_at,
-    totals: gaps.includes('replayed') ? (totals.not_billed ?? totals) : totals,
-    gaps,
+    expense: expenseOf(recordsOfRun(evidence)),
+    gaps: gapsOf(evidence),
     repeat: run.repeat ?? 1,
     agent: run.agent,
     uses: usesOf(evidence),
@@ -116,7 +114,7 @@ const isPartial = (uses: UsesByKey): boolean => [...uses.values()].some(({ parti
 export function trendOf(runs: readonly TrendRun[]): Trend {
   const reasons = setUpReasons(runs)
   return {
-    runs: runs.map(({ started_at, totals, gaps }) => ({ started_at, totals, gaps })),
+    runs: runs.map(({ started_at, expense }) => ({ started_at, expense })),
     series: { cost: seriesOf(runs, reasons, 'cost'), tokens: seriesOf(runs, reasons, 'tokens') },
     change: changeOf(runs, reasons),
   }

@@ -1,15 +1,12 @@
 import { useMemo } from 'preact/hooks'
-import { dearestFirst, expenseOf } from '../../../analysis/expense.js'
 import { childTotals } from '../../../analysis/explain.js'
-import { groupBy } from '../../../basics/groups.js'
 import { recordsOf } from '../../../domain/raw.js'
 import type { Execution, Session, Test } from '../../../domain/schema.js'
-import { UNKNOWN_MODEL } from '../../../pricing/names.js'
 import { worstFirst } from '../../answers/case-table.js'
 import { costAndTime, gradesOf } from '../../answers/execution-facts.js'
 import { scoreText } from '../../experiment/table.js'
 import { callCount, cost, tokenCount } from '../../figures.js'
-import { executionName, expenseCells } from '../../usage-rows.js'
+import { executionName, expenseCells, modelsOf } from '../../usage-rows.js'
 import { AnswerOf, Question, ResultBadge } from './answer.js'
 import { Conversation } from './conversation.js'
 import { eventsOf } from './events.js'
@@ -79,10 +76,7 @@ export function SessionDetails({ session }: { session: Session }) {
 }
 
 function modelRows(session: Session): string[][] {
-  // Replayed and mocked calls get rows of their own, so that every call is in one.
-  const groups = groupBy(recordsOf(session), ({ model, origin }) => JSON.stringify([model, origin]))
-  const models = [...groups.values()].map((own) => ({ name: own[0].model ?? UNKNOWN_MODEL, expense: expenseOf(own) }))
-  return dearestFirst(models).map(({ name, expense }) => [name, ...expenseCells(expense)])
+  return modelsOf(recordsOf(session)).map(({ name, expense }) => [name, ...expenseCells(expense)])
 }
 
 function childRows(session: Session): string[][] {

@@ -1,7 +1,8 @@
 import { useMemo } from 'preact/hooks'
 import { plural } from '../../../basics/numbers.js'
+import { plain } from '../../../basics/text.js'
 import type { FullComparison, Test } from '../../../domain/schema.js'
-import { adviceLines, choiceOf, decidingLines, factorLines } from '../../experiment/advice.js'
+import { adviceOf, choiceOf, decidingLines, factorLines } from '../../experiment/advice.js'
 import { coverageText, figureName, sideTable } from '../../experiment/table.js'
 import { sideNotes, verdictDetails, verdictSummaries } from '../../experiment/verdicts.js'
 import { testLabel } from '../../usage-rows.js'
@@ -45,6 +46,9 @@ export function Experiments({ tests }: { tests: Test[] }) {
   )
 }
 
+/** Only a recommendation is green. A bet has a broken outline, since it is no proof. */
+const TONES = { proved: 'decided', bet: 'bet', none: '' }
+
 function Experiment({ test, comparison }: Props) {
   const { experiment } = test
   const notes = [
@@ -54,7 +58,11 @@ function Experiment({ test, comparison }: Props) {
   ]
   return (
     <>
-      {comparison.ranking.length > 1 && <Advice test={test} comparison={comparison} />}
+      {adviceOf(comparison, experiment).map(({ kind, lead, text, details }) => (
+        <p key={kind} class={`advice ${TONES[kind]}`}>
+          <b>{lead}:</b> {[text, ...details].map(plain).join('\n')}
+        </p>
+      ))}
       <Ranking comparison={comparison} />
       <div class="columns">
         <QualityPlot comparison={comparison} />
@@ -66,27 +74,6 @@ function Experiment({ test, comparison }: Props) {
         </div>
       </div>
       <Cases test={test} comparison={comparison} />
-    </>
-  )
-}
-
-/** Only a recommendation is green. A bet has a broken outline, since it is no proof. */
-function Advice({ test, comparison }: Props) {
-  const paragraphs = adviceLines(comparison, test.experiment)
-    .join('\n')
-    .split(/\n(?! )/)
-  return (
-    <>
-      {paragraphs.map((paragraph) => {
-        const [, lead = '', rest = ''] = /^([^:]*:)(.*)$/s.exec(paragraph) ?? []
-        const kind = lead.startsWith('best bet') ? 'bet' : ''
-        return (
-          <p key={paragraph} class={`advice ${lead.startsWith('recommended') ? 'decided' : kind}`}>
-            <b>{lead}</b>
-            {rest}
-          </p>
-        )
-      })}
     </>
   )
 }

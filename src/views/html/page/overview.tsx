@@ -5,9 +5,8 @@ import { recordsOfRun } from '../../../domain/raw.js'
 import type { FullComparison, Test } from '../../../domain/schema.js'
 import { COUNTERS } from '../../../domain/tokens.js'
 import { type Choice, choiceOf } from '../../experiment/advice.js'
-import { callCount, cost } from '../../figures.js'
+import { callCount, cost, countIn } from '../../figures.js'
 import { outcomeOf, remarks, shortfalls } from '../../headline.js'
-import { rateLimitLines } from '../../rate-limit.js'
 import { costText } from '../../usage-rows.js'
 import { Lines, Link, Paged, TestsLink, useReport } from './parts.js'
 import { type ListedTest, MARKS, markCounts } from './rows.js'
@@ -48,11 +47,11 @@ export function Overview({ rows, experiments }: { rows: ListedTest[]; experiment
             <Counter
               key={counter}
               label={`${counter.replace('_', ' ')} tokens`}
-              value={tokensText(shown.tokens[counter])}
+              value={shown.tokens[counter] === null ? 'not reported' : countIn(shown, shown.tokens[counter])}
             />
           ))}
         </dl>
-        <Lines lines={[...remarks(evidence), ...rateLimitLines(evidence)]} />
+        <Lines lines={remarks(evidence)} />
         <Paged name="warnings" items={evidence.warnings} size={5}>
           {(warnings) =>
             warnings.map(({ message }) => (
@@ -76,8 +75,6 @@ function Card(props: { label: string; answer: string; tone?: string; children?: 
     </section>
   )
 }
-
-const tokensText = (count: number | null): string => (count === null ? 'not reported' : integer(count))
 
 function Counter({ label, value }: { label: string; value: string }) {
   return (

@@ -1,6 +1,7 @@
 import { type ComponentChildren, createContext } from 'preact'
 import { useContext, useLayoutEffect, useRef } from 'preact/hooks'
 import { integer } from '../../../basics/numbers.js'
+import { plain } from '../../../basics/text.js'
 import {
   type AddressSettings,
   addressWith,
@@ -191,7 +192,7 @@ export function Lines({ lines }: { lines: string[] }) {
     <>
       {lines.map((line) => (
         <p key={line} class="muted">
-          {line}
+          {plain(line)}
         </p>
       ))}
     </>

@@ -3,6 +3,7 @@ import { trialsOf } from '../../../domain/pass-rate.js'
 import { recordsOfAll } from '../../../domain/raw.js'
 import type { Evidence, Session, Test } from '../../../domain/schema.js'
 import { UNKNOWN_MODEL } from '../../../pricing/names.js'
+import { isMissing } from '../../../verdicts/trial.js'
 import type { Cause } from '../../findings.js'
 import { testLabel } from '../../usage-rows.js'
 
@@ -12,7 +13,7 @@ export const MARKS = {
   passed: 'passed',
   skipped: 'skipped',
   budget_exhausted: 'exhausted a budget',
-  infra_error: 'had a missing result',
+  missing: 'had a missing result',
   interrupted: 'interrupted',
   retried: 'retried',
 }
@@ -75,11 +76,11 @@ function addChildNames({ children }: Session, names: Set<string>): void {
 
 function marksOf(test: Test): Mark[] {
   const marks = new Set<Mark>([test.outcome])
-  for (const { classification, attempt } of trialsOf(test)) {
+  for (const trial of trialsOf(test)) {
+    const { classification, attempt } = trial
     if (attempt > 1) marks.add('retried')
-    if (classification === 'budget_exhausted' || classification === 'infra_error' || classification === 'interrupted') {
-      marks.add(classification)
-    }
+    if (classification === 'budget_exhausted' || classification === 'interrupted') marks.add(classification)
+    else if (isMissing(trial)) marks.add('missing')
   }
   return [...marks]
 }

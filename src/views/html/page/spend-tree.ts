@@ -21,7 +21,9 @@ interface PlacedRecord {
   path: PathStep[]
 }
 
-export interface SpendNode extends PathStep, Pick<Totals, 'estimated_cost_usd' | 'cost_status' | 'true_cost'> {
+export interface SpendNode
+  extends PathStep,
+    Pick<Totals, 'estimated_cost_usd' | 'cost_status' | 'true_cost' | 'calls_without_usage'> {
   tokens: number
   /** Built when first asked for, since a run can have a million. */
   children(): SpendNode[]
@@ -63,7 +65,7 @@ function nodeOf(own: PathStep, placed: PlacedRecord[], depth: number, prices: Pr
     ...own,
     tokens: tokenSum(totals.tokens),
     children() {
-      children ??= own.level === 'model' ? partNodes(placed, prices) : branches(placed, depth, prices)
+      children ??= own.level === 'model' ? partNodes(placed, totals, prices) : branches(placed, depth, prices)
       return children
     },
   }
@@ -77,11 +79,12 @@ function branches(placed: PlacedRecord[], depth: number, prices: PriceList): Spe
   })
 }
 
-function partNodes(placed: PlacedRecord[], prices: PriceList): SpendNode[] {
+function partNodes(placed: PlacedRecord[], { calls_without_usage }: Totals, prices: PriceList): SpendNode[] {
   const records = placed.map(({ record }) => record)
   return mainParts(costByPart(records, prices)).map((part) => ({
     ...part,
     ...step('part', partLabel(part)),
+    calls_without_usage,
     children: () => [],
   }))
 }

@@ -2,10 +2,10 @@ import { useMemo, useRef } from 'preact/hooks'
 import { savedPrices } from '../../../analysis/cost-by-part.js'
 import { expenseOf, isMostlyUnpriced } from '../../../analysis/expense.js'
 import { tryParse } from '../../../basics/json.js'
-import { integer, percent, plural } from '../../../basics/numbers.js'
+import { integer, percent } from '../../../basics/numbers.js'
 import { recordsOfRun } from '../../../domain/raw.js'
 import type { UsageRecord } from '../../../domain/schema.js'
-import { cost } from '../../figures.js'
+import { cost, countIn } from '../../figures.js'
 import { change, useSetting } from './address.js'
 import { Choice, Paged, share, useReport } from './parts.js'
 import type { ListedTest } from './rows.js'
@@ -38,7 +38,7 @@ const ranked = (node: SpendNode, measure: SpendMeasure): SpendNode[] =>
   node.children().toSorted((a, b) => sizeOf(b, measure) - sizeOf(a, measure) || b.tokens - a.tokens)
 
 function figureOf(node: SpendNode, measure: SpendMeasure): string {
-  const tokens = plural(node.tokens, 'token')
+  const tokens = `${countIn(node, node.tokens)} tokens`
   if (measure === 'tokens') return tokens
   return node.estimated_cost_usd === null ? `no estimate for ${tokens}` : cost(node)
 }

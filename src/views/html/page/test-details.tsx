@@ -40,7 +40,7 @@ function Parts({ row: { sessions, expense } }: { row: ListedTest }) {
   const { evidence } = useReport()
   const rows = useMemo(() => {
     const records = recordsOfAll(sessions).filter(({ origin }) => origin !== 'mock')
-    return partRows(mainParts(costByPart(records, savedPrices(evidence))))
+    return partRows(mainParts(costByPart(records, savedPrices(evidence))), records)
   }, [sessions])
   if (rows.length === 1) return null
   return (

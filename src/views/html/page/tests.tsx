@@ -1,10 +1,11 @@
 import { useMemo } from 'preact/hooks'
 import { costOrder } from '../../../analysis/expense.js'
-import { integer, orUnknown, plural } from '../../../basics/numbers.js'
+import { integer } from '../../../basics/numbers.js'
 import { trialsOf } from '../../../domain/pass-rate.js'
 import type { Test } from '../../../domain/schema.js'
 import { COUNTERS } from '../../../domain/tokens.js'
-import { callCount, callsSeen } from '../../figures.js'
+import { callCount, callsSeen, counterCells } from '../../figures.js'
+import { passedText } from '../../headline.js'
 import { costText } from '../../usage-rows.js'
 import { change, useAddress, useOpen, useSetting } from './address.js'
 import { Choice, Paged, Search, useReport, Within } from './parts.js'
@@ -152,9 +153,8 @@ function Filters({ rows, filter, matching }: { rows: ListedTest[]; filter: Filte
 /** What the outcome alone does not say. */
 function outcomeNotes(test: Test, marks: Mark[]): string[] {
   const trials = trialsOf(test)
-  const passed = trials.filter(({ classification }) => classification === 'passed').length
-  const notes = trials.length > 1 ? [`${integer(passed)} of ${plural(trials.length, 'execution')} passed`] : []
-  if (test.outcome === 'failed' && passed === trials.length) {
+  const notes = trials.length > 1 ? [passedText(trials)] : []
+  if (test.outcome === 'failed' && trials.every(({ classification }) => classification === 'passed')) {
     notes.push(test.sides ? 'a gate or a hook failed' : 'failed outside its body')
   }
   return [...notes, ...marks.filter((mark) => mark !== test.outcome).map((mark) => MARKS[mark])]
@@ -176,10 +176,9 @@ function TestRow({ row, startsOpen }: { row: ListedTest; startsOpen: boolean }) 
           {outcome && <span class={`badge ${outcome}`}>{outcome}</span>}
           {test && outcomeNotes(test, marks).map((note) => <small key={note}>{note}</small>)}
         </td>
-        <td class="wide">{callCount(expense.totals)}</td>
-        {COUNTERS.map((counter) => (
-          <td key={counter} class="wide">
-            {orUnknown(expense.totals.tokens[counter])}
+        {[callCount(expense.totals), ...counterCells(expense.totals)].map((cell, at) => (
+          <td key={at} class="wide">
+            {cell}
           </td>
         ))}
         <td class="cost">{costText(expense)}</td>

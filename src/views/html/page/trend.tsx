@@ -1,5 +1,5 @@
 import { dollars, integer, plural } from '../../../basics/numbers.js'
-import { callCount, cost, tokenCount } from '../../figures.js'
+import { expenseCells } from '../../usage-rows.js'
 import { runTimes } from '../run-times.js'
 import type { TrendMeasure, TrendSeries } from '../trend.js'
 import { Disclosure, Table, useReport } from './parts.js'
@@ -12,14 +12,12 @@ export function Trend() {
   if (runs.length < 2) return <p class="muted">The trend appears once this project has an earlier run.</p>
   const { points } = hasLine(series.cost) ? series.cost : series.tokens
   const times = runTimes(runs)
-  const rows = runs.map(({ totals, gaps }, at) => {
+  const rows = runs.map(({ expense }, at) => {
     const point = points[at]
     return [
       `${at + 1}. ${times[at]}`,
       point && 'reasons' in point ? point.reasons.join(', ') : 'on the line',
-      callCount(totals),
-      tokenCount(totals),
-      gaps.includes('replayed') && totals.estimated_cost_usd !== null ? `would cost ${cost(totals)}` : cost(totals),
+      ...expenseCells(expense),
     ]
   })
   const header = ['run (UTC)', 'standing', 'calls', 'tokens', 'cost']
