@@ -70,11 +70,12 @@ class BookEntry extends Booking<Session> implements Entry {
   protected count(sign: 1 | -1): void {
     const { session, records, notes } = this
     const { execution } = session
-    const { books, budget } = execution
+    const { books, budget, plan } = execution
     session.count(records, sign)
     if (sign > 0 && records.length > 0) execution.noteUsage(this)
-    if (sign > 0 && (budget || books.cap)) this.charge = chargeOf(records, notes, books.prices)
+    if (sign > 0 && (budget || books.cap || plan.sharedLimit)) this.charge = chargeOf(records, notes, books.prices)
     if (!session.isJudging && !notes.uncertain) budget?.count(this.charge, sign)
+    plan.sharedLimit?.count(this.charge, sign)
   }
 
   private chargeToCap(): Charge {

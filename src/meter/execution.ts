@@ -22,6 +22,7 @@ import type {
 import type { Booking } from '../journal/fold.js'
 import type { Books } from './books.js'
 import { Budget } from './budget.js'
+import type { Charge } from './charge.js'
 import type { Deadline } from './deadline.js'
 import { type ClockOwner, ExecutionClock, type Times } from './execution-clock.js'
 import { Faults, type SentRequest } from './faults.js'
@@ -46,6 +47,14 @@ export interface TestHandle {
   announce(): Key
 }
 
+/** A limit that several executions share. */
+export interface SharedLimit {
+  /** Counts a call's charge, however late it comes or, with a sign of -1, takes it back. */
+  count(charge: Charge, sign: 1 | -1): void
+  /** Why no further call may be made. */
+  reached(): StopCause | undefined
+}
+
 export interface ExecutionPlan {
   position: Position
   budgets: Budgets
@@ -59,8 +68,7 @@ export interface ExecutionPlan {
   timeoutMs?: number
   /** What the gates of an `ab` say about its scores: whether lower is better. */
   directions?: ReadonlyMap<string, boolean>
-  /** Why it may make no further call, under a limit that it shares with other executions. */
-  sharedLimit?: () => StopCause | undefined
+  sharedLimit?: SharedLimit
   /** Gives a client's retry after a 429 its place among those of other executions, as the milliseconds to wait. */
   queueRetry?: () => number
   /** Given by whoever has been timing it since before it was opened. */
@@ -337,7 +345,7 @@ export class Execution implements ClockOwner {
   checkBudgets(): void {
     // Another process cannot ask the shared limit before a call, so it is stopped as soon as that is reached.
     const cause =
-      this.budget?.exceeded() ?? (this.isShared && !this.knownOutcome ? this.plan.sharedLimit?.() : undefined)
+      this.budget?.exceeded() ?? (this.isShared && !this.knownOutcome ? this.plan.sharedLimit?.reached() : undefined)
     if (cause) this.halt(cause)
   }
 

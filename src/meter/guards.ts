@@ -35,7 +35,7 @@ function ownCause({ session, rivals }: Attribution, { hasTurn }: Intent): StopCa
   // Calls that hold the last turns may go, although a later one was refused.
   if (stop && !(hasTurn && stop.budget === 'max_turns')) return stop
   if (plan.misconfigured) return { classification: 'failed', message: plan.misconfigured }
-  const shared = plan.sharedLimit?.()
+  const shared = plan.sharedLimit?.reached()
   if (shared) return shared
   if (!budget || session.isJudging) return undefined
   if (plan.budgets.max_usd !== undefined && Object.keys(books.settings.rates ?? {}).length === 0) {

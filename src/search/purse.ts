@@ -52,6 +52,10 @@ export class Purse {
     return this.spent + usual + outlier <= this.most
   }
 
+  empty(): void {
+    this.spent = Number.POSITIVE_INFINITY
+  }
+
   open(side: number): void {
     const account = this.accounts[side] as Account
     account.running++

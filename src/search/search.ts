@@ -85,6 +85,11 @@ export class Search {
     this.scoreboard.add(entry.side, { ...result, ...slot })
   }
 
+  /** `max_usd` is spent, in part on calls that no result shows. Nothing further starts. */
+  noteMoneyGone(): void {
+    this.purse.empty()
+  }
+
   standing(): Standing {
     return this.scoreboard.standing()
   }

@@ -63,6 +63,13 @@ describe('max_usd', () => {
     expect(classes(succeeded(await app.run([], REPLAY)).evidence.tests[0])).toEqual(classes(evidence.tests[0]))
   })
 
+  test.for(['goes on after its timeout', 'does not await its calls'])('holds for an agent that %s', async (AGENT) => {
+    const { evidence } = await runSuite('search/late-spend.js', { script, env: { AGENT } })
+    expect(evidence.tests[0].experiment.ended).toBe('max_usd')
+    // Every execution together would cost $0.27.
+    expect(evidence.totals.estimated_cost_usd).toBeLessThan(0.07)
+  })
+
   test('fails the test at once if a model has no price', async () => {
     const { code, output, server } = await runSuite('search/runaway.js', { env: { MODEL: 'unlisted' } })
     expect([code, server.bill.length]).toEqual([1, 1])

@@ -24,7 +24,7 @@ export class AbSearch {
   private readonly search: Search
   private readonly maxUsd: number | undefined
   private readonly cutShort: Set<string>
-  /** Of the executions that have ended. */
+  /** Under `max_usd`, of every call so far. An agent can go on spending after its execution has ended. */
   private nanoUsd = 0
   private isProgressDue = false
 
@@ -46,6 +46,7 @@ export class AbSearch {
   }
 
   next(): Slot | 'wait' | 'done' {
+    if (this.isSpent) this.search.noteMoneyGone()
     return this.search.next()
   }
 
@@ -54,7 +55,6 @@ export class AbSearch {
     if (metered.stop?.classification === 'skipped') this.cutShort.add(keyOf(slot))
     const own = costOf(metered, false)
     const judges = costOf(metered, true)
-    this.nanoUsd += own.nanoUsd + judges.nanoUsd
     this.search.report(slot, {
       ...trial,
       replayed: trial.replayed === true,
@@ -63,7 +63,7 @@ export class AbSearch {
     })
     this.showProgressSoon()
     const doubt = own.doubt ?? judges.doubt
-    return this.maxUsd === undefined || !doubt || this.test.meter.settings.mode === 'replay'
+    return this.maxUsd === undefined || !doubt || this.isReplay
       ? undefined
       : `stopEarly's max_usd cannot be kept: ${doubt}`
   }
@@ -73,11 +73,15 @@ export class AbSearch {
     const { maxUsd } = this
     if (maxUsd === undefined) return undefined
     const message = `the experiment has spent its max_usd of ${dollars(maxUsd)}`
-    const isSpent = () =>
-      this.test.meter.settings.mode === 'replay'
-        ? this.cutShort.has(keyOf(slot))
-        : this.nanoUsdSoFar() >= toNano(maxUsd)
-    return () => (isSpent() ? { classification: 'skipped', message } : undefined)
+    return {
+      count: ({ nanoUsd, estimatedNanoUsd }, sign) => {
+        this.nanoUsd += sign * (nanoUsd + estimatedNanoUsd)
+      },
+      reached: () => {
+        const isReached = this.isReplay ? this.cutShort.has(keyOf(slot)) : this.isSpent
+        return isReached ? { classification: 'skipped', message } : undefined
+      },
+    }
   }
 
   /** Keeps the search's choices with the test's recordings, so that it replays at other rates too. */
@@ -112,10 +116,13 @@ export class AbSearch {
     return settings.sides || settings.cases ? undefined : { ...file, test: this.test.identity() }
   }
 
-  private nanoUsdSoFar(): number {
-    let { nanoUsd } = this
-    for (const { metered } of this.open) nanoUsd += costOf(metered, false).nanoUsd + costOf(metered, true).nanoUsd
-    return nanoUsd
+  private get isReplay(): boolean {
+    return this.test.meter.settings.mode === 'replay'
+  }
+
+  /** A replay ends where its recording did, whatever the rates are now. */
+  private get isSpent(): boolean {
+    return this.maxUsd !== undefined && !this.isReplay && this.nanoUsd >= toNano(this.maxUsd)
   }
 }
 
