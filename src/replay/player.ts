@@ -7,7 +7,7 @@ import type { LocalAnswer, ModelRequest } from '../wire/request.js'
 import { AnswerOrder, startOf } from './answer-order.js'
 import { isSameJson } from './blocks.js'
 import { isDistinctive } from './client-ids.js'
-import { type ExecutionMemory, parsedBody } from './conversation.js'
+import { type ExecutionMemory, parsedBody } from './execution-memory.js'
 import { explainMiss } from './explain-miss.js'
 import { spellingsOf } from './folders.js'
 import { Matcher, type Renaming, type Sought } from './matcher.js'
@@ -60,18 +60,19 @@ export class Player {
 
   constructor(
     readonly recorded: RecordedExecution | undefined,
-    private readonly conversation: ExecutionMemory,
+    private readonly memory: ExecutionMemory,
     private readonly auto = false,
   ) {
     this.exchanges = recorded?.exchanges ?? []
     this.playable = this.exchanges.filter((exchange) => isWorthPlaying(exchange, recorded)).length
     this.order = new AnswerOrder(this.exchanges)
-    this.matcher = new Matcher(this.exchanges, conversation.context)
+    this.matcher = new Matcher(this.exchanges, memory.context)
     this.restoresSecrets = this.exchanges.some(({ response }) => response && holdsNumberedMark(response))
   }
 
   play(request: ModelRequest, checks: Checks): Played | undefined {
-    const { context, played } = this.conversation
+    const { context } = this.memory
+    const { played } = this.memory.learnt
     if (this.exchanges.length === 0) return undefined
     const body = parsedBody(request)
     const sought = this.sought(request, body)
@@ -94,7 +95,7 @@ export class Player {
       this.learnNames(renamings)
       // Learns this request's secrets. A later live call, such as a judge's, may quote one without its name.
       if (this.auto && !isLiteral && !this.restoresSecrets)
-        this.conversation.withoutSecrets(body, sought.body, sought.redactor)
+        this.memory.withoutSecrets(body, sought.body, sought.redactor)
       return { index, answer: { ...this.answer(exchange, sought), ...this.timing(exchange, index) } }
     }
     return undefined
@@ -102,14 +103,14 @@ export class Player {
 
   explainMiss(request: ModelRequest): string {
     const sought = this.sought(request, parsedBody(request))
-    const shown = new RequestReader(this.conversation.context).readRecorded(sought.blanked(), sought.body.folders)
-    return explainMiss(sought, shown, this.exchanges, this.matcher, this.conversation.context)
+    const shown = new RequestReader(this.memory.context).readRecorded(sought.blanked(), sought.body.folders)
+    return explainMiss(sought, shown, this.exchanges, this.matcher, this.memory.context)
   }
 
   /** Reading a body, and above all searching it for secrets, waits until it is needed. */
   private sought(request: ModelRequest, parsed: unknown): Required<Sought> {
-    const { context, reader, seen } = this.conversation
-    const redactor = new Redactor(context.redact, request, seen)
+    const { context, reader, learnt } = this.memory
+    const redactor = new Redactor(context.redact, request, learnt.seen)
     const route = routeOf(request)
     let body: ComparableBody | undefined
     let blanked: unknown

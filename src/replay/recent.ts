@@ -1,24 +1,15 @@
 /** Keeps only the values that were used last. */
-export class Recent<Value> {
-  private readonly values = new Map<string, Value>()
-
-  constructor(
-    private readonly most: number,
-    private readonly onForget?: (value: Value) => void,
-  ) {}
-
-  get(key: string, create: () => Value): Value {
-    const value = this.values.get(key) ?? create()
-    this.values.delete(key)
-    this.values.set(key, value)
-    const [oldest = key] = this.values.keys()
-    if (this.values.size > this.most) this.delete(oldest)
-    return value
+export class Recent<Value> extends Map<string, Value> {
+  constructor(private readonly most: number) {
+    super()
   }
 
-  delete(key: string): void {
-    const value = this.values.get(key)
-    this.values.delete(key)
-    if (value !== undefined) this.onForget?.(value)
+  use(key: string, create: () => Value): Value {
+    const value = this.get(key) ?? create()
+    this.delete(key)
+    this.set(key, value)
+    const [oldest = key] = this.keys()
+    if (this.size > this.most) this.delete(oldest)
+    return value
   }
 }

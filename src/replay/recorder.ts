@@ -1,4 +1,4 @@
-import { after } from '../basics/clock.js'
+import { after, wallTime } from '../basics/clock.js'
 import { LIMITS } from '../basics/limits.js'
 import { mapLeaves } from '../secrets/places.js'
 import { REDACTED, Redactor } from '../secrets/redaction.js'
@@ -9,12 +9,13 @@ import { COST_HEADER } from '../wire/reported-cost.js'
 import type { ModelRequest } from '../wire/request.js'
 import { shapeOf } from '../wire/request-shape.js'
 import type { Editor } from './answer-text.js'
-import { type ExecutionMemory, parsedBody } from './conversation.js'
+import { type ExecutionMemory, parsedBody } from './execution-memory.js'
 import { portablePath } from './portable-path.js'
 import { editBody, encodeBody } from './recorded-answer.js'
 import { comparedHeaders, serverOf } from './recorded-request.js'
 import { checkSize } from './recording-file.js'
 import type { Exchange, RecordedResponse } from './recording-schema.js'
+import type { Spooled } from './spool.js'
 
 /** The only response headers that are kept: those that SDKs act on, and those that give a call's counts or set its price. */
 const KEPT_HEADERS = [
@@ -36,14 +37,8 @@ const SHORTEST_LOST = 8
 
 type ExchangeTimes = Pick<Exchange, 'first_byte_ms' | 'first_token_ms' | 'duration_ms'>
 
-/** Where a recorder reports. It is given functions, so that it can deal with what they throw. */
-export interface RecorderListener {
-  asked(exchange: () => Exchange): void
-  /** Without a response the call broke, and the SDK's retry of it is the one to replay. */
-  ended(exchange: () => Exchange): void
-  /** The request was no model call. `passedOn` if the suite's own server made calls for it. */
-  dismissed(passedOn: boolean): void
-}
+/** Adds to what is known of the call. It is given a function, so that it can deal with what that throws. */
+type Note = (facts: () => Pick<Spooled, 'exchange' | 'endedAt' | 'passedOn'>) => void
 
 /** One exchange while it is being recorded. */
 export class Recorder {
@@ -54,14 +49,12 @@ export class Recorder {
   private asked: { exchange: Exchange; redactor: Redactor } | undefined
   private readonly stopWaiting: () => void
 
-  constructor(
-    private open: { request: ModelRequest; conversation: ExecutionMemory; notes: RecorderListener } | undefined,
-  ) {
+  constructor(private open: { request: ModelRequest; memory: ExecutionMemory; note: Note } | undefined) {
     this.stopWaiting = after(PATIENCE_MS, () => {
       const { open } = this
       // What may be a request to the user's own app is not worth reading before its answer shows what it is.
       if (!open || shapeOf(open.request).likelihood !== 'certain') return
-      open.notes.asked(() => this.describe(open.request, open.conversation).exchange)
+      open.note(() => ({ exchange: this.describe(open.request, open.memory).exchange }))
     })
   }
 
@@ -82,28 +75,30 @@ export class Recorder {
   end(ending: CallEnding, times: ExchangeTimes = {}): void {
     const { open, status } = this
     this.stopWaiting()
-    open?.notes.ended(() => {
-      const { request, conversation } = open
+    open?.note(() => {
+      const endedAt = wallTime()
+      const { request, memory } = open
       checkSize(this.size + (request.body?.length ?? 0))
-      const { exchange, redactor } = this.describe(request, conversation)
+      const { exchange, redactor } = this.describe(request, memory)
       const { first_byte_ms, first_token_ms, duration_ms } = times
       const isAnswered = status !== 0 && (ending === 'complete' || ending === 'abandoned')
-      const response = isAnswered ? this.responseTo(request, ending, redactor, conversation) : undefined
+      const response = isAnswered ? this.responseTo(request, ending, redactor, memory) : undefined
+      // Without a response the call broke, and the SDK's retry of it is the one to replay.
       const broke = !response && (ending === 'abandoned' || ending === 'network_error') ? ending : undefined
-      return { first_byte_ms, first_token_ms, duration_ms, broke, ...exchange, response }
+      return { endedAt, exchange: { first_byte_ms, first_token_ms, duration_ms, broke, ...exchange, response } }
     })
     this.close()
   }
 
   /** A server of the suite's own took the request and made calls for it. Those are recorded, and its answer is not. */
   passedOn(): void {
-    this.open?.notes.dismissed(true)
+    this.open?.note(() => ({ endedAt: wallTime(), passedOn: true }))
     this.close()
   }
 
   /** Its answer showed that it was no model call. */
   dismiss(): void {
-    this.open?.notes.dismissed(false)
+    this.open?.note(() => ({ endedAt: wallTime(), passedOn: false }))
     this.close()
   }
 
@@ -115,13 +110,13 @@ export class Recorder {
     this.chunks.length = 0
   }
 
-  private describe(sent: ModelRequest, conversation: ExecutionMemory) {
+  private describe(sent: ModelRequest, memory: ExecutionMemory) {
     if (this.asked) return this.asked
-    const { context, reader, storer, seen, lost } = conversation
-    const redactor = new Redactor(context.redact, sent, seen)
-    const body = without(lost, parsedBody(sent))
+    const { context, reader, storer, learnt } = memory
+    const redactor = new Redactor(context.redact, sent, learnt.seen)
+    const body = without(learnt.lost, parsedBody(sent))
     const read = reader.readSent(body, redactor)
-    const blanked = conversation.withoutSecrets(body, read, redactor)
+    const blanked = memory.withoutSecrets(body, read, redactor)
     const stored = storer.store(read, blanked, redactor, sent.body?.includes(REDACTED))
     const path = redactor.name(portablePath(sent.path))
     const request = { method: sent.method, path, headers: comparedHeaders(sent, redactor), body: stored }
@@ -134,19 +129,19 @@ export class Recorder {
     sent: ModelRequest,
     ending: CallEnding,
     redactor: Redactor,
-    conversation: ExecutionMemory,
+    memory: ExecutionMemory,
   ): RecordedResponse {
     const { status, headers } = this
     const bytes = Buffer.concat(this.chunks)
     const reader = new AnswerReader(sent.route.format, (name) => headers[name])
     if (status < 400) reader.write(bytes)
     reader.end()
-    for (const [id, name] of reader.answer.toolNamesById ?? []) conversation.storer.tools.add(id, name)
+    for (const [id, name] of reader.answer.toolNamesById ?? []) memory.storer.tools.add(id, name)
     const failed = (status < 400 && reader.fault !== undefined) || undefined
     if (status >= 400 || failed) redactor.expectError()
 
     const type = headers['content-type'] ?? ''
-    const body = editBody(encodeBody(bytes, type), type, blanking(redactor, conversation.lost))
+    const body = editBody(encodeBody(bytes, type), type, blanking(redactor, memory.learnt.lost))
     const chunks = body.text && this.chunks.length > 0 ? this.chunks.length : undefined
     return { status, headers, abandoned: ending === 'abandoned' || undefined, failed, chunks, ...body }
   }

@@ -3,6 +3,7 @@ import { basename, dirname, join } from 'node:path'
 import { object, text, tryParse } from '../basics/json.js'
 import type { ExecutionIdentity, FileIdentity, TestIdentity } from '../domain/identity.js'
 import { testId } from '../domain/raw.js'
+import { remembered } from '../secrets/remembered.js'
 import { sha256 } from './digest.js'
 import type { Heading } from './recording-schema.js'
 
@@ -43,9 +44,8 @@ export function fileName(name: string, identity = name): string {
  */
 export function pathsOf(identity: RecordingOwner): [path: string, ...earlier: string[]] {
   const { project, projectRoot } = identity
-  const implied = impliedNames(projectRoot)
-  if (project !== '' && !implied.includes(project)) return [pathIn(project, identity)]
-  return [pathIn('', identity), ...implied.map((name) => pathIn(name, identity))]
+  if (project !== '' && project !== impliedName(projectRoot)) return [pathIn(project, identity)]
+  return [pathIn('', identity), pathIn(impliedName(projectRoot), identity)]
 }
 
 function pathIn(project: string, identity: RecordingOwner): string {
@@ -57,15 +57,9 @@ function pathIn(project: string, identity: RecordingOwner): string {
   return `${join(dirname(owner), RECORDINGS_FOLDER, basename(owner), ...parts)}.json`
 }
 
-const namesByRoot = new Map<string, string[]>()
-
-function impliedNames(root: string): string[] {
-  let names = namesByRoot.get(root)
-  if (!names) {
-    const manifest = join(root, 'package.json')
-    const declared = existsSync(manifest) ? text(object(tryParse(readFileSync(manifest, 'utf8'))).name) : undefined
-    names = [declared ?? basename(root)]
-    namesByRoot.set(root, names)
-  }
-  return names
-}
+const impliedName = remembered((root) => {
+  const manifest = join(root, 'package.json')
+  const declared = existsSync(manifest) ? text(object(tryParse(readFileSync(manifest, 'utf8'))).name) : undefined
+  // It must not be empty, as in a container's `/`, or the earlier path would be the current one, and be deleted.
+  return declared ?? (basename(root) || root)
+})

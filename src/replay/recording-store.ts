@@ -26,19 +26,19 @@ interface StoredExecutions {
 export class RecordingStore {
   readonly path: string
   private readonly parts: string
+  private readonly earlierPaths: string[]
+  private readonly heading: Heading
   private cached: (StoredExecutions & { version: string }) | undefined
 
   constructor(
-    private readonly paths: [path: string, ...earlier: string[]],
-    private readonly heading: Heading,
+    owner: RecordingOwner,
     private readonly context: ReplayContext,
   ) {
-    this.path = paths[0]
-    this.parts = this.path + PARTS
-  }
-
-  static of(owner: RecordingOwner, context: ReplayContext): RecordingStore {
-    return new RecordingStore(pathsOf(owner), headingOf(owner), context)
+    const [path, ...earlierPaths] = pathsOf(owner)
+    this.path = path
+    this.earlierPaths = earlierPaths
+    this.parts = path + PARTS
+    this.heading = headingOf(owner)
   }
 
   /** It throws if the recording is damaged. */
@@ -62,6 +62,7 @@ export class RecordingStore {
     return unlessDamaged(() => this.read(slots))
   }
 
+  /** A search chooses by cost, so at other rates it would choose other executions. Its trail keeps its choices. */
   readTrail(): unknown {
     return unlessDamaged(() => this.content().trail)
   }
@@ -75,6 +76,7 @@ export class RecordingStore {
   }
 
   writeTrail(trail: unknown): void {
+    if (JSON.stringify(this.readTrail()) === JSON.stringify(trail)) return
     withLock(this.path, () => this.rewrite({ executions: [], trail }))
   }
 
@@ -98,11 +100,11 @@ export class RecordingStore {
     writeRecording(this.path, { ...this.heading, trail, executions: [...slots.values()].sort(inOrder) })
     this.cached = { version: versionOf(this.path), slots, trail }
     if (hasParts) rmSync(this.parts, { recursive: true, force: true })
-    for (const path of this.paths.slice(1)) if (existsSync(path)) rmSync(path)
+    for (const path of this.earlierPaths) rmSync(path, { force: true })
   }
 
   private content(): StoredExecutions {
-    const path = this.paths.find((each) => existsSync(each))
+    const path = [this.path, ...this.earlierPaths].find((each) => existsSync(each))
     if (!path) return { slots: new Map() }
     // Another process may have written it since.
     const version = versionOf(path)

@@ -12,19 +12,17 @@ import type { Outcome } from '../journal/facts.js'
 import { Redactor } from '../secrets/redaction.js'
 import type { ModelRequest } from '../wire/request.js'
 import { contextOf, type ReplayContext } from './context.js'
-import { ExecutionMemory } from './conversation.js'
 import { EndedExecution, type FileEnding, liveMark } from './ended-execution.js'
+import { ExecutionMemory, Learnt } from './execution-memory.js'
 import { fillsBlanks } from './matcher.js'
 import { type Checks, Player, type RecordedAnswer } from './player.js'
 import { Recent } from './recent.js'
 import { routeOf } from './recorded-request.js'
-import { Recorder, type RecorderListener } from './recorder.js'
+import { Recorder } from './recorder.js'
 import { pathsOf, type RecordingOwner } from './recording-path.js'
-import type { Exchange } from './recording-schema.js'
 import { RecordingStore } from './recording-store.js'
 import { type RecordingSlots, slotsOf } from './slot.js'
 import { Spool, type Spooled } from './spool.js'
-import { loadTrail, saveTrail } from './trail.js'
 
 const UNREAD = 'its body could not be read, since it is too large or in an unknown encoding'
 const AGAIN = 'Put that right, and run again in the mode auto.'
@@ -35,7 +33,7 @@ const MOST_STORES = 4
 
 /** An execution that is making calls. */
 interface Active {
-  conversation: ExecutionMemory
+  memory: ExecutionMemory
   player?: Player
 }
 
@@ -44,9 +42,10 @@ interface Active {
  * Any process of the run finds and records exchanges, and only the one that runs the tests saves them.
  */
 export class Recordings {
+  private readonly auto: boolean
   private readonly spool: Spool
-  private readonly conversations = new Map<string, ExecutionMemory>()
-  private readonly active = new Recent<Active>(MOST_ACTIVE, ({ conversation }) => conversation.shrink())
+  private readonly learnt = new Map<string, Learnt>()
+  private readonly active = new Recent<Active>(MOST_ACTIVE)
   private readonly stores = new Recent<RecordingStore>(MOST_STORES)
   private ended: EndedExecution[] = []
   /** One saved execution for each recording that may have parts waiting. */
@@ -58,6 +57,7 @@ export class Recordings {
     private readonly settings: Settings,
     private readonly warn: (code: string, message: string) => void,
   ) {
+    this.auto = settings.mode === 'auto'
     this.spool = new Spool(join(settings.runFolder ?? '', 'exchanges'))
   }
 
@@ -68,15 +68,13 @@ export class Recordings {
       return undefined
     }
     const call = { ...newCall(), route: this.blankedRoute(request) }
-    const note = (more: () => Partial<Spooled>) => this.note(identity, () => ({ ...call, ...more() }))
-    const dated = (exchange: Exchange): Exchange => ({ recorded_at: isoTime(call.startedAt), ...exchange })
-    note(() => ({}))
-    const notes: RecorderListener = {
-      asked: (exchange) => note(() => ({ exchange: dated(exchange()) })),
-      ended: (exchange) => note(() => ({ endedAt: wallTime(), exchange: dated(exchange()) })),
-      dismissed: (passedOn) => note(() => ({ endedAt: wallTime(), passedOn })),
-    }
-    return new Recorder({ request, conversation: this.activeFor(identity).conversation, notes })
+    const note = (facts: () => Partial<Spooled>) =>
+      this.note(identity, () => {
+        const { exchange, ...rest } = facts()
+        return { ...call, ...rest, exchange: exchange && { recorded_at: isoTime(call.startedAt), ...exchange } }
+      })
+    this.note(identity, () => call)
+    return new Recorder({ request, memory: this.activeFor(identity).memory, note })
   }
 
   /** The next recorded answer to this request. It throws if the recording cannot be read. */
@@ -87,24 +85,24 @@ export class Recordings {
   ): RecordedAnswer | undefined {
     if (isUnread(request)) return undefined
     return onRealDisk(() => {
-      const auto = this.settings.mode === 'auto'
       // A retry must get a new answer, and not the one that its failed attempt has just recorded.
-      if (auto && identity.attempt > 1 && this.spool.isClaimed(liveMark(identity, this.slotsOf(identity)[0])))
+      if (this.auto && identity.attempt > 1 && this.spool.isClaimed(liveMark(identity, this.slotsOf(identity)[0])))
         return undefined
       const player = this.playerFor(identity)
       const claim = (index: number) => this.spool.claim(`${identity.id}.${index}`)
       const played = player.play(request, { stillApplies, claim })
-      if (played && auto) this.note(identity, () => ({ ...newCall(), played: played.index, playable: player.playable }))
+      if (played && this.auto)
+        this.note(identity, () => ({ ...newCall(), played: played.index, playable: player.playable }))
       return played?.answer
     })
   }
 
   loadTrail(test: RecordingOwner): unknown {
-    return onRealDisk(() => loadTrail(test, this.settings))
+    return onRealDisk(() => this.storeFor(test).readTrail())
   }
 
   saveTrail(test: RecordingOwner, trail: unknown): void {
-    this.trySaving(test, () => saveTrail(test, this.settings, trail))
+    this.trySaving(test, (store) => store.writeTrail(trail))
   }
 
   /** Whether the suite's own server handled such a request when this was recorded, by making calls. */
@@ -133,13 +131,7 @@ export class Recordings {
   executionEnded(identity: ExecutionIdentity, outcome: Outcome | undefined): void {
     this.active.delete(identity.id)
     if (this.settings.mode === 'replay') return
-    const ended = new EndedExecution(
-      identity,
-      this.slotsOf(identity),
-      outcome,
-      this.settings.mode === 'auto',
-      this.spool,
-    )
+    const ended = new EndedExecution(identity, this.slotsOf(identity), outcome, this.auto, this.spool)
     this.ended.push(ended)
     // Only the file's end tells how its hooks went.
     if (outcome) this.save(ended)
@@ -195,25 +187,24 @@ export class Recordings {
 
   private note(identity: ExecutionIdentity, line: () => Spooled): void {
     try {
-      onRealDisk(() => this.spool.add(identity.id, line(), this.activeFor(identity).conversation.spooled))
+      onRealDisk(() => this.spool.add(identity.id, line(), this.activeFor(identity).memory.spooled))
     } catch (error) {
       this.warn('recording_failed', `An exchange could not be recorded: ${messageOf(error)}. ${AGAIN}`)
     }
   }
 
   private activeFor(identity: ExecutionIdentity): Active {
-    return this.active.get(identity.id, () => {
-      const conversation = this.conversations.get(identity.id) ?? new ExecutionMemory(this.contextFor(identity))
-      this.conversations.set(identity.id, conversation)
-      return { conversation }
+    return this.active.use(identity.id, () => {
+      const learnt = this.learnt.get(identity.id) ?? new Learnt()
+      this.learnt.set(identity.id, learnt)
+      return { memory: new ExecutionMemory(this.contextFor(identity), learnt) }
     })
   }
 
   private playerFor(identity: ExecutionIdentity): Player {
     const active = this.activeFor(identity)
     try {
-      const auto = this.settings.mode === 'auto'
-      active.player ??= new Player(this.storeFor(identity).read(this.slotsOf(identity)), active.conversation, auto)
+      active.player ??= new Player(this.storeFor(identity).read(this.slotsOf(identity)), active.memory, this.auto)
       return active.player
     } catch (error) {
       throw new Error(`${messageOf(error)}. Restore the file, or record its test again in the mode record`)
@@ -229,7 +220,7 @@ export class Recordings {
   }
 
   private storeFor(owner: RecordingOwner): RecordingStore {
-    return this.stores.get(pathsOf(owner)[0], () => RecordingStore.of(owner, this.contextFor(owner)))
+    return this.stores.use(pathsOf(owner)[0], () => new RecordingStore(owner, this.contextFor(owner)))
   }
 
   private contextFor({ projectRoot }: RecordingOwner): ReplayContext {

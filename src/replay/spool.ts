@@ -1,4 +1,4 @@
-import { appendFileSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs'
+import { appendFileSync, existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { codeOf } from '../basics/error.js'
 import { packExchanges, Unpacker } from './block-table.js'
@@ -75,7 +75,7 @@ export class Spool {
   }
 
   isClaimed(name: string): boolean {
-    return statSync(join(this.folder, name), { throwIfNoEntry: false }) !== undefined
+    return existsSync(join(this.folder, name))
   }
 
   private pathOf(name: string): string {

@@ -6,11 +6,10 @@ import { RecordingStore } from './recording-store.js'
 // A search chooses by cost, so at other rates it would choose other executions. Its choices are kept with its test.
 
 const storeOf = (test: RecordingOwner, settings: Settings): RecordingStore =>
-  RecordingStore.of({ ...test, case: undefined }, contextOf(settings, test.projectRoot))
+  new RecordingStore(test, contextOf(settings, test.projectRoot))
 
 export const loadTrail = (test: RecordingOwner, settings: Settings): unknown => storeOf(test, settings).readTrail()
 
 export function saveTrail(test: RecordingOwner, settings: Settings, trail: unknown): void {
-  const store = storeOf(test, settings)
-  if (JSON.stringify(store.readTrail()) !== JSON.stringify(trail)) store.writeTrail(trail)
+  storeOf(test, settings).writeTrail(trail)
 }

@@ -1,4 +1,4 @@
-import { ExecutionMemory } from '../../src/replay/conversation.js'
+import { ExecutionMemory } from '../../src/replay/execution-memory.js'
 import { FolderFinder } from '../../src/replay/folders.js'
 import { Player } from '../../src/replay/player.js'
 import { Recorder } from '../../src/replay/recorder.js'
@@ -26,18 +26,12 @@ const requestOf = ({ path = CHAT, sentWith = {}, ...body }) => ({
   headerNames: () => Object.keys(sentWith),
 })
 
-export function record(
-  request,
-  answer,
-  type = 'application/json',
-  on = laptop(),
-  conversation = new ExecutionMemory(on),
-) {
+export function record(request, answer, type = 'application/json', on = laptop(), memory = new ExecutionMemory(on)) {
   let exchange = {}
-  const ended = (result) => {
-    exchange = result()
+  const note = (facts) => {
+    exchange = facts().exchange
   }
-  const recorder = new Recorder({ request: requestOf(request), conversation, notes: { ended } })
+  const recorder = new Recorder({ request: requestOf(request), memory, note })
   recorder.respond(200, (name) => (name === 'content-type' ? type : undefined))
   recorder.write(Buffer.from(answer))
   recorder.end('complete')

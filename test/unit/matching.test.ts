@@ -1,7 +1,7 @@
 import { win32 } from 'node:path'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { ExecutionMemory } from '../../src/replay/conversation.js'
+import { ExecutionMemory } from '../../src/replay/execution-memory.js'
 import { FolderFinder } from '../../src/replay/folders.js'
 import { Selection } from '../../src/secrets/places.js'
 import { amazonFrame } from '../support/answers.js'
@@ -254,9 +254,9 @@ test.for([
 
 test('a key that only an answer held is not needed to match the turn that repeats it', () => {
   const key = `ghp_${'a1B2'.repeat(9)}`
-  const conversation = new ExecutionMemory(laptop())
-  record(says('Make a key'), JSON.stringify({ text: key }), undefined, laptop(), conversation)
-  const exchange = record(RESULTS.chat(`stored ${key}`), '{}', undefined, laptop(), conversation)
+  const memory = new ExecutionMemory(laptop())
+  record(says('Make a key'), JSON.stringify({ text: key }), undefined, laptop(), memory)
+  const exchange = record(RESULTS.chat(`stored ${key}`), '{}', undefined, laptop(), memory)
   expect(String(replay(exchange, RESULTS.chat('stored [redacted]')))).toBe('{}')
 })
 

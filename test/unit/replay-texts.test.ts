@@ -39,7 +39,7 @@ test('a text is searched once, until others have pushed it out', () => {
 })
 
 test('an answer past the limit of a recording is refused before it is read', () => {
-  const recorder = new Recorder({ request: { body: '{}' }, notes: { ended: (result) => result() } })
+  const recorder = new Recorder({ request: { body: '{}' }, note: (facts) => facts() })
   const chunk = Buffer.alloc(LIMITS.recordingBytes / 256)
   for (let written = 0; written <= 256; written++) recorder.write(chunk)
   expect(() => recorder.end('complete')).toThrow('larger than the limit of 256 MiB')

@@ -9,55 +9,46 @@ import { BodyStorer } from './stored-body.js'
 
 export const parsedBody = ({ body }: ModelRequest): unknown => (body ? (tryParse(body) ?? body) : undefined)
 
-/** What one process has learnt from the calls of one execution. */
-export class ExecutionMemory {
+/** What one process has learnt from the calls of one execution. It is small, and is kept until the file ends. */
+export class Learnt {
   /** The indexes of the recorded exchanges that were used. */
   readonly played = new Set<number>()
   /** Secrets that its requests have shown. */
   readonly seen = new Set<string>()
   /** Secrets that only its answers held. Replay cannot give them back, so later requests are compared without them. */
   readonly lost = new Set<string>()
+}
+
+/** Spares an execution's later calls the work of its earlier ones. It holds their prompts, and may be dropped at any time. */
+export class ExecutionMemory {
+  readonly reader: RequestReader
+  readonly storer = new BodyStorer()
   /** The ids of the blocks that it has put in the spool. */
   readonly spooled = new Set<string>()
   /** How many secrets were known when a block was found to hold none. */
   private readonly cleanAt = new WeakMap<ComparableBlock, number>()
-  private caches: { reader: RequestReader; storer: BodyStorer } | undefined
 
-  constructor(readonly context: ReplayContext) {}
-
-  get reader(): RequestReader {
-    return this.cached().reader
-  }
-
-  get storer(): BodyStorer {
-    return this.cached().storer
+  constructor(
+    readonly context: ReplayContext,
+    readonly learnt = new Learnt(),
+  ) {
+    this.reader = new RequestReader(context)
   }
 
   /** A body with every secret blanked. A block that held none is searched again only once another secret is known. */
   withoutSecrets(body: unknown, { blocks }: ComparableBody, redactor: Redactor): unknown {
-    const { seen, cleanAt } = this
+    const { seen } = this.learnt
     const known = seen.size
     const cleanBlock = (place: Place) => {
       const block = blocks.get(place.join('.'))
-      return block && cleanAt.get(block) === seen.size ? block : undefined
+      return block && this.cleanAt.get(block) === seen.size ? block : undefined
     }
     let searched = redactor.value(mapBlocks(body, (block, place) => (cleanBlock(place) ? null : block)))
     if (seen.size > known) searched = redactor.value(body)
     return mapBlocks(searched, (value, place) => {
       const block = blocks.get(place.join('.'))
-      if (block && value === valueAt(body, place)) cleanAt.set(block, seen.size)
+      if (block && value === valueAt(body, place)) this.cleanAt.set(block, seen.size)
       return cleanBlock(place)?.original ?? value
     })
-  }
-
-  /** Frees its cached prompts, which are large. */
-  shrink(): void {
-    this.caches = undefined
-    this.spooled.clear()
-  }
-
-  private cached() {
-    this.caches ??= { reader: new RequestReader(this.context), storer: new BodyStorer() }
-    return this.caches
   }
 }
