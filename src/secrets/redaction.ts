@@ -132,7 +132,8 @@ export class Redactor {
     if (typeof leaf !== 'string' || leaf === '') return leaf
     const secrecy = secrecyOf(nameBeside(key, holder)) === 'certain' ? 'certain' : secrecyAt(place)
     if (secrecy === 'certain' || (secrecy && looksGenerated(leaf))) return this.take(withoutScheme(leaf))
-    if (isHeader(place)) return isSecretParameter(key) ? this.take(withoutScheme(leaf)) : REDACTED
+    if (isHeader(place))
+      return isSecretParameter(key) || looksGenerated(leaf) ? this.take(withoutScheme(leaf)) : REDACTED
 
     const secrets = this.secretsIn(leaf, place, secretsIn)
     for (const { start, end, readings = [] } of secrets.toSorted((a, b) => a.start - b.start)) {

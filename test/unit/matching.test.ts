@@ -3,6 +3,7 @@ import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { ExecutionMemory } from '../../src/replay/execution-memory.js'
 import { FolderFinder } from '../../src/replay/folders.js'
+import { pathsOf } from '../../src/replay/recording-path.js'
 import { Selection } from '../../src/secrets/places.js'
 import { amazonFrame } from '../support/answers.js'
 import { laptop, machine, record, replay, says } from '../support/one-exchange.js'
@@ -333,4 +334,16 @@ test('a path matches whatever redact selects in it', () => {
   const redacting = () => ({ ...laptop(), redact: [/\w+@[\w.]+/] })
   const request = { path: '/ann@shop.example/v1/chat/completions' }
   expect(String(replay(record(request, '{}', undefined, redacting()), request, redacting()))).toBe('{}')
+})
+
+test('a made-up value among the headers of a tool server is blanked where the answer echoes the tools', () => {
+  const tools = [{ type: 'mcp', headers: { 'X-Subscription': 'hush1a2b3c4d5e6f7g' } }]
+  const exchange = record({ tools }, JSON.stringify({ tools }))
+  expect(JSON.stringify(exchange)).not.toContain('hush')
+  expect(JSON.parse(replay(exchange, { tools }))).toEqual({ tools })
+})
+
+test('a project in the root of the file system does not take its recording for an earlier one', () => {
+  const [path, ...earlier] = pathsOf({ file: '/a.test.js', project: '', projectRoot: '/', test: null })
+  expect(earlier).not.toContain(path)
 })
