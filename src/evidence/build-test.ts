@@ -28,8 +28,14 @@ export function buildSession(session: RawSession, prices: PriceList): Session {
 function buildExecution(execution: RawExecution & { failure_message?: string }, prices: PriceList): Execution {
   // A message can quote a completion, so it stays out of the evidence.
   const { failure_message: _, ...facts } = execution
+  if (wasStoppedForPrice(execution)) facts.missing ??= 'interrupted'
   return Object.assign(facts, buildSession(facts, prices))
 }
+
+/** Release 0.2.0 saved no `missing` for that. Only its unpriced records show it, and new rates would erase them. */
+const wasStoppedForPrice = (execution: RawExecution): boolean =>
+  execution.exhausted_budget === 'max_usd' &&
+  recordsOf(execution).some((record) => 'cost_status' in record && record.cost_status === 'unpriced')
 
 /** The hooks around an `ab` are in the journal as soon as a child could call for them, whether or not it does. */
 function isIdleHooks(execution: RawExecution): boolean {
