@@ -2,7 +2,7 @@ import type { Budgets, RunBudget } from '../domain/budgets.js'
 import type { Evidence, Pricing, Rates, Run, TierRates, Totals } from '../domain/schema.js'
 import { TOKEN_RATES } from '../pricing/units.js'
 import { sum } from '../stats/intervals.js'
-import { type ForecastAndGaps, outlookOf } from './plan/forecast.js'
+import { type ForecastAndGaps, forecastOf } from './plan/forecast.js'
 import type { History } from './plan/history.js'
 import { cellsOf, type PlannedSuite, type PlannedTest } from './plan/suite.js'
 import { sumOfTotals } from './spend.js'
@@ -50,7 +50,7 @@ export function makePlan(suite: PlannedSuite, history: History, pilots?: Evidenc
     worst_case_executions: sum(tests.map((test) => test.executions * test.attempts)),
     ab_executions,
     plain_executions: executions - ab_executions,
-    ...outlookOf(suite, history),
+    ...forecastOf(suite, history),
     pilot: pilots ? spentOn(pilots) : null,
     ceiling: ceilingOf(tests, suite),
     tests,

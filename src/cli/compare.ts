@@ -43,7 +43,7 @@ export function addCompare(program: Command): void {
   }
   command.action(async (_arguments, { json }: Flags) => {
     const args = applySuiteFlags(command)
-    const request = comparisonOf(command)
+    const request = requestedComparison(command)
     if (!request) {
       throw new InputError('say what to compare: --swap gpt-5=gpt-5-mini, --env PROMPT=v1,v2 or --agent old,new')
     }
@@ -65,7 +65,7 @@ export function addComparisonFlags(command: Command): Command {
 }
 
 /** The comparison that the flags ask for, if any. It takes over `--side`, `--case` and a list in `--agent`. */
-export function comparisonOf(command: Command): ComparisonRequest | undefined {
+export function requestedComparison(command: Command): ComparisonRequest | undefined {
   const { stopEarly, maxSpend } = command.opts<Flags>()
   const sides = sidesOf(command.opts())
   if (sides.length === 0) {

@@ -13,7 +13,7 @@ import { keptRuns } from '../evidence/store.js'
 import { planBlocks } from '../views/plan.js'
 import type { ComparisonRequest } from '../vitest/main/compare/request.js'
 import { handedOver } from '../vitest/main/handover.js'
-import { addComparisonFlags, comparisonOf } from './compare.js'
+import { addComparisonFlags, requestedComparison } from './compare.js'
 import { sidesOf } from './compare-sides.js'
 import { numberOption } from './number-option.js'
 import { addCommand, EXIT, exitWhenPrinted, print, warn } from './output.js'
@@ -44,7 +44,7 @@ export function addPlan(program: Command): void {
     const args = applySuiteFlags(command)
     if (pilot && evidence) throw new InputError('--pilot and --evidence each say what to forecast from; give one')
     const named = evidence === undefined ? undefined : await readEvidence(evidence)
-    const request = comparisonOf(command)
+    const request = requestedComparison(command)
     const { collectSuite } = await import('../vitest/main/collect.js')
     const environment = { ...process.env }
     const collected = await collectSuite(args)

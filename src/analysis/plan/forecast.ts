@@ -33,7 +33,7 @@ export interface ForecastAndGaps {
   without_history: string[]
 }
 
-export function outlookOf(suite: PlannedSuite, history: History): ForecastAndGaps {
+export function forecastOf(suite: PlannedSuite, history: History): ForecastAndGaps {
   const ofTests = itemsOfTests(suite, history)
   const unknown = new Set(
     ofTests.filter(({ expected, billed }) => !expected && billed > 0).map(({ test }) => test?.id ?? ''),
