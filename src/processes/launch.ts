@@ -14,7 +14,7 @@ export interface UnknownProgram {
   /** Its own name or, if it is Node or a shell, its script's. */
   name: string
   ignoresProxy: boolean
-  /** It is called `node`, and is not the one that runs us. Version managers put a script there. */
+  /** It is called `node`, but may not load us: version managers put a script there, and a profile may drop our preload. */
   isOtherNode: boolean
 }
 
@@ -64,9 +64,11 @@ function pathOf(file: string, launch: Launch, { PATH = '/usr/bin:/bin' }: Enviro
 }
 
 /** Whether it is the Node that runs us, or one that only prints its version, and so loads nothing. */
-function isKnownNode({ kind, path, args }: FoundProgram): boolean {
+function isKnownNode({ kind, path, args, isAfterProfile }: FoundProgram): boolean {
   if (kind !== 'node') return false
-  if (path === process.execPath || /^(-v|--version)$/.test(args.join(' '))) return true
+  if (/^(-v|--version)$/.test(args.join(' '))) return true
+  if (isAfterProfile) return false
+  if (path === process.execPath) return true
   try {
     return path?.startsWith('/') === true && onRealDisk(() => realpathSync.native(path)) === process.execPath
   } catch {

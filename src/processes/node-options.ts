@@ -14,7 +14,7 @@ const PERMISSION_MODEL = /(^|[\s="'])--(experimental-)?permission(?![\w-])/
 const addedOptions = (): string => `--require ${JSON.stringify(bundlePath(PRELOAD))} `
 
 export const dropsPreload = (assignment: string): boolean =>
-  assignment.startsWith(NAME) && !/\$\{?NODE_OPTIONS/.test(assignment) && !assignment.includes(PRELOAD)
+  assignment.startsWith(NAME) && !/\$\{?NODE_OPTIONS\b/.test(assignment) && !assignment.includes(PRELOAD)
 
 /** Whether a Node program would be stopped from reading our preload, and crash. */
 export const restrictsNode = (args: string[], env: Environment): boolean =>

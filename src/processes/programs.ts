@@ -10,9 +10,14 @@ export interface Program {
   args: string[]
   /** An `altered` one is given variables that keep our preload out, or that decide which program it is. */
   kind: 'ignored' | 'node' | 'altered' | 'other'
+  /** Its shell may first read a file such as `.profile`, which can replace `NODE_OPTIONS`. */
+  isAfterProfile?: boolean
 }
 
 const SHELL = /^(ba|da|z|k|a)?sh$/
+const INTERPRETER = /^(python|pypy|ruby|perl|php|bun|deno|tsx|ts-node|Rscript|julia|lua|pwsh)[\d.]*$/
+/** `node --run` hands a script of package.json to a shell, and loads no preload that would see it. */
+const RUNS_PACKAGE_SCRIPT = /^(-\S* )*--run[ =]/
 /** A name that a shell works out, or that is a stray piece of text, names no program. */
 const PLAIN_PATH = /^[^$*?{~]*$/
 const DECISIVE_VARIABLE = new RegExp(`^(PATH|${INHERITANCE})=`)
@@ -30,9 +35,14 @@ export function programsOf(words: readonly string[], ignored: readonly string[])
 
   if (isIgnored(file, args, ignored)) return as('ignored')
   if (isAltered) return as('altered')
-  if (isNode(nameOf(file)) || file === process.execPath) return as('node')
+  if (isNode(nameOf(file)) || file === process.execPath)
+    return as(RUNS_PACKAGE_SCRIPT.test(args.join(' ')) ? 'other' : 'node')
   const commands = plainCommandsOf(file, args)
-  return commands ? commands.flatMap((command) => programsOf(command, ignored)) : as('other')
+  if (!commands) return as('other')
+  const programs = commands.flatMap((command) => programsOf(command, ignored))
+  // Even without -l, zsh reads .zshenv, and bash reads BASH_ENV or, if its input is a socket, .bashrc.
+  const readsProfile = /^(ba|z)sh$/.test(nameOf(file)) || args[0]?.includes('l')
+  return readsProfile ? programs.map((program) => ({ ...program, isAfterProfile: true })) : programs
 }
 
 /** The commands of a shell that is given a plain line. */
@@ -60,10 +70,19 @@ function isIgnored(file: string, args: string[], ignored: readonly string[]): bo
   if (ignored.length === 0) return false
   const name = nameOf(file)
   const line = `${[name, ...args].join(' ')} `
-  const script = args.find((arg) => !arg.startsWith('-')) ?? ''
+  const script = interpretedBy(name, args)
+  const names = [file, name, script, script && basename(script)]
   return ignored.some(
-    (entry) => line.startsWith(`${entry} `) || [script, basename(script)].includes(entry) || basename(entry) === name,
+    (entry) =>
+      line.startsWith(`${entry} `) || names.includes(entry) || (!entry.includes(' ') && basename(entry) === name),
   )
+}
+
+/** The script of an interpreter. Another program's argument may be a file that an agent works on, or a prompt. */
+function interpretedBy(name: string, args: string[]): string | undefined {
+  const at = args.findIndex((arg) => !arg.startsWith('-'))
+  const isLine = args.slice(0, at).some((flag) => /^-\w*c/.test(flag))
+  return (SHELL.test(name) || isNode(name) || INTERPRETER.test(name)) && !isLine ? args[at] : undefined
 }
 
 /** The script that a shell or Node is given, if it is plain to see. */

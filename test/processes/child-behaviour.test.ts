@@ -81,12 +81,15 @@ describe('a command that sets NODE_OPTIONS is metered', () => {
     return { server, ...succeeded(await app.run(PATIENT)) }
   })
 
-  test.for(['before the command', 'with export', 'with env', 'by replacing its process'])(
-    'when it does so %s',
-    async (name) => {
-      expect(named((await run()).evidence, name).totals).toMatchObject({ calls: 2, cost_status: 'complete' })
-    },
-  )
+  test.for([
+    'before the command',
+    'from a variable of a longer name',
+    'with export',
+    'with env',
+    'by replacing its process',
+  ])('when it does so %s', async (name) => {
+    expect(named((await run()).evidence, name).totals).toMatchObject({ calls: 2, cost_status: 'complete' })
+  })
 
   test('as billed', async () => {
     const { server, evidence } = await run()

@@ -53,3 +53,17 @@ test.for([
   const records = recordsOf(named(await writtenCommands(), name))
   expect(records.map((each) => `${each.process} ${each.usage_gap ?? 'counted'}`)).toEqual(expected)
 })
+
+const startUpFiles = shared(async () => {
+  const { app } = await shellProject('start-up-files.js')
+  return succeeded(await app.run(PATIENT)).evidence
+})
+
+test.for([
+  ['a profile that replaces it', ['agent.js unmetered']],
+  ['a BASH_ENV that replaces it', ['agent.js unmetered']],
+  ['a profile that leaves it', ['agent.js counted', 'agent.js counted']],
+])('with NODE_OPTIONS and %s, a Node behind the shell has the records %j', async ([name, expected]) => {
+  const records = recordsOf(named(await startUpFiles(), name))
+  expect(records.map((each) => `${each.process} ${each.usage_gap ?? 'counted'}`)).toEqual(expected)
+})

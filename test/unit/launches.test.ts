@@ -26,6 +26,7 @@ test.for([
   ['unset NODE_OPTIONS; node agent.js', ['unset']],
   [`bash -c 'NODE_OPTIONS= node agent.js'`, ['node']],
   ['node --permission agent.js', ['node']],
+  ['node --no-warnings --run agent', ['node']],
   ['find . -exec python3 {} +', ['find']],
   ['find . $ACTION', ['find']],
   ['git commit -m x', ['git']],
@@ -66,6 +67,7 @@ test.for([
   'find . -name "*.py" | wc -l',
   'node_modules/@esbuild/linux-x64/bin/esbuild --service=0.28.2 --ping',
   'node cli.js --permission-mode plan',
+  'node vitest.mjs --run',
   'export NODE_OPTIONS=--no-warnings && exec node agent.js',
   'NODE_OPTIONS="$NODE_OPTIONS --no-warnings" node agent.js',
 ])('%j raises no doubt', (command) => {
@@ -76,6 +78,11 @@ test.for([
   ['python3 lint.py --all', 'python3 lint.py', []],
   ['python3 agent.py', 'python3 lint.py', ['python3']],
   ['python3 lint.py && ruby agent.rb', 'lint.py', ['ruby']],
+  ['ruby agent.rb && python3 tools/lint.py', 'lint.py', ['ruby']],
+  ['claude -p "fix tools/lint.py"', 'lint.py', ['claude']],
+  ['aider tools/lint.py', 'lint.py', ['aider']],
+  ['python3.12 -u "my tools/lint.py"', 'lint.py', []],
+  ['./lint --all', 'sh tools/lint', ['lint']],
   ['echo $(make)', 'sh', []],
 ])('with %j ignoring %j leaves %j', ([command, entry, programs]) => {
   expect(unknownIn(command, [entry])).toEqual(programs)
