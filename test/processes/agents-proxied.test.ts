@@ -141,6 +141,12 @@ describeIsolated('through the proxy', { timeout: 400_000 }, () => {
     expect((await run()).seen['without the secret']).toEqual([refused, refused])
   })
 
+  test('the secret goes no further than the gateway', async () => {
+    const echoed = (await run()).seen['a client that sends the proxy the whole URL']
+    expect(echoed).toContain('"host","shop.example"')
+    expect(echoed).not.toMatch(/proxy-authorization/i)
+  })
+
   test('loopback is reached as without us', async () => {
     const [plain, watched] = (await run()).seen.loopback
     expect([plain, watched]).toEqual([expect.stringMatching(/^Host,localhost/), plain])

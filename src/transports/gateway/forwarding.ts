@@ -19,6 +19,7 @@ const OF_ONE_HOP = new Set([
   'host',
   'connection',
   'keep-alive',
+  'proxy-authorization',
   'proxy-connection',
   'te',
   'upgrade',

@@ -58,6 +58,12 @@ see('without the secret', async (usage) => {
   return [tryWith(host), tryWith(`${username.replace(/[\da-f]{32}/, '0'.repeat(32))}:x@${host}`)]
 })
 
+see('a client that sends the proxy the whole URL', async (usage) => {
+  const { HTTPS_PROXY } = await usage.env()
+  const target = ['--request-target', 'https://shop.example/']
+  return output('curl', ['-sS', '-x', HTTPS_PROXY, ...target, 'http://shop.example/'], process.env)
+})
+
 see('loopback', async (usage) => {
   const server = createServer((request, response) => response.end(request.rawHeaders.join()))
   await once(server.listen(0, '127.0.0.1'), 'listening')
