@@ -63,11 +63,22 @@ describe('max_usd', () => {
     expect(classes(succeeded(await app.run([], REPLAY)).evidence.tests[0])).toEqual(classes(evidence.tests[0]))
   })
 
-  test.for(['goes on after its timeout', 'does not await its calls'])('holds for an agent that %s', async (AGENT) => {
-    const { evidence } = await runSuite('search/late-spend.js', { script, env: { AGENT } })
+  const lateSpend = (name) => runSuite('search/late-spend.js', { script, args: ['-t', name] })
+
+  test('holds for an agent that goes on after its timeout', async () => {
+    const { evidence } = await lateSpend('timeout')
     expect(evidence.tests[0].experiment.ended).toBe('max_usd')
     // Every execution together would cost $0.27.
     expect(evidence.totals.estimated_cost_usd).toBeLessThan(0.07)
+  })
+
+  test.for([
+    ['queue', 'max_usd cannot be kept: a call that may be its own was booked elsewhere'],
+    ['repeats', "each of Vitest's repeats would spend max_usd again"],
+  ])('fails the test if it cannot be kept because of its %s', async ([name, message]) => {
+    const { code, output, evidence } = await lateSpend(name)
+    expect([code, output]).toEqual([1, expect.stringContaining(message)])
+    expect(evidence.totals.estimated_cost_usd ?? 0).toBeLessThan(0.02)
   })
 
   test('fails the test at once if a model has no price', async () => {

@@ -1,25 +1,28 @@
 import { ab } from 'quickstarted/test'
-import { afterAll } from 'vitest'
+import { afterAll, beforeAll, describe } from 'vitest'
 import { ask, numberedCases, sleep } from './client.js'
 
 const TIMEOUT_MS = 150
 const options = { sides: { a: 1, b: 2 }, cases: numberedCases(20), stopEarly: { max_usd: 0.02 }, minPassRate: 0 }
 
-async function askThrice() {
-  for (let turn = 0; turn < 3; turn++) await ask().catch(() => {})
-}
-
-const agents = {
-  async 'goes on after its timeout'() {
+describe('timeout', () => {
+  ab('goes on', { ...options, timeout: TIMEOUT_MS }, async () => {
     await sleep(TIMEOUT_MS + 20)
-    await askThrice()
-  },
-  async 'does not await its calls'() {
-    await sleep(50)
-    setTimeout(askThrice, 5)
-  },
-}
+    for (let turn = 0; turn < 3; turn++) await ask().catch(() => {})
+  })
+  afterAll(() => sleep(300))
+})
 
-ab('a', { ...options, timeout: TIMEOUT_MS }, agents[process.env.AGENT])
+describe('queue', () => {
+  const jobs = []
+  beforeAll(() => {
+    const worker = setInterval(() => jobs.shift()?.(ask()), 5)
+    return () => clearInterval(worker)
+  })
+  // The first execution runs alone, and the next ones together.
+  ab('shares one', { ...options, concurrency: 2 }, () => new Promise((resolve) => jobs.push(resolve)))
+})
 
-afterAll(() => sleep(300))
+describe('repeats', { repeats: 2 }, () => {
+  ab('runs again', options, () => ask())
+})

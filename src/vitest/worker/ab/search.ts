@@ -13,6 +13,8 @@ import type { SideTerms, TestRun } from '../test-run.js'
 import type { AbExecution } from './execution.js'
 
 const PROGRESS_EVERY_MS = 500
+const BOOKED_ELSEWHERE =
+  'a call that may be its own was booked elsewhere. Await every call, and wrap work for a shared queue in usage.bind'
 
 /** `cutShort` names the executions that `max_usd` ended, whose recordings have no end. */
 type KeptTrail = Trail & { cutShort?: string[] }
@@ -35,6 +37,9 @@ export class AbSearch {
     private readonly open: ReadonlySet<AbExecution>,
   ) {
     this.maxUsd = experiment.stop_early?.max_usd
+    if (this.maxUsd !== undefined && test.task.repeats) {
+      throw new Error("quickstarted: each of Vitest's repeats would spend max_usd again. Use the ab option repeat")
+    }
     const { mode } = test.meter.settings
     const recorded = mode === 'replay' || mode === 'auto' ? this.loadTrail(mode) : undefined
     this.cutShort = new Set(mode === 'replay' ? recorded?.trail.cutShort : [])
@@ -62,7 +67,7 @@ export class AbSearch {
       judges: spendOf(judges),
     })
     this.showProgressSoon()
-    const doubt = own.doubt ?? judges.doubt
+    const doubt = own.doubt ?? judges.doubt ?? (metered.inDoubt ? BOOKED_ELSEWHERE : undefined)
     return this.maxUsd === undefined || !doubt || this.isReplay
       ? undefined
       : `stopEarly's max_usd cannot be kept: ${doubt}`
