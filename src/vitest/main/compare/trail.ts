@@ -1,7 +1,7 @@
 import { object } from '../../../basics/json.js'
 import type { Settings } from '../../../domain/options.js'
-import type { RecordingOwner } from '../../../replay/recording-path.js'
-import { loadTrail, saveTrail } from '../../../replay/trail.js'
+import { contextOf } from '../../../replay/context.js'
+import { RecordingStore } from '../../../replay/recording-store.js'
 import type { SearchTerms, Trail } from '../../../search/terms.js'
 import type { Configuration } from '../configuration.js'
 import type { SuiteFile } from './suite.js'
@@ -11,14 +11,15 @@ import type { SuiteFile } from './suite.js'
  * with the recordings of its first file, beside those of other comparisons.
  */
 export class KeptTrail {
-  private readonly owner: RecordingOwner
+  private readonly store: RecordingStore
   private readonly settings: Settings
   private readonly key: string
 
   constructor({ specification }: SuiteFile, configuration: Configuration, { sides, experiment }: SearchTerms) {
     const { project, moduleId } = specification
-    this.owner = { file: moduleId, project: project.name, projectRoot: project.config.root, test: null }
+    const owner = { file: moduleId, project: project.name, projectRoot: project.config.root, test: null }
     this.settings = configuration.settingsFor(project)
+    this.store = new RecordingStore(owner, contextOf(this.settings, owner.projectRoot))
     this.key = JSON.stringify([sides, experiment.cases?.length, experiment.repeat, experiment.stop_early?.max_usd])
   }
 
@@ -32,10 +33,10 @@ export class KeptTrail {
   save(trail: Trail | undefined): void {
     const { mode } = this.settings
     if (!trail || (mode !== 'record' && mode !== 'auto')) return
-    saveTrail(this.owner, this.settings, { ...this.allTrails(), [this.key]: trail })
+    this.store.writeTrail({ ...this.allTrails(), [this.key]: trail })
   }
 
   private allTrails(): Record<string, unknown> {
-    return object(loadTrail(this.owner, this.settings))
+    return object(this.store.readTrail())
   }
 }
