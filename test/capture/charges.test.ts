@@ -409,6 +409,10 @@ const CASES = {
     withHeaders({ 'x-gemini-service-tier': 'flex' }, gemini(prompted, { modelVersion: 'tiered' })),
     complete({ service_tier: 'flex', estimated_cost_usd: 0.000035 }),
   ],
+  "the tier of Vertex's Chat Completions": [
+    chat(pc(10, 5, { extra_properties: { google: { traffic_type: 'ON_DEMAND_FLEX' } } }), { model: 'tiered' }),
+    complete({ estimated_cost_usd: 0.000035 }),
+  ],
   'fast mode in one region': [
     json('/v1/messages', {
       type: 'message',

@@ -22,7 +22,7 @@ export const chat: Format = {
       answer.recognised ||= Array.isArray(payload.choices)
       answer.id = text(payload.id) ?? answer.id
       answer.model = text(payload.model) ?? answer.model
-      tier = text(payload.service_tier ?? object(usage).service_tier) ?? tier
+      tier = tierIn(payload, object(usage)) ?? tier
       readChoices(choices)
       if (!isObject(usage)) return
 
@@ -38,6 +38,10 @@ export const chat: Format = {
     }
   },
 }
+
+/** Mistral and Vertex name it in the usage. */
+const tierIn = (payload: Json, usage: Json): string | undefined =>
+  text(payload.service_tier ?? usage.service_tier ?? object(object(usage.extra_properties).google).traffic_type)
 
 /** Follows each choice's tool calls and its end. */
 function choicesReader(answer: Answer): (choices: Json[]) => void {
