@@ -9,7 +9,7 @@ import { indented } from '../transcript.js'
 import { testLabel } from '../usage-rows.js'
 import { adviceOf, decidingLines, factorLines } from './advice.js'
 import { coverageText, figureName, qualityFormat, sideTable } from './table.js'
-import { sideNotes, verdictDetails, verdictSummaries } from './verdicts.js'
+import { sideNotes, verdictsOf } from './verdicts.js'
 
 const DIFFERING_CASES = 5
 const SIDE_COLUMN_WIDTH = 20
@@ -63,14 +63,12 @@ function hiddenSides({ ranking, frontier }: FullComparison, shown: string[]): st
 
 function verdictLines(comparison: FullComparison, inFull: boolean, sides: number): string[] {
   const { ranking, baseline, recommended, best_bet, stopped_early } = comparison
-  if (inFull || sides <= 2) return verdictDetails(comparison).flatMap(({ title, lines }) => [title, ...indented(lines)])
+  if (inFull || sides <= 2) return verdictsOf(comparison).flatMap(({ title, lines }) => [title, ...indented(lines)])
   // The few cases that a search spent on the others show little against the baseline.
   const matters = (side: string) => side === recommended || side === best_bet?.side || !stopped_early.includes(side)
   const isSearched = stopped_early.length > 0 && sides > 3
-  const summaries = verdictSummaries({
-    ...comparison,
-    ranking: isSearched ? ranking.filter(matters).slice(0, 3) : ranking,
-  })
+  const shown = isSearched ? ranking.filter(matters).slice(0, 3) : ranking
+  const summaries = verdictsOf({ ...comparison, ranking: shown }).map(({ summary }) => summary)
   return summaries.length > 0 ? [`${figureName(comparison)} against ${baseline}`, ...indented(summaries)] : []
 }
 

@@ -104,11 +104,19 @@ function missingPairs({ verdict: { pairs } }: Pair): string {
     : ''
 }
 
-/** Each side against the baseline, in full. */
-export function verdictDetails(comparison: FullComparison): { title: string; lines: string[] }[] {
+/** A side against the baseline: in one line, and in full under a title. */
+export interface VerdictText {
+  summary: string
+  title: string
+  lines: string[]
+}
+
+export function verdictsOf(comparison: FullComparison): VerdictText[] {
   return pairsOf(comparison).map((pair) => {
-    const { better, cheaper, reason, withheld, token_difference, cost_difference_usd, score_differences } = pair.verdict
-    const lines = [`${figureName(comparison)}: ${rankingText(pair, comparison)}`]
+    const { name: side, verdict } = pair
+    const { better, cheaper, reason, withheld, token_difference, cost_difference_usd, score_differences } = verdict
+    const ranking = rankingText(pair, comparison)
+    const lines = [`${figureName(comparison)}: ${ranking}`]
     const others = [null, ...Object.keys(score_differences)].filter((score) => score !== comparison.ranked_by)
     for (const score of withheld ? [] : others) {
       const text = figureText(pair, score)
@@ -119,18 +127,12 @@ export function verdictDetails(comparison: FullComparison): { title: string; lin
       lines.push(`cost difference: ${withInterval(cost_difference_usd, dollars, ' per execution')}`)
     if (better !== null) lines.push(`better: ${better}`)
     lines.push(cheaper === null ? `no verdict on cost: ${reason}` : `cheaper: ${cheaper}`)
-    return { title: `${pair.name} against ${comparison.baseline}${missingPairs(pair)}`, lines }
-  })
-}
 
-/** Each side against the baseline, in one line. */
-export function verdictSummaries(comparison: FullComparison): string[] {
-  return pairsOf(comparison).map((pair) => {
-    const { better, cheaper } = pair.verdict
     const words: string[] = []
-    if (better !== null) words.push(better === pair.name ? 'better' : 'worse')
-    if (cheaper !== null) words.push(cheaper === pair.name ? 'cheaper' : 'dearer')
-    const verdict = words.length > 0 ? `; ${words.join(' and ')}` : ''
-    return `${pair.name}${missingPairs(pair)}: ${rankingText(pair, comparison)}${verdict}`
+    if (better !== null) words.push(better === side ? 'better' : 'worse')
+    if (cheaper !== null) words.push(cheaper === side ? 'cheaper' : 'dearer')
+    const summary = words.length > 0 ? `${ranking}; ${words.join(' and ')}` : ranking
+    const on = missingPairs(pair)
+    return { summary: `${side}${on}: ${summary}`, title: `${side} against ${comparison.baseline}${on}`, lines }
   })
 }

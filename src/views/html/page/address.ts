@@ -7,7 +7,7 @@ import { useContext, useLayoutEffect, useState } from 'preact/hooks'
 export type AddressSettings = Record<string, string>
 
 /** The key that names the element to scroll to. */
-export const PLACE = 'at'
+const PLACE = 'at'
 
 function parsed(): URLSearchParams {
   const text = location.hash.slice(1)
@@ -34,7 +34,7 @@ function changed(settings: AddressSettings): URLSearchParams {
 export const addressWith = (settings: AddressSettings): string => `#${changed(settings)}`
 
 /** Small steps, such as a typed letter, `replace` the last one, so that Back undoes them together. */
-export function change(settings: AddressSettings, { replace = false } = {}): void {
+export function change(settings: AddressSettings, replace = false): void {
   moveTo(changed(settings))
   history[replace ? 'replaceState' : 'pushState']('visited', '', `#${current}`)
 }
@@ -60,11 +60,11 @@ export function followAddress(): void {
 }
 
 /** Draws its component again whenever `read` gives another text. */
-export function useAddress(read: (address: URLSearchParams) => string): string {
+export function useAddress(read: () => string): string {
   const [, redraw] = useState({})
-  const value = read(current)
+  const value = read()
   useLayoutEffect(() => {
-    const listener = () => read(current) === value || redraw({})
+    const listener = () => read() === value || redraw({})
     listeners.add(listener)
     return () => void listeners.delete(listener)
   })
@@ -76,16 +76,23 @@ export const Scope = createContext('')
 
 export const useKey = (name: string): string => useContext(Scope) + name
 
-/** One setting of the enclosing panel. It is empty until it is set. */
-export function useSetting(name: string): [value: string, set: (value: string, how?: { replace: boolean }) => void] {
-  const key = useKey(name)
-  return [useAddress((address) => address.get(key) ?? ''), (value, how) => change({ [key]: value }, how)]
+/** Settings of the enclosing panel, each empty until it is set, and `change` for that panel's keys and places. */
+export function useSettings<Name extends string>(...names: Name[]): [Record<Name, string>, typeof change] {
+  const scope = useContext(Scope)
+  const read = () => Object.fromEntries(names.map((name) => [name, current.get(scope + name) ?? '']))
+  useAddress(() => JSON.stringify(read()))
+  const scoped = ([key, value]: [string, string]) =>
+    key === PLACE ? [key, value && scope + value] : [scope + key, value]
+  return [
+    read() as Record<Name, string>,
+    (settings, replace) => change(Object.fromEntries(Object.entries(settings).map(scoped)), replace),
+  ]
 }
 
 /** Whether a panel is open, and the id for its element. A link leads to the panel that was opened last. */
 export function useOpen(name: string, atFirst = false): { id: string; open: boolean; toggle(): void } {
   const id = useKey(name)
-  const [state] = useSetting(name)
+  const state = useAddress(() => current.get(id) ?? '')
   const open = state === '' ? atFirst : state === 'open'
   const opposite = open ? 'closed' : 'open'
   return { id, open, toggle: () => change({ [id]: open === atFirst ? opposite : '', [PLACE]: open ? '' : id }) }

@@ -1,9 +1,10 @@
 import type { Execution } from '../../../domain/schema.js'
+import { conversationOf } from '../../answers/conversation.js'
 import { failureOf, type Grade, gradesOf, labelOf } from '../../answers/execution-facts.js'
 import { questionFields } from '../../answers/question.js'
 import { scoreText } from '../../experiment/table.js'
 import { failureNote } from '../../failure-text.js'
-import { useReport } from './parts.js'
+import { answers, transcripts } from './shared.js'
 import { Difference, Text } from './text.js'
 
 export function ResultBadge({ execution }: { execution: Execution }) {
@@ -11,9 +12,16 @@ export function ResultBadge({ execution }: { execution: Execution }) {
   return <span class={`badge ${kind}`}>{words}</span>
 }
 
+/** The input of its case or, failing that, the last thing that the user said in its first prompt. */
+function questionOf(execution: Execution): string | undefined {
+  const given = answers.get(execution)?.question
+  if (given !== undefined || execution.side === null) return given
+  const [opening] = conversationOf({ ...execution, records: execution.records.slice(0, 1) }, transcripts)
+  return opening?.turns.findLast(({ kind }) => kind === 'user')?.text
+}
+
 /** What the case of these executions asked. */
 export function Question({ executions }: { executions: Execution[] }) {
-  const { questionOf } = useReport()
   const question = executions.map(questionOf).find((each) => each !== undefined)
   if (question === undefined) return null
   return (
@@ -30,7 +38,7 @@ export function Question({ executions }: { executions: Execution[] }) {
 
 /** What an execution said, how that was scored, and why it failed. */
 export function AnswerOf({ execution }: { execution: Execution }) {
-  const { output, reasons, failure: message, expected, actual } = useReport().answerOf(execution)
+  const { output, reasons, failure: message, expected, actual } = answers.get(execution) ?? {}
   const failure = failureOf(execution)
   const note = failureNote(execution)
   return (
@@ -61,7 +69,13 @@ function Score({ name, value, lowerIsBetter, reason }: Grade) {
   return (
     <div class="score">
       <p>
-        {value === null ? <b class="unscored">no score</b> : <Value value={value} lowerIsBetter={lowerIsBetter} />}{' '}
+        {value === null ? (
+          <b class="unscored">no score</b>
+        ) : (
+          <b class="graded" style={heatOf(lowerIsBetter ? 1 - value : value)}>
+            {scoreText(value)}
+          </b>
+        )}{' '}
         {name} {lowerIsBetter && <span class="muted">(lower is better)</span>}
       </p>
       {reason !== undefined && <Text name={`reason for ${name}`} text={reason} />}
@@ -71,11 +85,3 @@ function Score({ name, value, lowerIsBetter, reason }: Grade) {
 
 /** Colours a result from bad to good. */
 export const heatOf = (merit: number) => ({ '--value': `${100 * merit}%` })
-
-function Value({ value, lowerIsBetter }: { value: number; lowerIsBetter: boolean }) {
-  return (
-    <b class="graded" style={heatOf(lowerIsBetter ? 1 - value : value)}>
-      {scoreText(value)}
-    </b>
-  )
-}

@@ -1,7 +1,6 @@
-import type { Execution } from '../../../domain/schema.js'
-import type { SavedAnswer } from '../../../domain/transcripts.js'
 import { anyOf } from '../../../secrets/patterns.js'
 import { type CaseRow, hasFailed, lossOf } from '../../answers/case-table.js'
+import { answers } from './shared.js'
 
 /** Which cases a reader can ask for, in the order of the buttons. */
 export const ONLY: Record<string, { label: string; has(row: CaseRow): boolean }> = {
@@ -40,24 +39,18 @@ export function sortedCases(rows: readonly CaseRow[], sort: string, sides: strin
 }
 
 /** The cases that have each word in their name or question, or in any side's answer, reasons or failure. */
-export function searchCases(
-  rows: CaseRow[],
-  query: string,
-  answerOf: (execution: Execution) => SavedAnswer,
-): CaseRow[] {
+export function searchCases(rows: CaseRow[], query: string): CaseRow[] {
   const words = query.split(/\s+/).filter(Boolean)
   const patterns = words.map((word) => new RegExp(anyOf([word]), 'i'))
-  const isIn = (execution: Execution, pattern: RegExp) => {
-    const { output = '', failure = '', reasons } = answerOf(execution)
-    return (
-      pattern.test(output) || pattern.test(failure) || Object.values(reasons ?? {}).some((text) => pattern.test(text))
-    )
-  }
-  return rows.filter(({ name, executions }) => {
-    const all = executions.flat()
-    const question = all[0] && answerOf(all[0]).question
-    return patterns.every(
-      (pattern) => pattern.test(`${name}\n${question ?? ''}`) || all.some((each) => isIn(each, pattern)),
-    )
+  return rows.filter((row) => patterns.every((pattern) => mentions(row, pattern)))
+}
+
+function mentions({ name, executions }: CaseRow, pattern: RegExp): boolean {
+  const has = (text = '') => pattern.test(text)
+  const all = executions.flat()
+  if (has(name) || has(all[0] && answers.get(all[0])?.question)) return true
+  return all.some((execution) => {
+    const { output, failure, reasons = {} } = answers.get(execution) ?? {}
+    return has(output) || has(failure) || Object.values(reasons).some(has)
   })
 }

@@ -4,7 +4,7 @@ import { integer } from '../../../basics/numbers.js'
 import type { Figure } from '../../../verdicts/figures.js'
 import type { CaseRow, CellResult } from '../../answers/case-table.js'
 import { qualityFormat } from '../../experiment/table.js'
-import { change, PLACE, useKey, useSetting } from './address.js'
+import { useKey, useSettings } from './address.js'
 import { heatOf } from './answer.js'
 import { BY_NAME, bySide } from './case-filters.js'
 import { CaseView, type SideColumn } from './case-view.js'
@@ -25,10 +25,8 @@ const MOST_CELLS = 2000
 
 /** A page of cases by sides. One case can be open, below its row. */
 export function CaseGrid({ rows, columns, figure, sort, onSort }: Props) {
-  const scope = useKey('')
-  const [openName] = useSetting('case')
-  const [chosen] = useSetting('side')
-  const [pageNumber] = useSetting('page')
+  const caseId = useKey('case')
+  const [{ case: openName, side: chosen, page: pageNumber }, set] = useSettings('case', 'side', 'page')
   const rowsPerPage = Math.min(MOST_ROWS, Math.ceil(MOST_CELLS / columns.length))
   const opened = rows.findIndex(({ name }) => name === openName)
   const pages = Math.ceil(rows.length / rowsPerPage)
@@ -39,12 +37,12 @@ export function CaseGrid({ rows, columns, figure, sort, onSort }: Props) {
   /** Turns to the page of a row and, if a column is given, opens its case. */
   const show = (row: number, column?: number, replace = false) => {
     const settings = {
-      [`${scope}page`]: row < rowsPerPage ? '' : String(Math.floor(row / rowsPerPage) + 1),
-      [`${scope}case`]: column === undefined ? '' : (rows[row]?.name ?? ''),
-      [`${scope}side`]: columns[(column ?? 0) - 1]?.side ?? '',
-      [PLACE]: column === undefined ? `${scope}cases` : `${scope}case`,
+      page: row < rowsPerPage ? '' : String(Math.floor(row / rowsPerPage) + 1),
+      case: column === undefined ? '' : (rows[row]?.name ?? ''),
+      side: columns[(column ?? 0) - 1]?.side ?? '',
+      at: column === undefined ? 'cases' : 'case',
     }
-    change(settings, { replace })
+    set(settings, replace)
   }
   const chosenColumn = columns.findIndex(({ side }) => side === chosen) + 1
   const { frame, cell, refocus } = useGridKeys(
@@ -95,7 +93,7 @@ export function CaseGrid({ rows, columns, figure, sort, onSort }: Props) {
               const isOpen = at === opened
               return (
                 <Fragment key={row.name}>
-                  <tr id={isOpen ? `${scope}case` : undefined} ref={isOpen ? openRow : null}>
+                  <tr id={isOpen ? caseId : undefined} ref={isOpen ? openRow : null}>
                     <th scope="row">
                       <button type="button" aria-expanded={isOpen} {...cell(at, 0)} onClick={() => toggle(at, 0)}>
                         {row.name}

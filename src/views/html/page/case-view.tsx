@@ -1,4 +1,3 @@
-import { useMemo } from 'preact/hooks'
 import { plural } from '../../../basics/numbers.js'
 import { recordsOf } from '../../../domain/raw.js'
 import type { Execution } from '../../../domain/schema.js'
@@ -6,7 +5,8 @@ import { type CaseRow, worstFirst } from '../../answers/case-table.js'
 import { costAndTime, runName } from '../../answers/execution-facts.js'
 import { AnswerOf, Question, ResultBadge } from './answer.js'
 import { SessionDetails } from './execution.js'
-import { Disclosure, Paged, useReport, Within } from './parts.js'
+import { Disclosure, List, Paged, Within } from './parts.js'
+import { answers } from './shared.js'
 
 export interface SideColumn {
   side: string
@@ -19,14 +19,11 @@ const SIDES_IN_VIEW = 4
 
 /** A case's question, and every side's answer next to each other. */
 export function CaseView({ row, columns, chosen }: { row: CaseRow; columns: SideColumn[]; chosen: string }) {
-  const { answerOf } = useReport()
   const all = row.executions.flat()
-  const sides = useMemo(() => {
-    const each = columns.map((column, at) => ({ ...column, executions: worstFirst(row.executions[at] ?? []) }))
-    const rank = ({ side, executions }: (typeof each)[number]) =>
-      Number(executions.length === 0) - 2 * Number(side === chosen && columns.length > SIDES_IN_VIEW)
-    return each.sort((a, b) => rank(a) - rank(b))
-  }, [row, chosen])
+  const sides = columns.map((column, at) => ({ ...column, executions: row.executions[at] ?? [] }))
+  const rank = ({ side, executions }: (typeof sides)[number]) =>
+    Number(executions.length === 0) - 2 * Number(side === chosen && columns.length > SIDES_IN_VIEW)
+  sides.sort((a, b) => rank(a) - rank(b))
   return (
     <section class="case" aria-label={`The answers to ${row.name}`}>
       <Question executions={all} />
@@ -46,7 +43,7 @@ export function CaseView({ row, columns, chosen }: { row: CaseRow; columns: Side
           </div>
         )}
       </Paged>
-      {all.length > 0 && all.every((each) => answerOf(each).output === undefined) && (
+      {all.length > 0 && all.every((each) => answers.get(each)?.output === undefined) && (
         <p class="muted">
           This page has no answers to this case. Give them with usage.output(), or run and report with --transcripts.
         </p>
@@ -58,25 +55,23 @@ export function CaseView({ row, columns, chosen }: { row: CaseRow; columns: Side
 function Runs({ executions }: { executions: Execution[] }) {
   if (executions.length === 0) return <span class="badge unrun">not run</span>
   return (
-    <Paged name="runs" items={executions} size={3}>
-      {(shown) =>
-        shown.map((execution, at) => (
-          <div key={at} class="run" data-item>
-            <p class="facts">
-              <ResultBadge execution={execution} />{' '}
-              <span class="muted">
-                {[runName(execution, executions), ...costAndTime(execution)].filter(Boolean).join(' · ')}
-              </span>
-            </p>
-            <Within name={String(at + 1)}>
-              <AnswerOf execution={execution} />
-              <Disclosure name="calls" summary={plural(recordsOf(execution).length, 'call')}>
-                {() => <SessionDetails session={execution} />}
-              </Disclosure>
-            </Within>
-          </div>
-        ))
-      }
-    </Paged>
+    <List name="runs" items={worstFirst(executions)} size={3} itemClass="run">
+      {(execution, at) => (
+        <>
+          <p class="facts">
+            <ResultBadge execution={execution} />{' '}
+            <span class="muted">
+              {[runName(execution, executions), ...costAndTime(execution)].filter(Boolean).join(' · ')}
+            </span>
+          </p>
+          <Within name={String(at + 1)}>
+            <AnswerOf execution={execution} />
+            <Disclosure name="calls" summary={plural(recordsOf(execution).length, 'call')}>
+              {() => <SessionDetails session={execution} />}
+            </Disclosure>
+          </Within>
+        </>
+      )}
+    </List>
   )
 }

@@ -4,25 +4,22 @@ import type { FullComparison, Test } from '../../../domain/schema.js'
 import { type Figure, SUCCESS } from '../../../verdicts/figures.js'
 import { type CaseRow, caseRowsOf, caseTableOf, lossOf } from '../../answers/case-table.js'
 import { sideTags } from '../../experiment/table.js'
-import { type AddressSettings, change, useKey, useSetting } from './address.js'
+import { type AddressSettings, useKey, useSettings } from './address.js'
 import { ONLY, searchCases, sortedCases } from './case-filters.js'
 import { CaseGrid } from './case-grid.js'
-import { Choice, Search, useReport } from './parts.js'
+import { Choice, type Option, Search, Select } from './parts.js'
 
 const keyOfFigure = ({ name }: Figure): string => (name === null ? 'success' : `score ${name}`)
 
-const figureLabel = ({ name, lowerIsBetter }: Figure): string =>
-  `${name ?? 'passed or failed'}${lowerIsBetter ? ' (lower is better)' : ''}`
+const optionOf = (figure: Figure): Option => [
+  keyOfFigure(figure),
+  `${figure.name ?? 'passed or failed'}${figure.lowerIsBetter ? ' (lower is better)' : ''}`,
+]
 
 /** An experiment's cases by its sides, with what narrows them down. */
 export function Cases({ test, comparison }: { test: Test; comparison: FullComparison }) {
-  const { answerOf } = useReport()
-  const scope = useKey('')
-  const [query] = useSetting('find')
-  const [only] = useSetting('only')
-  const [loses] = useSetting('loses')
-  const [shown] = useSetting('figure')
-  const [sort] = useSetting('sort')
+  const id = useKey('cases')
+  const [{ find, only, loses, figure: shown, sort }, set] = useSettings('find', 'only', 'loses', 'figure', 'sort')
 
   const table = useMemo(() => caseTableOf(test), [test])
   const { sides } = table
@@ -31,61 +28,43 @@ export function Cases({ test, comparison }: { test: Test; comparison: FullCompar
   const figure = figures.find((each) => keyOfFigure(each) === shown) ?? table.figures.ranking
   const loser = sides.indexOf(loses)
   const rows = useMemo(() => caseRowsOf(table, figure), [figure])
-  const counts = useMemo(() => countsOf(rows, sides), [rows])
+  const options = useMemo(() => optionsOf(rows, sides), [rows])
   const ordered = useMemo(() => sortedCases(rows, sort, sides, loser), [rows, sort, loser])
-  const matching = useMemo(() => {
-    const has = Object.entries(ONLY).find(([key]) => key === only)?.[1].has
-    const wanted = ordered.filter((row) => (has?.(row) ?? true) && (loser < 0 || lossOf(row, loser) !== undefined))
-    return searchCases(wanted, query, answerOf)
-  }, [ordered, only, query])
+  const has = Object.entries(ONLY).find(([key]) => key === only)?.[1].has
+  const wanted = ordered.filter((row) => (has?.(row) ?? true) && (loser < 0 || lossOf(row, loser) !== undefined))
+  const matching = searchCases(wanted, find)
 
   /** Another choice of cases starts on its first page, with none open. */
-  const choose = (settings: AddressSettings, replace = false) => {
-    const all = Object.entries({ page: '', case: '', side: '', ...settings })
-    change(
-      { ...Object.fromEntries(all.map(([name, value]) => [scope + name, value])), at: `${scope}cases` },
-      { replace },
-    )
-  }
+  const choose = (settings: AddressSettings, replace = false) =>
+    set({ page: '', case: '', side: '', at: 'cases', ...settings }, replace)
   return (
-    <div class="cases" id={`${scope}cases`}>
+    <div class="cases" id={id}>
       <h3>{comparison.cases === null ? 'Repetitions' : 'Cases'}</h3>
       <div class="toolbar">
         <Search
           label="Search cases, answers and reasons"
-          value={query}
+          value={find}
           onChange={(find, more) => choose({ find }, more)}
         />
         {sides.length > 1 && (
-          <select
-            aria-label="Where a side loses"
+          <Select
+            label="Where a side loses"
+            options={options.loses}
             value={loser < 0 ? '' : loses}
-            onChange={(event) => choose({ loses: event.currentTarget.value, sort: '' })}
-          >
-            <option value="">where a side loses…</option>
-            {sides.map((side, at) => (
-              <option key={side} value={side}>
-                {side} loses {integer(counts.losses[at] ?? 0)}
-              </option>
-            ))}
-          </select>
+            onChange={(loses) => choose({ loses, sort: '' })}
+          />
         )}
         {figures.length > 1 && (
-          <select
-            aria-label="Score to show"
+          <Select
+            label="Score to show"
+            options={figures.map(optionOf)}
             value={keyOfFigure(figure)}
-            onChange={(event) => choose({ figure: event.currentTarget.value })}
-          >
-            {figures.map((each) => (
-              <option key={keyOfFigure(each)} value={keyOfFigure(each)}>
-                {figureLabel(each)}
-              </option>
-            ))}
-          </select>
+            onChange={(figure) => choose({ figure })}
+          />
         )}
       </div>
       <div class="toolbar">
-        <Choice label="Cases to show" options={counts.choices} value={only} onChange={(only) => choose({ only })} />
+        <Choice label="Cases to show" options={options.only} value={only} onChange={(only) => choose({ only })} />
         <span role="status" class="muted">
           {integer(matching.length)} of {plural(rows.length, comparison.cases === null ? 'repetition' : 'case')}
           {sort === '' && (loser < 0 ? ', those that differ most first' : ', the largest loss first')}
@@ -96,11 +75,13 @@ export function Cases({ test, comparison }: { test: Test; comparison: FullCompar
   )
 }
 
-function countsOf(rows: CaseRow[], sides: string[]): { choices: [string, string][]; losses: number[] } {
-  const choices = Object.entries(ONLY).flatMap(([key, { label, has }]): [string, string][] => {
+/** The ways to narrow the cases down, each with how many it leaves. */
+function optionsOf(rows: CaseRow[], sides: string[]): Record<'only' | 'loses', Option[]> {
+  const only = Object.entries(ONLY).flatMap(([key, { label, has }]): Option[] => {
     const count = rows.filter(has).length
     return count > 0 ? [[key, `${label} ${integer(count)}`]] : []
   })
-  const losses = sides.map((_, column) => rows.filter((row) => lossOf(row, column) !== undefined).length)
-  return { choices: [['', `all ${integer(rows.length)}`], ...choices], losses }
+  const lossesIn = (column: number) => rows.filter((row) => lossOf(row, column) !== undefined).length
+  const loses = sides.map((side, column): Option => [side, `${side} loses ${integer(lossesIn(column))}`])
+  return { only: [['', `all ${integer(rows.length)}`], ...only], loses: [['', 'where a side loses…'], ...loses] }
 }

@@ -7,35 +7,29 @@ import { type CallWithTurns, type ChatTurn, conversationOf } from '../../answers
 import { recordNotes } from '../../call-notes.js'
 import { BACKGROUND, isDefinition } from '../../transcript.js'
 import { costText } from '../../usage-rows.js'
-import { Disclosure, Paged, useReport, Within } from './parts.js'
+import { Disclosure, List, Within } from './parts.js'
+import { transcripts } from './shared.js'
 import { Changes, Text } from './text.js'
 
 /** A session's turns, each once, and then its children's. A judge's are folded. */
 export function Conversation({ session }: { session: Session }) {
-  const { transcripts } = useReport()
   const exchanges = useMemo(() => conversationOf(session, transcripts), [session])
   return (
     <div class="conversation">
-      <Paged name="turns" items={exchanges} size={100}>
-        {(shown) =>
-          shown.map((exchange, at) => (
-            <Within key={at} name={`call ${at + 1}`}>
-              <Call exchange={exchange} at={at} />
-            </Within>
-          ))
-        }
-      </Paged>
-      <Paged name="children" items={session.children} size={20}>
-        {(shown) =>
-          shown.map((child, at) => (
-            <div key={at} data-item>
-              <Disclosure name={`child ${at + 1}`} summary={<b>{child.name}</b>} open={child.role !== 'judge'}>
-                {() => <Conversation session={child} />}
-              </Disclosure>
-            </div>
-          ))
-        }
-      </Paged>
+      <List name="turns" items={exchanges} size={100}>
+        {(exchange, at) => (
+          <Within name={`call ${at + 1}`}>
+            <Call exchange={exchange} at={at} />
+          </Within>
+        )}
+      </List>
+      <List name="children" items={session.children} size={20}>
+        {(child, at) => (
+          <Disclosure name={`child ${at + 1}`} summary={<b>{child.name}</b>} open={child.role !== 'judge'}>
+            {() => <Conversation session={child} />}
+          </Disclosure>
+        )}
+      </List>
     </div>
   )
 }
@@ -49,7 +43,7 @@ function Call({ exchange: { call, follows, turns }, at }: { exchange: CallWithTu
   const definitions = turns.filter(isDefinition)
   const isNoted = 'status' in call || call.cache_break
   return (
-    <div class="exchange" data-item>
+    <div class="exchange">
       <small class={isNoted ? 'caption noted' : 'caption'}>
         call {at + 1} · {facts.join(' · ')}
       </small>
@@ -64,25 +58,21 @@ function Call({ exchange: { call, follows, turns }, at }: { exchange: CallWithTu
 }
 
 function Turns({ turns }: { turns: ChatTurn[] }) {
-  return (
-    <>
-      {turns.map(({ kind, label, text, changes, result }, at) => {
-        const room = kind === 'user' || kind === 'reply' || kind === 'assistant' ? undefined : BACKGROUND
-        return (
-          <div key={at} class={`turn turn-${kind}`}>
-            <div>
-              <small>{label}</small>
-              {changes ? <Changes changes={changes} /> : <Text name={`turn ${at + 1}`} text={text} room={room} />}
-            </div>
-            {result !== undefined && (
-              <div>
-                <small>result</small>
-                <Text name={`result ${at + 1}`} text={result} room={room} />
-              </div>
-            )}
+  return turns.map(({ kind, label, text, changes, result }, at) => {
+    const room = kind === 'user' || kind === 'reply' || kind === 'assistant' ? undefined : BACKGROUND
+    return (
+      <div key={at} class={`turn turn-${kind}`}>
+        <div>
+          <small>{label}</small>
+          {changes ? <Changes changes={changes} /> : <Text name={`turn ${at + 1}`} text={text} room={room} />}
+        </div>
+        {result !== undefined && (
+          <div>
+            <small>result</small>
+            <Text name={`result ${at + 1}`} text={result} room={room} />
           </div>
-        )
-      })}
-    </>
-  )
+        )}
+      </div>
+    )
+  })
 }

@@ -10,34 +10,31 @@ import { executionName, expenseCells, modelsOf } from '../../usage-rows.js'
 import { AnswerOf, Question, ResultBadge } from './answer.js'
 import { Conversation } from './conversation.js'
 import { eventsOf } from './events.js'
-import { Disclosure, Paged, PagedTable, useReport } from './parts.js'
+import { Disclosure, List, PagedTable } from './parts.js'
+import { transcripts } from './shared.js'
 import { Timeline } from './timeline.js'
 
 /** Those that went wrong come first, since they are why a test is opened. */
 export function Executions({ test }: { test: Test }) {
   const ordered = useMemo(() => worstFirst(test.executions), [test])
   return (
-    <Paged name="executions" items={ordered} size={20}>
-      {(shown) =>
-        shown.map((execution, at) => (
-          <div key={at} class="execution" data-item>
-            <Disclosure
-              name={`execution ${at + 1}`}
-              open={ordered.length === 1}
-              summary={<Summary test={test} execution={execution} />}
-            >
-              {() => (
-                <>
-                  <Question executions={[execution]} />
-                  <AnswerOf execution={execution} />
-                  <SessionDetails session={execution} />
-                </>
-              )}
-            </Disclosure>
-          </div>
-        ))
-      }
-    </Paged>
+    <List name="executions" items={ordered} size={20} itemClass="execution">
+      {(execution, at) => (
+        <Disclosure
+          name={`execution ${at + 1}`}
+          open={ordered.length === 1}
+          summary={<Summary test={test} execution={execution} />}
+        >
+          {() => (
+            <>
+              <Question executions={[execution]} />
+              <AnswerOf execution={execution} />
+              <SessionDetails session={execution} />
+            </>
+          )}
+        </Disclosure>
+      )}
+    </List>
   )
 }
 
@@ -58,9 +55,9 @@ const BY_CHILD = 'by child, with its children'
 const FIGURES = ['calls', 'tokens', 'cost']
 
 export function SessionDetails({ session }: { session: Session }) {
-  const { transcripts } = useReport()
   const events = useMemo(() => eventsOf(session), [session])
-  const byModel = useMemo(() => modelRows(session), [session])
+  const models = useMemo(() => modelsOf(recordsOf(session)), [session])
+  const byModel = models.map(({ name, expense }) => [name, ...expenseCells(expense)])
   const byChild = useMemo(() => (session.children.length > 0 ? childRows(session) : []), [session])
   if (events.length === 0) return <p class="muted">It made no model call.</p>
   return (
@@ -73,10 +70,6 @@ export function SessionDetails({ session }: { session: Session }) {
       </div>
     </>
   )
-}
-
-function modelRows(session: Session): string[][] {
-  return modelsOf(recordsOf(session)).map(({ name, expense }) => [name, ...expenseCells(expense)])
 }
 
 function childRows(session: Session): string[][] {

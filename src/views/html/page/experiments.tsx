@@ -1,56 +1,48 @@
-import { useMemo } from 'preact/hooks'
 import { plural } from '../../../basics/numbers.js'
 import { plain } from '../../../basics/text.js'
-import type { FullComparison, Test } from '../../../domain/schema.js'
+import type { FullComparison } from '../../../domain/schema.js'
 import { adviceOf, choiceOf, decidingLines, factorLines } from '../../experiment/advice.js'
 import { coverageText, figureName, sideTable } from '../../experiment/table.js'
-import { sideNotes, verdictDetails, verdictSummaries } from '../../experiment/verdicts.js'
+import { sideNotes, verdictsOf } from '../../experiment/verdicts.js'
 import { testLabel } from '../../usage-rows.js'
 import { useOpen } from './address.js'
 import { Cases } from './cases.js'
-import { Disclosure, Lines, Paged, Table } from './parts.js'
+import { Disclosure, Lines, List, Table } from './parts.js'
 import { QualityPlot } from './quality-plot.js'
-
-interface Props {
-  test: Test
-  comparison: FullComparison
-}
+import { type AbTest, experiments } from './shared.js'
 
 const OPEN_AT_FIRST = 2
 
-export function Experiments({ tests }: { tests: Test[] }) {
+export function Experiments() {
   return (
-    <Paged name="experiments" items={tests} size={10}>
-      {(shown) =>
-        shown.map((test, at) => {
-          const comparison = test.comparison as FullComparison
-          const { kind, text } = choiceOf(comparison)
-          const facts = [plural(comparison.ranking.length, 'side'), coverageText(comparison, comparison.coverage)]
-          if (comparison.from_recordings) facts.push('from recordings, with would-be costs')
-          const summary = (
-            <>
-              <span class={`badge ${test.outcome}`}>{test.outcome}</span> <b>{testLabel(test)}</b>{' '}
-              <span class={`choice-${kind}`}>{text}</span> <span class="muted">· {facts.join(' · ')}</span>
-            </>
-          )
-          return (
-            <div key={test.id} class="experiment" data-item>
-              <Disclosure name={`ab ${test.id}`} summary={summary} open={at < OPEN_AT_FIRST}>
-                {() => <Experiment test={test} comparison={comparison} />}
-              </Disclosure>
-            </div>
-          )
-        })
-      }
-    </Paged>
+    <List name="experiments" items={experiments} size={10} itemClass="experiment">
+      {(test, at) => (
+        <Disclosure name={`ab ${test.id}`} summary={<Summary test={test} />} open={at < OPEN_AT_FIRST}>
+          {() => <Experiment test={test} />}
+        </Disclosure>
+      )}
+    </List>
+  )
+}
+
+function Summary({ test }: { test: AbTest }) {
+  const { comparison } = test
+  const { kind, text } = choiceOf(comparison)
+  const facts = [plural(comparison.ranking.length, 'side'), coverageText(comparison, comparison.coverage)]
+  if (comparison.from_recordings) facts.push('from recordings, with would-be costs')
+  return (
+    <>
+      <span class={`badge ${test.outcome}`}>{test.outcome}</span> <b>{testLabel(test)}</b>{' '}
+      <span class={`choice-${kind}`}>{text}</span> <span class="muted">· {facts.join(' · ')}</span>
+    </>
   )
 }
 
 /** Only a recommendation is green. A bet has a broken outline, since it is no proof. */
 const TONES = { proved: 'decided', bet: 'bet', none: '' }
 
-function Experiment({ test, comparison }: Props) {
-  const { experiment } = test
+function Experiment({ test }: { test: AbTest }) {
+  const { experiment, comparison } = test
   const notes = [
     ...sideNotes(comparison, experiment),
     ...factorLines(comparison, Number.POSITIVE_INFINITY),
@@ -68,9 +60,9 @@ function Experiment({ test, comparison }: Props) {
         <QualityPlot comparison={comparison} />
         <div class="notes">
           <AgainstBaseline comparison={comparison} />
-          <Paged name="notes" items={notes} size={10}>
-            {(shown) => <Lines lines={shown} />}
-          </Paged>
+          <List name="notes" items={notes} size={10}>
+            {(note) => <Lines lines={[note]} />}
+          </List>
         </div>
       </div>
       <Cases test={test} comparison={comparison} />
@@ -108,8 +100,7 @@ function Ranking({ comparison }: { comparison: FullComparison }) {
 }
 
 function AgainstBaseline({ comparison }: { comparison: FullComparison }) {
-  const summaries = verdictSummaries(comparison)
-  const verdicts = useMemo(() => verdictDetails(comparison), [comparison])
+  const verdicts = verdictsOf(comparison)
   const isOnly = verdicts.length === 1
   return (
     <>
@@ -118,17 +109,13 @@ function AgainstBaseline({ comparison }: { comparison: FullComparison }) {
           The {figureName(comparison)} against {comparison.baseline}
         </p>
       )}
-      <Paged name="verdicts" items={verdicts} size={5}>
-        {(shown) =>
-          shown.map(({ title, lines }, at) => (
-            <div key={title} data-item>
-              <Disclosure name={title} summary={isOnly ? title : summaries[at]} open={isOnly}>
-                {() => <Lines lines={lines} />}
-              </Disclosure>
-            </div>
-          ))
-        }
-      </Paged>
+      <List name="verdicts" items={verdicts} size={5}>
+        {({ title, summary, lines }) => (
+          <Disclosure name={title} summary={isOnly ? title : summary} open={isOnly}>
+            {() => <Lines lines={lines} />}
+          </Disclosure>
+        )}
+      </List>
     </>
   )
 }

@@ -1,10 +1,9 @@
-import { recordsOfRun } from '../../../domain/raw.js'
 import { modelsOf, USAGE_COLUMNS, usageCells } from '../../usage-rows.js'
-import { PagedTable, useReport } from './parts.js'
+import { PagedTable } from './parts.js'
+import { runRecords } from './shared.js'
 
 export function Models() {
-  const { evidence } = useReport()
-  const rows = modelsOf(recordsOfRun(evidence)).map(({ name, expense }) => [name, ...usageCells(expense)])
+  const rows = modelsOf(runRecords).map(({ name, expense }) => [name, ...usageCells(expense)])
   return (
     <>
       <PagedTable name="models" rows={[['model', ...USAGE_COLUMNS], ...rows]} size={10} />

@@ -1,23 +1,18 @@
 import type { ComponentChildren } from 'preact'
 import { expenseOf } from '../../../analysis/expense.js'
 import { dollars, integer, plural } from '../../../basics/numbers.js'
-import { recordsOfRun } from '../../../domain/raw.js'
-import type { FullComparison, Test } from '../../../domain/schema.js'
 import { COUNTERS } from '../../../domain/tokens.js'
 import { type Choice, choiceOf } from '../../experiment/advice.js'
 import { callCount, cost, countIn } from '../../figures.js'
 import { outcomeOf, remarks, shortfalls } from '../../headline.js'
 import { costText } from '../../usage-rows.js'
-import { Lines, Link, Paged, TestsLink, useReport } from './parts.js'
-import { type ListedTest, MARKS, markCounts } from './rows.js'
+import { Lines, Link, List, TestsLink } from './parts.js'
+import { MARKS, markCounts } from './rows.js'
+import { causes, evidence, experiments, listedTests, runExpense, runRecords } from './shared.js'
 
 /** The short answers: did it pass, what did it cost, what should be fixed, and which side should ship. */
-export function Overview({ rows, experiments }: { rows: ListedTest[]; experiments: Test[] }) {
-  const { evidence, causes } = useReport()
+export function Overview() {
   const missing = shortfalls(evidence)
-  const { live, replayed, totals: others } = expenseOf(recordsOfRun(evidence))
-  const shown = live ?? others
-  const unbilled = replayed ? 'replayed' : 'mocked'
   const [top] = causes
   return (
     <div id="overview">
@@ -28,7 +23,7 @@ export function Overview({ rows, experiments }: { rows: ListedTest[]; experiment
         </p>
       )}
       <div class="cards">
-        <Outcome rows={rows} />
+        <Outcome />
         <Cost incomplete={missing.length > 0} />
         {top && (
           <Card
@@ -38,29 +33,14 @@ export function Overview({ rows, experiments }: { rows: ListedTest[]; experiment
             <Link to={{ at: 'findings' }}>{plural(causes.length, 'finding')}</Link>
           </Card>
         )}
-        {experiments.length > 0 && <Recommended tests={experiments} />}
+        {experiments.length > 0 && <Recommended />}
       </div>
       <section aria-label="Usage">
-        <dl class="counters">
-          <Counter label={`${live || shown.calls === 0 ? 'live' : unbilled} calls`} value={callCount(shown)} />
-          {COUNTERS.map((counter) => (
-            <Counter
-              key={counter}
-              label={`${counter.replace('_', ' ')} tokens`}
-              value={shown.tokens[counter] === null ? 'not reported' : countIn(shown, shown.tokens[counter])}
-            />
-          ))}
-        </dl>
+        <Counters />
         <Lines lines={remarks(evidence)} />
-        <Paged name="warnings" items={evidence.warnings} size={5}>
-          {(warnings) =>
-            warnings.map(({ message }) => (
-              <p key={message} class="warning" data-item>
-                {message}
-              </p>
-            ))
-          }
-        </Paged>
+        <List name="warnings" items={evidence.warnings} size={5}>
+          {({ message }) => <p class="warning">{message}</p>}
+        </List>
       </section>
     </div>
   )
@@ -76,17 +56,29 @@ function Card(props: { label: string; answer: string; tone?: string; children?: 
   )
 }
 
-function Counter({ label, value }: { label: string; value: string }) {
+/** Of the live calls or, without one, of those that stood in for them. */
+function Counters() {
+  const { live, replayed, totals } = runExpense
+  const shown = live ?? totals
+  const unbilled = replayed ? 'replayed' : 'mocked'
+  const counters = COUNTERS.map((counter) => {
+    const count = shown.tokens[counter]
+    return [`${counter.replace('_', ' ')} tokens`, count === null ? 'not reported' : countIn(shown, count)]
+  })
+  counters.unshift([`${live || shown.calls === 0 ? 'live' : unbilled} calls`, callCount(shown)])
   return (
-    <div>
-      <dt>{label}</dt>
-      <dd>{value}</dd>
-    </div>
+    <dl class="counters">
+      {counters.map(([label, value]) => (
+        <div key={label}>
+          <dt>{label}</dt>
+          <dd>{value}</dd>
+        </div>
+      ))}
+    </dl>
   )
 }
 
-function Outcome({ rows }: { rows: ListedTest[] }) {
-  const { evidence } = useReport()
+function Outcome() {
   const { state, headline, notes } = outcomeOf(evidence)
   const others = (evidence.run.tests_run ?? 0) > evidence.tests.length
   return (
@@ -97,8 +89,8 @@ function Outcome({ rows }: { rows: ListedTest[] }) {
     >
       <Lines lines={notes} />
       <p class="links">
-        {others && rows.length > 0 && <span>Listed below:</span>}
-        {markCounts(rows).map(([mark, count]) => (
+        {others && listedTests.length > 0 && <span>Listed below:</span>}
+        {markCounts(listedTests).map(([mark, count]) => (
           <TestsLink key={mark} only={{ outcome: mark }}>
             {integer(count)} {MARKS[mark]}
           </TestsLink>
@@ -109,11 +101,9 @@ function Outcome({ rows }: { rows: ListedTest[] }) {
 }
 
 function Cost({ incomplete }: { incomplete: boolean }) {
-  const { evidence } = useReport()
   const { totals } = evidence
-  const records = recordsOfRun(evidence)
-  const replayed = expenseOf(records.filter(({ origin }) => origin === 'replay'))
-  const mocked = records.filter(({ origin }) => origin === 'mock').length
+  const replayed = expenseOf(runRecords.filter(({ origin }) => origin === 'replay'))
+  const mocked = runRecords.filter(({ origin }) => origin === 'mock').length
   const notes: string[] = []
   if (totals.reported_cost_usd !== undefined) {
     const calls = plural(totals.calls_with_reported_cost ?? 0, 'call')
@@ -130,13 +120,13 @@ function Cost({ incomplete }: { incomplete: boolean }) {
       tone={incomplete ? 'incomplete' : ''}
     >
       <Lines lines={notes} />
-      {records.length > 0 && <Link to={{ at: 'spend' }}>Where it went</Link>}
+      {runRecords.length > 0 && <Link to={{ at: 'spend' }}>Where it went</Link>}
     </Card>
   )
 }
 
-function Recommended({ tests }: { tests: Test[] }) {
-  const choices = tests.map((test) => choiceOf(test.comparison as FullComparison))
+function Recommended() {
+  const choices = experiments.map(({ comparison }) => choiceOf(comparison))
   const [only] = choices
   if (only && choices.length === 1) {
     return (
@@ -147,8 +137,8 @@ function Recommended({ tests }: { tests: Test[] }) {
   }
   const count = (kind: Choice['kind']) => choices.filter((choice) => choice.kind === kind).length
   return (
-    <Card label="Side to ship" answer={`${integer(count('proved'))} of ${integer(tests.length)} decided`}>
-      <Link to={{ at: 'experiments' }}>{plural(tests.length, 'A/B test')}</Link>
+    <Card label="Side to ship" answer={`${integer(count('proved'))} of ${integer(choices.length)} decided`}>
+      <Link to={{ at: 'experiments' }}>{plural(choices.length, 'A/B test')}</Link>
       {count('bet') > 0 && `, ${integer(count('bet'))} with only a best bet`}
     </Card>
   )

@@ -1,5 +1,5 @@
-import { type ComponentChildren, createContext } from 'preact'
-import { useContext, useLayoutEffect, useRef } from 'preact/hooks'
+import type { ComponentChildren } from 'preact'
+import { useLayoutEffect, useMemo, useRef } from 'preact/hooks'
 import { integer } from '../../../basics/numbers.js'
 import { plain } from '../../../basics/text.js'
 import {
@@ -11,25 +11,12 @@ import {
   useAddress,
   useKey,
   useOpen,
-  useSetting,
+  useSettings,
 } from './address.js'
 import { type Filter, NO_FILTER } from './rows.js'
-import type { Shared } from './shared.js'
-
-export const ReportContext = createContext({} as Shared)
-export const useReport = (): Shared => useContext(ReportContext)
 
 /** A length as a share of its frame. */
 export const share = (part: number, whole: number): string => `${whole > 0 ? (100 * part) / whole : 0}%`
-
-export function Section({ id, title, children }: { id: string; title: string; children: ComponentChildren }) {
-  return (
-    <section id={id} aria-label={title}>
-      <h2>{title}</h2>
-      {children}
-    </section>
-  )
-}
 
 /** Gives its content settings of its own in the address. */
 export function Within({ name, children }: { name: string; children: ComponentChildren }) {
@@ -89,8 +76,9 @@ interface PagedProps<T> {
 
 /** Shows a list a page at a time. Each item's element needs `data-item`, so that focus can move to a new page. */
 export function Paged<T>({ name, items, size, children }: PagedProps<T>) {
-  const [grown, setGrown] = useSetting(`${name} shown`)
-  const count = Math.max(size, Number(grown) || 0)
+  const key = `${name} shown`
+  const [settings, set] = useSettings(key)
+  const count = Math.max(size, Number(settings[key]) || 0)
   const frame = useRef<HTMLDivElement>(null)
   const wasPressed = useRef(false)
 
@@ -108,7 +96,7 @@ export function Paged<T>({ name, items, size, children }: PagedProps<T>) {
 
   const showMore = () => {
     wasPressed.current = true
-    setGrown(String(count + size), { replace: true })
+    set({ [key]: String(count + size) }, true)
   }
   return (
     <div class="paged" ref={frame}>
@@ -120,6 +108,21 @@ export function Paged<T>({ name, items, size, children }: PagedProps<T>) {
       )}
     </div>
   )
+}
+
+interface ListProps<T> extends Omit<PagedProps<T>, 'children'> {
+  itemClass?: string
+  children(item: T, at: number): ComponentChildren
+}
+
+/** `Paged`, with each item in an element of its own. */
+export function List<T>({ itemClass, children, ...paged }: ListProps<T>) {
+  const element = (item: T, at: number) => (
+    <div key={at} class={itemClass} data-item>
+      {children(item, at)}
+    </div>
+  )
+  return <Paged {...paged}>{(shown) => shown.map(element)}</Paged>
 }
 
 interface SearchProps {
@@ -170,15 +173,8 @@ export function Table({ rows: [header = [], ...rows], marked }: { rows: string[]
   )
 }
 
-export function PagedTable({
-  name,
-  rows: [header = [], ...rows],
-  size,
-}: {
-  name: string
-  rows: string[][]
-  size: number
-}) {
+export function PagedTable({ name, rows: table, size }: { name: string; rows: string[][]; size: number }) {
+  const [header = [], ...rows] = table
   if (rows.length === 0) return null
   return (
     <Paged name={name} items={rows} size={size}>
@@ -188,26 +184,24 @@ export function PagedTable({
 }
 
 export function Lines({ lines }: { lines: string[] }) {
-  return (
-    <>
-      {lines.map((line) => (
-        <p key={line} class="muted">
-          {plain(line)}
-        </p>
-      ))}
-    </>
-  )
+  return lines.map((line) => (
+    <p key={line} class="muted">
+      {plain(line)}
+    </p>
+  ))
 }
 
-interface ChoiceProps<T> {
+export type Option = [value: string, label: string]
+
+interface ChoiceProps {
   label: string
-  options: [value: T, label: string][]
-  value: T
-  onChange(value: NoInfer<T>): void
+  options: Option[]
+  value: string
+  onChange(value: string): void
 }
 
 /** A row of buttons, of which one is pressed. */
-export function Choice<T extends string>({ label, options, value, onChange }: ChoiceProps<T>) {
+export function Choice({ label, options, value, onChange }: ChoiceProps) {
   return (
     <fieldset class="choice" aria-label={label}>
       {options.map(([option, text]) => (
@@ -216,5 +210,23 @@ export function Choice<T extends string>({ label, options, value, onChange }: Ch
         </button>
       ))}
     </fieldset>
+  )
+}
+
+export function Select({ label, options, value, onChange }: ChoiceProps) {
+  // Made once, since Preact then skips them at each key, however many there are.
+  const elements = useMemo(
+    () =>
+      options.map(([option, text]) => (
+        <option key={option} value={option}>
+          {text}
+        </option>
+      )),
+    [options],
+  )
+  return (
+    <select aria-label={label} value={value} onChange={(event) => onChange(event.currentTarget.value)}>
+      {elements}
+    </select>
   )
 }

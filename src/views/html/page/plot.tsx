@@ -22,14 +22,33 @@ function percentAlong({ ticks }: Axis, value: number): number {
   return span > 0 ? (100 * (value - low)) / span : 0
 }
 
-export const xOf = (axis: Axis, value: number): string => `${percentAlong(axis, value)}%`
-
-export const yOf = (axis: Axis, value: number): string => `${100 - percentAlong(axis, value)}%`
-
 export const spotOf = (axes: { x: Axis; y: Axis }, x: number, y: number): Spot => ({
   x: percentAlong(axes.x, x),
   y: 100 - percentAlong(axes.y, y),
 })
+
+export function Line({ from, to, kind }: { from: Spot; to: Spot; kind: string }) {
+  return <line class={kind} x1={`${from.x}%`} y1={`${from.y}%`} x2={`${to.x}%`} y2={`${to.y}%`} />
+}
+
+/** A line through the spots. A `polyline` would not take percentages. */
+export function Path({ spots, kind }: { spots: Spot[]; kind: string }) {
+  return spots.slice(1).map((to, at) => <Line key={at} from={spots[at] ?? to} to={to} kind={kind} />)
+}
+
+/** With a `number` it is large enough to bear it. */
+export function Point({ at, kind, title, number }: { at: Spot; kind: string; title: string; number?: number }) {
+  const [x, y] = [`${at.x}%`, `${at.y}%`]
+  return (
+    <g class={kind}>
+      <title>{title}</title>
+      <circle cx={x} cy={y} r={number ? 9 : 4} />
+      <text x={x} y={y}>
+        {number}
+      </text>
+    </g>
+  )
+}
 
 /** Labels are ordinary text around the drawing, which takes the room that is left. So no font or width clips them. */
 export function Plot({ label, x, y, children }: { label: string; x: Axis; y: Axis; children: ComponentChildren }) {
@@ -42,9 +61,10 @@ export function Plot({ label, x, y, children }: { label: string; x: Axis; y: Axi
         ))}
       </div>
       <svg role="img" aria-label={label}>
-        {y.ticks.map((tick) => (
-          <line key={tick} class="grid" x1="0" x2="100%" y1={yOf(y, tick)} y2={yOf(y, tick)} />
-        ))}
+        {y.ticks.map((tick) => {
+          const height = spotOf({ x, y }, 0, tick).y
+          return <Line key={tick} kind="grid" from={{ x: 0, y: height }} to={{ x: 100, y: height }} />
+        })}
         {children}
       </svg>
       <div class="x-ticks">

@@ -9,7 +9,7 @@ import {
   qualityOf,
   rankedSides,
 } from '../../experiment/table.js'
-import { type Axis, Plot, spotOf, ticksUpTo, xOf, yOf } from './plot.js'
+import { type Axis, Line, Path, Plot, Point, spotOf, ticksUpTo } from './plot.js'
 import { spreadOut } from './spread.js'
 
 /** Among more sides, only those on the frontier and those to ship bear a number and intervals. */
@@ -54,74 +54,43 @@ export function QualityPlot({ comparison }: { comparison: FullComparison }) {
   const stands = ({ name, kind }: SidePoint) =>
     [baseline, ...frontier].includes(name) || kind === 'bet' || kind === 'recommended'
   const numbered = points.length > MOST_NUMBERED ? points.filter(stands) : points
+  const unnumbered = points.filter((point) => !numbered.includes(point))
   const ends = numbered.flatMap(({ quality: { interval } }) => (interval ? [interval.low, interval.high] : []))
   const y: Axis = {
     ticks: qualityTicks([...ends, ...points.map(({ quality }) => quality.mean)]),
     format: qualityFormat(comparison.ranked_by),
     title: `${figureName(comparison)}${isLowerBetter(comparison) ? ' (lower is better)' : ''}, with 95% intervals`,
   }
-  const at = ({ cost, quality }: SidePoint) => ({ x: xOf(x, along(cost)), y: yOf(y, quality.mean) })
+  const spot = (cost: number, quality: number) => spotOf({ x, y }, along(cost), quality)
+  const centre = ({ cost, quality }: SidePoint) => spot(cost, quality.mean)
   const title = ({ name, quality, cost }: SidePoint) => `${name}: ${y.format(quality.mean)}, ${money(cost)}`
-  const placed = spreadOut(
-    numbered.map((point) => ({ point, ...spotOf({ x, y }, along(point.cost), point.quality.mean) })),
-  )
-  const onFrontier = frontier.flatMap((side) => points.find(({ name }) => name === side) ?? []).map(at)
+  const placed = spreadOut(numbered.map((point) => ({ point, ...centre(point) })))
+  const onFrontier = frontier.flatMap((side) => points.find(({ name }) => name === side) ?? [])
 
   return (
     <div class="quality-plot">
       <Plot label={`The ${figureName(comparison)} of each side against its ${x.title}`} x={x} y={y}>
-        {onFrontier.slice(1).map((to, step) => (
-          <line key={to.x} class="frontier" x1={onFrontier[step]?.x} y1={onFrontier[step]?.y} x2={to.x} y2={to.y} />
+        <Path kind="frontier" spots={onFrontier.map(centre)} />
+        {unnumbered.map((point) => (
+          <Point key={point.name} kind={`dot ${point.kind}`} at={centre(point)} title={title(point)} />
         ))}
-        {points
-          .filter((point) => !numbered.includes(point))
-          .map((point) => (
-            <circle key={point.name} class={`dot ${point.kind}`} cx={at(point).x} cy={at(point).y} r={3.5}>
-              <title>{title(point)}</title>
-            </circle>
-          ))}
-        {numbered.map((point) => {
-          const { name, kind, quality, costInterval } = point
-          const centre = at(point)
-          return (
-            <g key={name} class={`whiskers ${kind}`}>
-              {quality.interval && (
-                <line
-                  x1={centre.x}
-                  x2={centre.x}
-                  y1={yOf(y, quality.interval.low)}
-                  y2={yOf(y, quality.interval.high)}
-                />
-              )}
-              {costInterval && (
-                <line
-                  x1={xOf(x, along(costInterval.low))}
-                  x2={xOf(x, along(costInterval.high))}
-                  y1={centre.y}
-                  y2={centre.y}
-                />
-              )}
-            </g>
-          )
-        })}
-        {placed.map(({ point, label, ...spot }) => (
-          <line
-            key={point.name}
-            class="leader"
-            x1={`${spot.x}%`}
-            y1={`${spot.y}%`}
-            x2={`${label.x}%`}
-            y2={`${label.y}%`}
-          />
+        {placed.map(({ point: { name, kind, cost, costInterval, quality }, label, ...own }) => (
+          <g key={name}>
+            {quality.interval && (
+              <Line kind={kind} from={spot(cost, quality.interval.low)} to={spot(cost, quality.interval.high)} />
+            )}
+            {costInterval && (
+              <Line
+                kind={kind}
+                from={spot(costInterval.low, quality.mean)}
+                to={spot(costInterval.high, quality.mean)}
+              />
+            )}
+            <Line kind="leader" from={own} to={label} />
+          </g>
         ))}
         {placed.toReversed().map(({ point, label }) => (
-          <g key={point.name} class={`point ${point.kind}`}>
-            <title>{title(point)}</title>
-            <circle cx={`${label.x}%`} cy={`${label.y}%`} r={9} />
-            <text x={`${label.x}%`} y={`${label.y}%`}>
-              {point.rank}
-            </text>
-          </g>
+          <Point key={point.name} kind={`point ${point.kind}`} at={label} title={title(point)} number={point.rank} />
         ))}
       </Plot>
       <Key comparison={comparison} points={points} />
@@ -133,16 +102,18 @@ function Key({ comparison, points }: { comparison: FullComparison; points: SideP
   const kinds = Object.entries(KINDS).filter(([kind]) => points.some((point) => point.kind === kind))
   const absent = comparison.ranking.filter((side) => !points.some(({ name }) => name === side))
   return (
-    <ul class="plot-key">
+    <p class="legend">
       {kinds.map(([kind, words]) => (
-        <li key={kind} class={kind}>
+        <span key={kind} class={kind}>
           {words}
-        </li>
+        </span>
       ))}
-      {comparison.frontier.length > 1 && <li class="frontier">frontier: no other side is both cheaper and better</li>}
-      <li class="note">Numbers are the rows of the table.</li>
-      {absent.length > 0 && <li class="note">Not drawn, for lack of a cost or a result: {absent.join(', ')}</li>}
-    </ul>
+      {comparison.frontier.length > 1 && (
+        <span class="frontier">frontier: no other side is both cheaper and better</span>
+      )}
+      <small>Numbers are the rows of the table.</small>
+      {absent.length > 0 && <small>Not drawn, for lack of a cost or a result: {absent.join(', ')}</small>}
+    </p>
   )
 }
 

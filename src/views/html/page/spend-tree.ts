@@ -4,8 +4,7 @@ import type { Execution, Session, Totals, UsageRecord } from '../../../domain/sc
 import { Tally } from '../../../domain/tally.js'
 import { tokenSum } from '../../../domain/tokens.js'
 import { UNKNOWN_MODEL } from '../../../pricing/names.js'
-import type { PriceList } from '../../../pricing/price-list.js'
-import type { ListedTest } from './rows.js'
+import { listedTests, prices } from './shared.js'
 
 export type Level = 'run' | 'file' | 'test' | 'side' | 'child' | 'model' | 'part'
 
@@ -32,7 +31,7 @@ export interface SpendNode
 const step = (level: Level, name: string, key = name): PathStep => ({ level, name, key: `${level} ${key}` })
 
 /** A run's calls of one origin, from file to test, side, child, model and prompt part. */
-export function spendTree(rows: readonly ListedTest[], origin: UsageRecord['origin'], prices: PriceList): SpendNode {
+export function spendTree(origin: UsageRecord['origin']): SpendNode {
   const placed: PlacedRecord[] = []
   const visit = ({ records, children }: Session, path: PathStep[]): void => {
     for (const record of records) {
@@ -45,17 +44,17 @@ export function spendTree(rows: readonly ListedTest[], origin: UsageRecord['orig
       visit(child, [...above, step('child', child.name)])
     }
   }
-  for (const { id, name, file, test, sessions } of rows) {
+  for (const { id, name, file, test, sessions } of listedTests) {
     // The one test of `compare` is in no file.
     const path = [...(file ? [step('file', file)] : []), step('test', name, id)]
     for (const session of sessions) {
       visit(session, test?.sides ? [...path, step('side', (session as Execution).side ?? session.name)] : path)
     }
   }
-  return nodeOf(step('run', 'whole run'), placed, 0, prices)
+  return nodeOf(step('run', 'whole run'), placed, 0)
 }
 
-function nodeOf(own: PathStep, placed: PlacedRecord[], depth: number, prices: PriceList): SpendNode {
+function nodeOf(own: PathStep, placed: PlacedRecord[], depth: number): SpendNode {
   let children: SpendNode[] | undefined
   const tally = new Tally()
   for (const { record } of placed) tally.add(record, record)
@@ -65,21 +64,21 @@ function nodeOf(own: PathStep, placed: PlacedRecord[], depth: number, prices: Pr
     ...own,
     tokens: tokenSum(totals.tokens),
     children() {
-      children ??= own.level === 'model' ? partNodes(placed, totals, prices) : branches(placed, depth, prices)
+      children ??= own.level === 'model' ? partNodes(placed, totals) : branches(placed, depth)
       return children
     },
   }
 }
 
-function branches(placed: PlacedRecord[], depth: number, prices: PriceList): SpendNode[] {
+function branches(placed: PlacedRecord[], depth: number): SpendNode[] {
   const groups = groupBy(placed, ({ path }) => path[depth]?.key ?? '')
   return [...groups.values()].flatMap((group) => {
     const next = group[0].path[depth]
-    return next ? nodeOf(next, group, depth + 1, prices) : []
+    return next ? nodeOf(next, group, depth + 1) : []
   })
 }
 
-function partNodes(placed: PlacedRecord[], { calls_without_usage }: Totals, prices: PriceList): SpendNode[] {
+function partNodes(placed: PlacedRecord[], { calls_without_usage }: Totals): SpendNode[] {
   const records = placed.map(({ record }) => record)
   return mainParts(costByPart(records, prices)).map((part) => ({
     ...part,

@@ -1,20 +1,17 @@
 import { useMemo, useRef } from 'preact/hooks'
-import { savedPrices } from '../../../analysis/cost-by-part.js'
-import { expenseOf, isMostlyUnpriced } from '../../../analysis/expense.js'
+import { isMostlyUnpriced } from '../../../analysis/expense.js'
 import { tryParse } from '../../../basics/json.js'
 import { integer, percent } from '../../../basics/numbers.js'
-import { recordsOfRun } from '../../../domain/raw.js'
 import type { UsageRecord } from '../../../domain/schema.js'
 import { cost, countIn } from '../../figures.js'
-import { change, useSetting } from './address.js'
-import { Choice, Paged, share, useReport } from './parts.js'
-import type { ListedTest } from './rows.js'
+import { useSettings } from './address.js'
+import { Choice, List, type Option, share } from './parts.js'
+import { runExpense, runRecords } from './shared.js'
 import { type Level, type SpendNode, spendTree } from './spend-tree.js'
 
 type SpendMeasure = 'cost' | 'tokens'
-type Origin = UsageRecord['origin']
 
-const ORIGINS: [Origin, string][] = [
+const ORIGINS: [UsageRecord['origin'], string][] = [
   ['live', 'live calls'],
   ['replay', 'replayed calls'],
   ['mock', 'mocked calls'],
@@ -43,32 +40,27 @@ function figureOf(node: SpendNode, measure: SpendMeasure): string {
   return node.estimated_cost_usd === null ? `no estimate for ${tokens}` : cost(node)
 }
 
-export function Spend({ rows }: { rows: ListedTest[] }) {
-  const { evidence } = useReport()
-  const origins = useMemo(() => {
-    const present = new Set(recordsOfRun(evidence).map((record) => record.origin))
-    return ORIGINS.filter(([each]) => present.has(each))
-  }, [evidence])
-  const [wantedOrigin, setOrigin] = useSetting('spend of')
+const origins = ORIGINS.filter(([origin]) => runRecords.some((record) => record.origin === origin))
+
+export function Spend() {
+  const [{ 'spend of': wantedOrigin, 'spend by': wantedMeasure }, set] = useSettings('spend of', 'spend by')
   const [origin] = origins.find(([each]) => each === wantedOrigin) ?? origins[0] ?? ['live']
-  const root = useMemo(() => spendTree(rows, origin, savedPrices(evidence)), [origin])
+  const root = useMemo(() => spendTree(origin), [origin])
   const hasCost = origin !== 'mock' && Boolean(root.estimated_cost_usd)
-  const usualMeasure = useMemo(
-    () => (isMostlyUnpriced(expenseOf(recordsOfRun(evidence))) ? 'tokens' : 'cost'),
-    [evidence],
-  )
-  const [wanted, setMeasure] = useSetting('spend by')
-  const measure = hasCost && (wanted || usualMeasure) === 'cost' ? 'cost' : 'tokens'
-  const measures: [SpendMeasure, string][] = [
+  const wantsCost = wantedMeasure ? wantedMeasure === 'cost' : !isMostlyUnpriced(runExpense)
+  const measure = hasCost && wantsCost ? 'cost' : 'tokens'
+  const measures: Option[] = [
     ['cost', origin === 'live' ? 'by cost' : 'by would-be cost'],
     ['tokens', 'by tokens'],
   ]
   return (
     <>
       <div class="toolbar">
-        {hasCost && <Choice label="Measure" options={measures} value={measure} onChange={setMeasure} />}
+        {hasCost && (
+          <Choice label="Measure" options={measures} value={measure} onChange={(by) => set({ 'spend by': by })} />
+        )}
         {(origins.length > 1 || origin !== 'live') && (
-          <Choice label="Calls" options={origins} value={origin} onChange={setOrigin} />
+          <Choice label="Calls" options={origins} value={origin} onChange={(of) => set({ 'spend of': of })} />
         )}
         {measure === 'cost' && root.cost_status !== 'complete' && (
           <span class="incomplete">What has no price takes no room here; see it by tokens.</span>
@@ -94,7 +86,7 @@ function pathTo(root: SpendNode, keys: unknown): SpendNode[] {
 }
 
 function Icicle({ root, measure }: { root: SpendNode; measure: SpendMeasure }) {
-  const [keys] = useSetting('spend in')
+  const [{ 'spend in': keys }, set] = useSettings('spend in')
   const path = pathTo(root, tryParse(keys))
   const crumbs = useRef<HTMLElement>(null)
   const node = path.at(-1) ?? root
@@ -102,7 +94,7 @@ function Icicle({ root, measure }: { root: SpendNode; measure: SpendMeasure }) {
   const whole = sizeOf(node, measure)
   const open = (next: SpendNode[]) => {
     const opened = next.slice(1).map(({ key }) => key)
-    change({ 'spend in': opened.length > 0 ? JSON.stringify(opened) : '', 'spend shown': '', at: 'spend' })
+    set({ 'spend in': opened.length > 0 ? JSON.stringify(opened) : '', 'spend shown': '', at: 'spend' })
     // The button that was pressed is about to go.
     crumbs.current?.focus({ preventScroll: true })
   }
@@ -128,26 +120,24 @@ function Icicle({ root, measure }: { root: SpendNode; measure: SpendMeasure }) {
           </span>
         ))}
       </p>
-      <Paged name="spend" items={children} size={6}>
-        {(shown) =>
-          shown.map((child) => (
-            <div key={child.key} class={`ranked level-${child.level}`} data-item>
-              {child.level === 'part' ? (
-                <span>{child.name}</span>
-              ) : (
-                <button type="button" class="link" onClick={() => open([...path, child])}>
-                  {child.name}
-                </button>
-              )}
-              <span>{figureOf(child, measure)}</span>
-              <span class="muted">
-                {sizeOf(child, measure) > 0 && percent(Math.min(1, sizeOf(child, measure) / whole))}
-              </span>
-              <i style={{ width: share(sizeOf(child, measure), whole) }} />
-            </div>
-          ))
-        }
-      </Paged>
+      <List name="spend" items={children} size={6}>
+        {(child) => (
+          <div class={`ranked level-${child.level}`}>
+            {child.level === 'part' ? (
+              <span>{child.name}</span>
+            ) : (
+              <button type="button" class="link" onClick={() => open([...path, child])}>
+                {child.name}
+              </button>
+            )}
+            <span>{figureOf(child, measure)}</span>
+            <span class="muted">
+              {sizeOf(child, measure) > 0 && percent(Math.min(1, sizeOf(child, measure) / whole))}
+            </span>
+            <i style={{ width: share(sizeOf(child, measure), whole) }} />
+          </div>
+        )}
+      </List>
     </>
   )
 }

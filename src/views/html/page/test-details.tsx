@@ -1,17 +1,17 @@
 import { useMemo } from 'preact/hooks'
-import { costByPart, mainParts, savedPrices } from '../../../analysis/cost-by-part.js'
+import { costByPart, mainParts } from '../../../analysis/cost-by-part.js'
 import { recordsOfAll } from '../../../domain/raw.js'
 import { partRows } from '../../explain.js'
 import { causesOf } from '../../findings.js'
 import { Executions, SessionDetails } from './execution.js'
 import { Findings } from './findings.js'
-import { Link, PagedTable, useReport, Within } from './parts.js'
+import { Link, PagedTable, Within } from './parts.js'
 import type { ListedTest } from './rows.js'
+import { evidence, prices } from './shared.js'
 
 /** An opened test: what to fix in it, its executions, and the parts of its prompts. */
 export function TestDetails({ row }: { row: ListedTest }) {
   const { id, test, sessions } = row
-  const { evidence } = useReport()
   const causes = useMemo(() => causesOf(evidence.findings?.filter((finding) => finding.test === id) ?? []), [row])
   if (sessions.length === 0) return <p class="muted">It failed without a model call. Vitest's output says why.</p>
   return (
@@ -21,7 +21,7 @@ export function TestDetails({ row }: { row: ListedTest }) {
           <Link to={{ [`ab ${id}`]: 'open', at: `ab ${id}` }}>Its sides, cases and answers</Link>
         </p>
       )}
-      {causes.length > 0 && <Findings causes={causes} />}
+      {causes.length > 0 && <Findings shown={causes} />}
       {test ? (
         <Executions test={test} />
       ) : (
@@ -37,10 +37,9 @@ export function TestDetails({ row }: { row: ListedTest }) {
 }
 
 function Parts({ row: { sessions, expense } }: { row: ListedTest }) {
-  const { evidence } = useReport()
   const rows = useMemo(() => {
     const records = recordsOfAll(sessions).filter(({ origin }) => origin !== 'mock')
-    return partRows(mainParts(costByPart(records, savedPrices(evidence))), records)
+    return partRows(mainParts(costByPart(records, prices)), records)
   }, [sessions])
   if (rows.length === 1) return null
   return (

@@ -7,9 +7,10 @@ import { COUNTERS } from '../../../domain/tokens.js'
 import { callCount, callsSeen, counterCells } from '../../figures.js'
 import { passedText } from '../../headline.js'
 import { costText } from '../../usage-rows.js'
-import { change, useAddress, useOpen, useSetting } from './address.js'
-import { Choice, Paged, Search, useReport, Within } from './parts.js'
-import { type Filter, filtered, type ListedTest, MARKS, type Mark, markCounts, NO_FILTER } from './rows.js'
+import { change, useOpen, useSettings } from './address.js'
+import { Choice, type Option, Paged, Search, Select, Within } from './parts.js'
+import { type Filter, filtered, type ListedTest, MARKS, type Mark, markCounts } from './rows.js'
+import { causes, listedTests } from './shared.js'
 import { TestDetails } from './test-details.js'
 
 interface TestColumn {
@@ -22,23 +23,22 @@ interface TestColumn {
 
 const OUTCOME_ORDER = { passed: 0, skipped: 1, failed: 2 }
 
-function columnsOf(rows: readonly ListedTest[]): TestColumn[] {
-  const order = costOrder(rows.map(({ expense }) => expense))
-  return [
-    { label: 'test', key: ({ name }) => name.toLowerCase() },
-    { label: 'outcome', key: ({ outcome }) => (outcome ? OUTCOME_ORDER[outcome] : null) },
-    { label: 'calls', key: ({ expense }) => callsSeen(expense.totals), wide: true },
-    ...COUNTERS.map((counter) => ({
-      label: counter.replace('_', ' '),
-      key: ({ expense }: ListedTest) => expense.totals.tokens[counter],
-      wide: true,
-    })),
-    { label: 'cost', key: ({ expense }) => order(expense) },
-  ]
-}
+const costOf = costOrder(listedTests.map(({ expense }) => expense))
 
-function sorted(rows: readonly ListedTest[], { key }: TestColumn, descending: boolean): ListedTest[] {
-  const keyed = rows.map((row) => ({ row, key: key(row) }))
+const COLUMNS: TestColumn[] = [
+  { label: 'test', key: ({ name }) => name.toLowerCase() },
+  { label: 'outcome', key: ({ outcome }) => (outcome ? OUTCOME_ORDER[outcome] : null) },
+  { label: 'calls', key: ({ expense }) => callsSeen(expense.totals), wide: true },
+  ...COUNTERS.map((counter) => ({
+    label: counter.replace('_', ' '),
+    key: ({ expense }: ListedTest) => expense.totals.tokens[counter],
+    wide: true,
+  })),
+  { label: 'cost', key: ({ expense }) => costOf(expense) },
+]
+
+function sorted({ key }: TestColumn, descending: boolean): ListedTest[] {
+  const keyed = listedTests.map((row) => ({ row, key: key(row) }))
   keyed.sort(({ key: a }, { key: b }) => {
     if (a === b) return 0
     if (a === null || b === null) return a === null ? 1 : -1
@@ -47,37 +47,28 @@ function sorted(rows: readonly ListedTest[], { key }: TestColumn, descending: bo
   return keyed.map(({ row }) => row)
 }
 
-function useFilter(): Filter {
-  const keys = Object.keys(NO_FILTER)
-  const values = useAddress((address) => JSON.stringify(keys.map((key) => [key, address.get(key) ?? ''])))
-  return useMemo(() => Object.fromEntries(JSON.parse(values)) as Filter, [values])
-}
-
-export function Tests({ rows }: { rows: ListedTest[] }) {
-  const { causes } = useReport()
-  const filter = useFilter()
+export function Tests() {
+  const [settings, set] = useSettings('sort', 'find', 'outcome', 'model', 'child', 'test', 'finding')
   // A column's label, after a `-` for the largest first.
-  const [setting, setSort] = useSetting('sort')
-  const sort = setting || '-cost'
+  const sort = settings.sort || '-cost'
   const descending = sort.startsWith('-')
-  const columns = useMemo(() => columnsOf(rows), [rows])
-  const by = columns.find(({ label }) => label === sort.replace(/^-/, ''))
-  const ordered = useMemo(() => (by ? sorted(rows, by, descending) : rows), [sort])
-  const matching = useMemo(() => filtered(ordered, filter, causes), [ordered, filter])
+  const by = COLUMNS.find(({ label }) => label === sort.replace(/^-/, ''))
+  const ordered = useMemo(() => (by ? sorted(by, descending) : listedTests), [sort])
+  const matching = filtered(ordered, settings, causes)
   const sortBy = (column: TestColumn) => {
-    const largestFirst = column === by ? !descending : column !== columns[0]
-    setSort(`${largestFirst ? '-' : ''}${column.label}`)
+    const largestFirst = column === by ? !descending : column !== COLUMNS[0]
+    set({ sort: `${largestFirst ? '-' : ''}${column.label}` })
   }
   const direction = descending ? 'descending' : 'ascending'
   return (
     <>
-      <Filters rows={rows} filter={filter} matching={matching.length} />
+      <Filters filter={settings} matching={matching.length} />
       <Paged name="tests" items={matching} size={50}>
         {(shown) => (
           <table class="tests">
             <thead>
               <tr>
-                {columns.map((column) => (
+                {COLUMNS.map((column) => (
                   <th
                     key={column.label}
                     scope="col"
@@ -93,7 +84,7 @@ export function Tests({ rows }: { rows: ListedTest[] }) {
             </thead>
             <tbody>
               {shown.map((row) => (
-                <TestRow key={row.id} row={row} startsOpen={filter.test === row.id} />
+                <TestRow key={row.id} row={row} startsOpen={settings.test === row.id} />
               ))}
             </tbody>
           </table>
@@ -103,47 +94,45 @@ export function Tests({ rows }: { rows: ListedTest[] }) {
   )
 }
 
-function Filters({ rows, filter, matching }: { rows: ListedTest[]; filter: Filter; matching: number }) {
-  const choices = useMemo(() => {
-    // Made once, since Preact then skips them at each key, however many there are.
-    const all = (names: (row: ListedTest) => string[]) =>
-      [...new Set(rows.flatMap(names))].sort().map((name) => (
-        <option key={name} value={name}>
-          {name}
-        </option>
-      ))
-    const marks = markCounts(rows).map(([mark, count]): [Mark, string] => [mark, `${MARKS[mark]} ${integer(count)}`])
-    return { marks, model: all((row) => row.models), child: all((row) => row.children) }
-  }, [rows])
+function namesIn(field: 'model' | 'child', namesOf: (row: ListedTest) => string[]): Option[] {
+  const names = [...new Set(listedTests.flatMap(namesOf))].sort()
+  return [['', `any ${field}`], ...names.map((name): Option => [name, name])]
+}
+
+const NAMES = { model: namesIn('model', (row) => row.models), child: namesIn('child', (row) => row.children) }
+const OUTCOMES: Option[] = [
+  ['', `all ${integer(listedTests.length)}`],
+  ...markCounts(listedTests).map(([mark, count]): Option => [mark, `${MARKS[mark]} ${integer(count)}`]),
+]
+
+function Filters({ filter, matching }: { filter: Filter; matching: number }) {
   const narrow = (more: Partial<Filter>, replace = false) =>
-    change({ test: '', finding: '', 'tests shown': '', at: 'tests', ...more }, { replace })
+    change({ test: '', finding: '', 'tests shown': '', at: 'tests', ...more }, replace)
   return (
     <>
       <div class="toolbar">
         <Search label="Filter by name or file" value={filter.find} onChange={(find, more) => narrow({ find }, more)} />
         {(['model', 'child'] as const)
-          .filter((field) => choices[field].length > 0)
+          .filter((field) => NAMES[field].length > 1)
           .map((field) => (
-            <select
+            <Select
               key={field}
-              aria-label={`Filter by ${field}`}
+              label={`Filter by ${field}`}
+              options={NAMES[field]}
               value={filter[field]}
-              onChange={(event) => narrow({ [field]: event.currentTarget.value })}
-            >
-              <option value="">any {field}</option>
-              {choices[field]}
-            </select>
+              onChange={(name) => narrow({ [field]: name })}
+            />
           ))}
       </div>
       <div class="toolbar">
-        <Choice<string>
+        <Choice
           label="Filter by outcome"
-          options={[['', `all ${integer(rows.length)}`], ...choices.marks]}
+          options={OUTCOMES}
           value={filter.test || filter.finding ? 'linked' : filter.outcome}
           onChange={(outcome) => narrow({ outcome })}
         />
         <span role="status" class="muted">
-          {integer(matching)} of {integer(rows.length)} shown
+          {integer(matching)} of {integer(listedTests.length)} shown
         </span>
       </div>
     </>

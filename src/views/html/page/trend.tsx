@@ -2,13 +2,14 @@ import { dollars, integer, plural } from '../../../basics/numbers.js'
 import { expenseCells } from '../../usage-rows.js'
 import { runTimes } from '../run-times.js'
 import type { TrendMeasure, TrendSeries } from '../trend.js'
-import { Disclosure, Table, useReport } from './parts.js'
-import { type Axis, Plot, ticksUpTo, xOf, yOf } from './plot.js'
+import { Disclosure, Table } from './parts.js'
+import { type Axis, Line, Path, Plot, Point, spotOf, ticksUpTo } from './plot.js'
+import { trend } from './shared.js'
 
 const hasLine = ({ points }: TrendSeries): boolean => points.some((point) => 'value' in point)
 
 export function Trend() {
-  const { runs, series, change } = useReport().trend
+  const { runs, series, change } = trend
   if (runs.length < 2) return <p class="muted">The trend appears once this project has an earlier run.</p>
   const { points } = hasLine(series.cost) ? series.cost : series.tokens
   const times = runTimes(runs)
@@ -52,28 +53,22 @@ function TrendPlot({ series, times, measure }: { series: TrendSeries; times: str
     format: measure === 'cost' ? dollars : integer,
     title: `${measure === 'cost' ? 'estimated cost' : 'tokens'} of ${plural(tests, 'test')}${partial ? ' (partial)' : ''}`,
   }
+  const spot = ({ at, value }: { at: number; value: number }) => spotOf({ x, y }, at, value)
   return (
     <Plot label={`The ${measure} of each run`} x={x} y={y}>
-      {apart.map(({ at, reasons }) => (
-        <g key={at} class="point apart">
-          <title>{`${times[at]}: ${reasons.join(', ')}`}</title>
-          <line class="leader" x1={xOf(x, at)} x2={xOf(x, at)} y1="0" y2="100%" />
-          <circle cx={xOf(x, at)} cy="0" r={9} />
-          <text x={xOf(x, at)} y="0">
-            {at + 1}
-          </text>
-        </g>
-      ))}
-      {line.slice(1).map((to, index) => {
-        const from = line[index] ?? to
-        const ends = { x1: xOf(x, from.at), y1: yOf(y, from.value), x2: xOf(x, to.at), y2: yOf(y, to.value) }
-        return <line key={to.at} class="series" {...ends} />
+      {apart.map(({ at, reasons }) => {
+        const foot = spot({ at, value: 0 })
+        const top = { ...foot, y: 0 }
+        return (
+          <g key={at}>
+            <Line kind="leader" from={foot} to={top} />
+            <Point kind="point apart" at={top} title={`${times[at]}: ${reasons.join(', ')}`} number={at + 1} />
+          </g>
+        )
       })}
-      {line.map(({ at, value }) => (
-        <g key={at} class="point">
-          <title>{`${times[at]}: ${y.format(value)}`}</title>
-          <circle cx={xOf(x, at)} cy={yOf(y, value)} r={4} />
-        </g>
+      <Path kind="series" spots={line.map(spot)} />
+      {line.map((run) => (
+        <Point key={run.at} kind="point" at={spot(run)} title={`${times[run.at]}: ${y.format(run.value)}`} />
       ))}
     </Plot>
   )
