@@ -1,8 +1,7 @@
-import { groupBy } from '../basics/groups.js'
+import { type Group, groupBy } from '../basics/groups.js'
 import { integer, plural } from '../basics/numbers.js'
 import type { RawExecution, RawTest } from '../domain/raw.js'
 import type { Failure } from '../domain/schema.js'
-import { sum } from '../stats/intervals.js'
 import { type Block, firstOf } from './document.js'
 import { failureNote, failureText } from './failure-text.js'
 import { testLabel } from './usage-rows.js'
@@ -12,12 +11,8 @@ const MOST_SIDES = 6
 const MOST_REASONS = 3
 const MESSAGE_WIDTH = 140
 
-interface Reason {
-  failure: Failure | undefined
-  text: string
-  note: string | undefined
-  executions: RawExecution[]
-}
+/** Executions that failed alike. */
+type Reason = Group<{ failure: Failure | undefined; text: string; note: string | undefined; case: string | undefined }>
 
 /**
  * Why executions failed, by side and message, in `ab` tests and in tests that ran several times.
@@ -50,26 +45,23 @@ function blocksOf(test: RawTest): Block[] {
     const rest = reasons.slice(MOST_REASONS)
     const listed = reasons.slice(0, MOST_REASONS).flatMap((reason) => reasonLines(prefix, reason))
     if (rest.length === 0) return listed
-    const executions = sum(rest.map((reason) => reason.executions.length))
-    return [...listed, `${prefix}${integer(executions)} more, for ${plural(rest.length, 'other reason')}`]
+    return [...listed, `${prefix}${integer(rest.flat().length)} more, for ${plural(rest.length, 'other reason')}`]
   })
   return [{ heading: `Failed executions: ${testLabel(test)}` }, { lines }, ...more]
 }
 
 /** Errors first, since the table shows them only as a loss of quality. Then the most frequent. */
 function reasonsOf(executions: readonly RawExecution[]): Reason[] {
-  const reasons = new Map<string, Reason>()
-  for (const execution of executions.filter(needsExplaining)) {
-    const { failure } = execution
-    const text = failure ? textOf(failure, execution.failure_message) : 'was scored after a call had failed'
-    const note = failureNote(execution)
-    const key = JSON.stringify([failure?.kind, failure?.location, text, note])
-    const reason = reasons.get(key) ?? { failure, text, note, executions: [] }
-    reason.executions.push(execution)
-    reasons.set(key, reason)
-  }
-  const isError = ({ failure }: Reason) => Number(failure?.kind === 'error')
-  return [...reasons.values()].sort((a, b) => isError(b) - isError(a) || b.executions.length - a.executions.length)
+  const described = executions.filter(needsExplaining).map((execution) => {
+    const { failure, failure_message } = execution
+    const text = failure ? textOf(failure, failure_message) : 'was scored after a call had failed'
+    return { failure, text, note: failureNote(execution), case: execution.case }
+  })
+  const reasons = groupBy(described, ({ failure, text, note }) =>
+    JSON.stringify([failure?.kind, failure?.location, text, note]),
+  )
+  const isError = ([{ failure }]: Reason) => Number(failure?.kind === 'error')
+  return [...reasons.values()].sort((a, b) => isError(b) - isError(a) || b.length - a.length)
 }
 
 function textOf(failure: Failure, message: string | undefined): string {
@@ -80,7 +72,8 @@ function textOf(failure: Failure, message: string | undefined): string {
   return failure.kind === 'error' ? `${failure.name}: ${cut}` : cut
 }
 
-function reasonLines(prefix: string, { failure, text, note, executions }: Reason): string[] {
+function reasonLines(prefix: string, executions: Reason): string[] {
+  const [{ failure, text, note }] = executions
   const cases = [...new Set(executions.flatMap((execution) => execution.case ?? []))]
   const where = failure?.location ? [failure.location] : []
   if (cases.length === 1) where.push(`case "${cases[0]}"`)

@@ -2,12 +2,11 @@ import { expensesOf } from '../../analysis/expense.js'
 import type { Execution } from '../../domain/schema.js'
 import type { Answers, SavedAnswer } from '../../domain/transcripts.js'
 import type { Block } from '../document.js'
-import { scoreText } from '../experiment/table.js'
 import { failureNote } from '../failure-text.js'
 import { excerpt, indented, quotedLines, type Room } from '../transcript.js'
 import { testLabel } from '../usage-rows.js'
 import { changedLines, signedLine } from './changes.js'
-import { costAndTime, failureOf, type Grade, gradesOf, labelOf, runName } from './execution-facts.js'
+import { costAndTime, failureOf, gradesOf, gradeText, labelOf, runName } from './execution-facts.js'
 import { questionFields } from './question.js'
 import type { ChosenCase } from './worst-cases.js'
 
@@ -54,10 +53,6 @@ export function answerLines(execution: Execution, answer: SavedAnswer, room: Roo
   }
   const note = failureNote(execution)
   return note ? [...lines, note] : lines
-}
-
-function gradeText({ name, value, lowerIsBetter }: Grade): string {
-  return `${name} ${value === null ? 'has no score' : scoreText(value)}${lowerIsBetter ? ' (lower is better)' : ''}`
 }
 
 /** The same for `--json`, with whole texts. */

@@ -2,6 +2,7 @@ import { expensesOf } from '../../analysis/expense.js'
 import { duration } from '../../basics/numbers.js'
 import type { Execution, Missing } from '../../domain/schema.js'
 import { whyMissing } from '../../verdicts/trial.js'
+import { scoreText } from '../experiment/table.js'
 import { failureText } from '../failure-text.js'
 import { costText } from '../usage-rows.js'
 
@@ -63,6 +64,10 @@ export function gradesOf(execution: Execution, reasons: Record<string, string> =
     lowerIsBetter: lower_is_better.includes(name),
     reason: Object.hasOwn(reasons, name) ? reasons[name] : undefined,
   }))
+}
+
+export function gradeText({ name, value, lowerIsBetter }: Grade): string {
+  return `${name} ${value === null ? 'has no score' : scoreText(value)}${lowerIsBetter ? ' (lower is better)' : ''}`
 }
 
 /** What tells an execution from the others of its side among `all`. Empty if it is the only one. */

@@ -3,8 +3,7 @@ import { childTotals } from '../../../analysis/explain.js'
 import { recordsOf } from '../../../domain/raw.js'
 import type { Execution, Session, Test } from '../../../domain/schema.js'
 import { worstFirst } from '../../answers/case-table.js'
-import { costAndTime, gradesOf } from '../../answers/execution-facts.js'
-import { scoreText } from '../../experiment/table.js'
+import { costAndTime, gradesOf, gradeText } from '../../answers/execution-facts.js'
 import { callCount, cost, tokenCount } from '../../figures.js'
 import { executionName, expenseCells, modelsOf } from '../../usage-rows.js'
 import { AnswerOf, Question, ResultBadge } from './answer.js'
@@ -39,13 +38,10 @@ export function Executions({ test }: { test: Test }) {
 }
 
 function Summary({ test, execution }: { test: Test; execution: Execution }) {
-  const scores = gradesOf(execution).map(
-    ({ name, value }) => `${name} ${value === null ? 'unknown' : scoreText(value)}`,
-  )
   return (
     <>
       <ResultBadge execution={execution} /> <b>{executionName(execution, test)}</b>{' '}
-      <span class="muted">{[...scores, ...costAndTime(execution)].join(' · ')}</span>
+      <span class="muted">{[...gradesOf(execution).map(gradeText), ...costAndTime(execution)].join(' · ')}</span>
     </>
   )
 }
@@ -73,11 +69,12 @@ export function SessionDetails({ session }: { session: Session }) {
 }
 
 function childRows(session: Session): string[][] {
+  const isReplayed = recordsOf(session).some(({ origin }) => origin === 'replay')
   return [true, false].flatMap((billed) =>
     childTotals([session], billed).map(({ name, with_children }) => {
       const totals = with_children.not_billed ?? with_children
       const label = (name || 'its own calls') + (billed ? '' : ' (not billed)')
-      return [label, callCount(totals), tokenCount(totals), cost(totals)]
+      return [label, callCount(totals), tokenCount(totals), billed || isReplayed ? cost(totals) : 'mocked']
     }),
   )
 }
