@@ -99,7 +99,8 @@ const markdownText = (text: string): string =>
   plain(text)
     .replace(/[\\`*_[\]|~#!]|\$(?!\d)|^[-+=]|(?<=^\d+)[.)]|:(?=\/\/|\w+:)|(?<=www)\./g, '\\$&')
     .replace(/[&<>]/g, (character) => ({ '&': '&amp;', '<': '&lt;', '>': '&gt;' })[character] ?? '')
-    .replaceAll('@', '@&#8203;')
+    // GitHub looks for mentions and issue numbers in the text that Markdown gives, so a backslash does not stop it.
+    .replace(/@|#(?=\d)/g, '$&&#8203;')
 
 export function toMarkdown(blocks: readonly Block[]): string {
   const parts = blocks.map((block) => {

@@ -3,7 +3,7 @@ import { integer } from '../basics/numbers.js'
 import { COUNTERS } from '../domain/tokens.js'
 import { cell, decimal } from './csv.js'
 import type { Block } from './document.js'
-import { callCount, cost, tokenCount } from './figures.js'
+import { callCount, callsSeen, cost, tokenCount } from './figures.js'
 
 export function spendBlocks({ by, rows, total, left_out }: SpendReport): Block[] {
   if (rows.length === 0 && left_out.length === 0) return []
@@ -25,7 +25,7 @@ export function spendCsv({ by, rows, left_out }: SpendReport): string[] {
   const lines = rows.map(({ name, runs, billed, replayed }) => [
     cell(name),
     runs,
-    billed.calls,
+    billed.unmetered ? callsSeen(billed) || '' : billed.calls,
     ...COUNTERS.map((counter) => billed.tokens[counter] ?? ''),
     decimal(billed.estimated_cost_usd),
     billed.cost_status,

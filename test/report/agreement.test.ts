@@ -1,4 +1,6 @@
 import { describe, expect, test } from 'vitest'
+import { toMarkdown } from '../../src/views/document.js'
+import { trendOf, trendRun } from '../../src/views/html/trend.js'
 import { CHROMIUM } from '../support/browser.js'
 import { call, execution, rawTest, saved } from '../support/evidence.js'
 import { abTest, dataset } from '../support/experiment.js'
@@ -33,7 +35,7 @@ async function spansOf(app) {
 
 test('a mock’s counts add nothing to what a replay would have cost', async () => {
   const app = savedProject([costing('both', REPLAYED, MOCKED)])
-  for (const args of [['show'], ['show', 'both']]) {
+  for (const args of [['show'], ['show', 'both'], ['explain']]) {
     const text = await printed(app, ...args)
     expect(text).toContain('would have cost $1.0000')
     expect(text).not.toContain('$6.0000')
@@ -89,6 +91,25 @@ test('a missing result is no plain pass in CSV or in a trace', async () => {
   expect(rows.map((row) => row.split(',').at(-1))).toEqual(['missing', '', 'vendor'])
   const attributes = (await spansOf(app)).flatMap((span) => span.attributes)
   expect(attributes).toContainEqual({ key: 'quickstarted.missing', value: { stringValue: 'vendor' } })
+})
+
+test('an unmetered program is no call in the CSV of runs', async () => {
+  const program = call(null, null, { model: null, usage_gap: 'unmetered' })
+  const app = project({ '.quickstarted/runs/1.json': saved([costing('a', call(10), program)]) })
+  const callsBy = async (by) => {
+    const rows = (await printed(app, 'runs', '--format', 'csv', '--by', by)).trimEnd().split('\r\n')
+    return rows.slice(1).map((row) => row.split(',')[2])
+  }
+  expect([await callsBy('month'), await callsBy('model')]).toEqual([['1'], ['', '1']])
+})
+
+test('Markdown has no empty item, and a number in a name refers to no issue', () => {
+  expect(toMarkdown([{ lines: [] }, { lines: ['', 'ticket #12'] }])).toBe('- ticket \\#&#8203;12\n')
+})
+
+test('the trend calls the same cost the same, also when one run’s is partial', () => {
+  const runOf = (...more) => trendRun(JSON.parse(saved([costing('a', ...Array(10).fill(call(100)), ...more)])))
+  expect(trendOf([runOf(), runOf(ABANDONED)]).change).toContain('cost the same: $0.0010 then, $0.0010 (partial) now')
 })
 
 describe.skipIf(!CHROMIUM)('the page', () => {

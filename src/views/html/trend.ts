@@ -180,11 +180,10 @@ function changeOf(runs: readonly TrendRun[], setUp: string[][]): string | undefi
   const measure = testsIn(sharedIn('cost')) > testsIn(sharedIn('tokens')) / 2 ? 'cost' : 'tokens'
   const [earlier, later] = [sharedWith(then.uses[measure], now.uses[measure]), sharedIn(measure)]
   const [before, after] = [totalOf(earlier), totalOf(later)]
-  const format = (uses: UsesByKey) =>
-    (measure === 'cost' ? dollars(totalOf(uses)) : plural(totalOf(uses), 'token')) +
-    (isPartial(uses) ? ' (partial)' : '')
+  const figure = (amount: number) => (measure === 'cost' ? dollars(amount) : plural(amount, 'token'))
+  const format = (uses: UsesByKey) => figure(totalOf(uses)) + (isPartial(uses) ? ' (partial)' : '')
   const share = before > 0 ? `${percent(Math.abs(after - before) / before)} ` : ''
-  const change = format(earlier) === format(later) ? 'the same' : `${share}${after > before ? 'more' : 'less'}`
+  const change = figure(before) === figure(after) ? 'the same' : `${share}${after > before ? 'more' : 'less'}`
   const tests = testsIn(later)
   const leftOut = testsIn(new Map([...then.uses.tokens, ...now.uses.tokens])) - tests
   return [

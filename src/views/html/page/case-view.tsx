@@ -1,8 +1,9 @@
-import { plural } from '../../../basics/numbers.js'
 import { recordsOf } from '../../../domain/raw.js'
 import type { Execution } from '../../../domain/schema.js'
+import { totalsOf } from '../../../domain/tally.js'
 import { type CaseRow, worstFirst } from '../../answers/case-table.js'
 import { costAndTime, runName } from '../../answers/execution-facts.js'
+import { callsText } from '../../figures.js'
 import { AnswerOf, Question, ResultBadge } from './answer.js'
 import { SessionDetails } from './execution.js'
 import { Disclosure, List, Paged, Within } from './parts.js'
@@ -52,6 +53,11 @@ export function CaseView({ row, columns, chosen }: { row: CaseRow; columns: Side
   )
 }
 
+function callsIn(execution: Execution): string {
+  const records = recordsOf(execution)
+  return callsText({ calls: records.length, unmetered: totalsOf(records).unmetered })
+}
+
 function Runs({ executions }: { executions: Execution[] }) {
   if (executions.length === 0) return <span class="badge unrun">not run</span>
   return (
@@ -66,7 +72,7 @@ function Runs({ executions }: { executions: Execution[] }) {
           </p>
           <Within name={String(at + 1)}>
             <AnswerOf execution={execution} />
-            <Disclosure name="calls" summary={plural(recordsOf(execution).length, 'call')}>
+            <Disclosure name="calls" summary={callsIn(execution)}>
               {() => <SessionDetails session={execution} />}
             </Disclosure>
           </Within>
