@@ -29,6 +29,7 @@ const CAUSES: Record<Missing, string> = {
   judge: 'the grading failed',
   recording: 'a call had no recording',
   interrupted: 'the execution was stopped',
+  file: 'its file failed afterwards, in a hook or on an unhandled error, and did not on another side',
 }
 
 interface Attempts {

@@ -117,6 +117,10 @@ export const hasFileFilter = (vitest: Vitest): boolean => Boolean((vitest as Int
 
 export const fileTaskOf = (module: TestModule): RunnerTestFile => (module as TestModule & { task: RunnerTestFile }).task
 
+/** The test file that was running when an unhandled error arose. */
+export const fileOfError = (error: unknown): unknown =>
+  (error as { VITEST_TEST_PATH?: string } | null)?.VITEST_TEST_PATH
+
 export const testTaskOf = (test: TestCase): RunnerTestCase => (test as TestCase & { task: RunnerTestCase }).task
 
 /** Takes a value out of a test file's `meta`, so that other reporters do not print it. */

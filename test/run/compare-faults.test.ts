@@ -86,7 +86,7 @@ test('a file that one side cannot import, and an error that no test handles, are
   expect(run.stdout.match(/An error was not handled: .*/g)).toEqual(['An error was not handled: left behind'])
   const own = run.test.executions.filter((execution) => execution.case.startsWith('b.'))
   const endings = Object.fromEntries(own.map(({ side, missing, classification }) => [side, missing ?? classification]))
-  expect(endings).toEqual({ v1: 'passed', v2: 'interrupted', v3: 'passed' })
+  expect(endings).toEqual({ v1: 'passed', v2: 'interrupted', v3: 'file' })
 })
 
 test('a variable that nothing reads gets a warning', async () => {

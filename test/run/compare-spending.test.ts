@@ -58,6 +58,27 @@ describe('--stop-early', () => {
   })
 })
 
+describe('a side whose file fails after its tests', () => {
+  const betOf = async (CHECK, ...flags) => {
+    const env = { ...(await threeModels()).env, CHECK, QUESTIONS: 30 }
+    const app = projectOf('compare/checks-afterwards.js', env, {
+      'pricing.toml': THREE_PRICES.replace('large', '"gpt-5"'),
+    })
+    const { test, evidence } = succeeded(await compare(app, '--swap', 'gpt-5=small,tiny', ...flags))
+    expect(evidence.run.failed_files).toBeUndefined()
+    return test.comparison.best_bet.side
+  }
+
+  test.for([['afterAll'], ['afterAll', '--stop-early'], ['a promise that nobody awaits']])(
+    'is not the bet: %s %s',
+    async (how) => expect(await betOf(...how)).toBe('small'),
+  )
+
+  test('still is if every side fails so', async () => {
+    expect(await betOf('a teardown that always fails')).toBe('tiny')
+  })
+})
+
 describe('--max-spend', () => {
   test('is an ordinary end', async () => {
     const app = questions(await threeModels(), { QUESTIONS: 150 })

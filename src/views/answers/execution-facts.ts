@@ -18,6 +18,7 @@ const MISSING: Record<Missing, string> = {
   judge: 'judge failed',
   recording: 'no recording',
   interrupted: 'interrupted',
+  file: 'its file failed',
 }
 
 export function labelOf(execution: Execution): ResultLabel {

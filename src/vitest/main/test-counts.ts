@@ -54,7 +54,7 @@ export function suitesWithErrors(task: RunnerTask): RunnerTask[] {
   return task.result?.errors?.length ? [task, ...inner] : inner
 }
 
-const hasRun = (suite: RunnerTask): boolean =>
+export const hasRun = (suite: RunnerTask): boolean =>
   testsIn(suite).some(({ result }) => result?.state === 'pass' || result?.state === 'fail')
 
 /** An error that comes from a worker is a bare object, which cannot be made a string. */

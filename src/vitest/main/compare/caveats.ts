@@ -74,5 +74,5 @@ const unevenCache = (files: number): Warning => ({
 
 const unhandled = (count: number): Warning => ({
   code: 'unhandled_errors',
-  message: `Vitest caught ${plural(count, 'error')} that no test handled. They count against no side, and would fail a plain run.`,
+  message: `Vitest caught ${plural(count, 'error')} that no test handled. They would fail a plain run. Where only some sides had them, those sides' passes in that file are left out.`,
 })

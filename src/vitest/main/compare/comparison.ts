@@ -15,10 +15,10 @@ import type { RunKeeper } from '../run-keeper.js'
 import { caveatsOf } from './caveats.js'
 import { Progress } from './progress.js'
 import type { ComparisonRequest } from './request.js'
-import { executionsNotRun, faultsOf, remarksOf } from './review.js'
+import { executionsIn, executionsNotRun, faultsOf, overrulePasses, remarksOf } from './review.js'
 import { Rotation } from './rotation.js'
 import { SlotRunner } from './slots.js'
-import { Suite, type SuiteFile } from './suite.js'
+import { type EndedTurn, Suite, type SuiteFile } from './suite.js'
 import { hopelessSwaps, notesOf } from './swaps.js'
 import { KeptTrail } from './trail.js'
 
@@ -121,8 +121,13 @@ export class SuiteComparison {
     else if (!wasStopped) experiment.ended = ended
 
     const faults = stopReason ? hopelessSwaps(request.sides, suite.turns) : faultsOf(request.sides, suite)
+    overrulePasses(suite.turnsThatFailAlone.flatMap(executionsIn))
     const failed = faults.length > 0 || stopReason !== undefined
-    const failedFiles = suite.files.filter(({ turns }) => turns.some(({ error }) => error)).map(({ path }) => path)
+    const filesThatFailed = (afterTests: boolean) => {
+      const fails = ({ error, failedAfterTests }: EndedTurn) => error !== undefined && failedAfterTests === afterTests
+      const paths = suite.files.filter(({ turns }) => turns.some(fails)).map(({ path }) => path)
+      return paths.length > 0 ? [...new Set(paths)].sort() : undefined
+    }
     this.saveNotes({
       outcome: failed ? 'failed' : 'passed',
       notRun: executionsNotRun(suite, experiment.repeat ?? 1),
@@ -131,7 +136,8 @@ export class SuiteComparison {
       run: {
         tests_run: 1,
         tests_failed: Number(failed),
-        failed_files: failedFiles.length > 0 ? [...new Set(failedFiles)].sort() : undefined,
+        failed_files: filesThatFailed(false),
+        failed_hooks: filesThatFailed(true),
       },
     })
     this.keeper.end(stopReason, comparisonNotes(remarksOf(suite)))

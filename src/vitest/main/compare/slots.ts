@@ -6,6 +6,7 @@ import type { Repetitions } from '../../../domain/turn.js'
 import { executionsOf } from '../../../evidence/join-turns.js'
 import type { PriceList } from '../../../pricing/price-list.js'
 import type { Slot, SlotResult, Spend } from '../../../search/terms.js'
+import { overrulePasses } from './review.js'
 import { rotated } from './rotation.js'
 import type { EndedTurn, PlannedTurn, Suite, SuiteFile } from './suite.js'
 
@@ -31,7 +32,12 @@ export class SlotRunner {
     while (queues.some((queue) => queue.length > 0) && !this.suite.mustStop()) {
       ended.push(...(await this.suite.runRound(queues.flatMap((queue) => queue.shift() ?? []))))
     }
-    const executions = ended.flatMap(({ tests, facts }) => tests.flatMap((test) => executionsOf(test, facts)))
+    const failedAlone = new Set(this.suite.turnsThatFailAlone)
+    const executions = ended.flatMap((turn) => {
+      const copies = turn.tests.flatMap((test) => executionsOf(test, turn.facts))
+      if (failedAlone.has(turn)) overrulePasses(copies)
+      return copies
+    })
     const attempts = groupBy(executions, keyOf)
     return slots.map((slot) => this.resultOf(attempts.get(keyOf(slot)) ?? []))
   }

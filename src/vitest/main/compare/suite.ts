@@ -6,15 +6,17 @@ import { type TurnTest, testsOfTurn } from '../../../evidence/join-turns.js'
 import { UNSAVED_LINES } from '../../../journal/facts.js'
 import type { FileFacts } from '../../../journal/file-facts.js'
 import type { LiveRun } from '../../../run/live-run.js'
-import { fileTaskOf, takeMeta } from '../../internals.js'
+import { fileOfError, fileTaskOf, takeMeta } from '../../internals.js'
 import { provideTurns } from '../inject.js'
-import { firstLineOf, isUnfinished, suitesWithErrors } from '../test-counts.js'
+import { firstLineOf, hasRun, isUnfinished, suitesWithErrors } from '../test-counts.js'
 
 export interface EndedTurn extends Turn {
   facts: FileFacts
   tests: TurnTest[]
   /** The first failure outside the tests: at import, in a shared hook, or of the worker itself. */
   error: string | undefined
+  /** In a hook after tests, or on an error that none handled. */
+  failedAfterTests: boolean
 }
 
 /** A test file in one project, and the turns that it has had. */
@@ -35,6 +37,14 @@ export class SuiteFile {
     const collected = turn.facts.turn && Object.values(turn.facts.turn.cases)
     if (collected?.length || !turn.error) this.declared ??= collected
     for (const { name, usedModel } of turn.tests) if (usedModel) this.cases.add(name)
+  }
+
+  /** Suites also check their answers in `afterAll`. So such a failure is the side's own, unless every side has it. */
+  get turnsThatFailAlone(): EndedTurn[] {
+    const ran = this.turns.filter(({ isProbe }) => !isProbe)
+    const failed = ran.filter(({ failedAfterTests }) => failedAfterTests)
+    const failingSides = new Set(failed.map(({ side }) => side.name))
+    return ran.some(({ side, error }) => !error && !failingSides.has(side.name)) ? failed : []
   }
 }
 
@@ -64,6 +74,10 @@ export class Suite {
     return this.files.flatMap(({ turns }) => turns)
   }
 
+  get turnsThatFailAlone(): EndedTurn[] {
+    return this.files.flatMap((file) => file.turnsThatFailAlone)
+  }
+
   get cases(): string[] {
     return this.files.flatMap(({ cases }) => [...cases])
   }
@@ -88,7 +102,10 @@ export class Suite {
     this.latestTurns = started.map(({ file, specification, turn, earlier }) => {
       const module = specification.testModule === earlier ? undefined : specification.testModule
       const facts = run.fileEnded(turn.journal, module && takeMeta(module, UNSAVED_LINES))
-      const ended = { ...turn, facts, tests: testsOfTurn(facts), error: errorOf(module) }
+      const failedAfterTests =
+        (module !== undefined && suitesWithErrors(fileTaskOf(module)).some(hasRun)) ||
+        unhandledErrors.some((error) => fileOfError(error) === specification.moduleId)
+      const ended = { ...turn, facts, tests: testsOfTurn(facts), error: errorOf(module), failedAfterTests }
       file.add(ended)
       return ended
     })
