@@ -110,7 +110,10 @@ test.for(['SIGINT', 'SIGTERM'])('spend is kept through %s', async (signal) => {
 describe('after SIGKILL, even with a torn last line in the journal, the next run', () => {
   const run = shared(async () => {
     const { server, app, kill } = await startAndHang()
+    // A worker that lived on would write after the torn line, which would then be a damaged one.
+    process.kill(Number(app.read('worker.pid')), 'SIGSTOP')
     await kill('SIGKILL')
+    process.kill(Number(app.read('worker.pid')), 'SIGKILL')
     const journals = readdirSync(app.path('.quickstarted/journal'), { recursive: true })
     const journal = journals.find((name) => name.endsWith('.jsonl'))
     appendFileSync(app.path(`.quickstarted/journal/${journal}`), '[["usage",9,2,[{"mo')

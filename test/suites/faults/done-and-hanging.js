@@ -1,5 +1,8 @@
+import { writeFileSync } from 'node:fs'
 import { test } from 'vitest'
 import { ask } from './client.js'
+
+writeFileSync('worker.pid', String(process.pid))
 
 test('done', () => ask())
 
