@@ -2,12 +2,13 @@ import type { Readable } from 'node:stream'
 import { onPush } from '../basics/node-internals.js'
 import { override } from '../basics/patch.js'
 import type { Observer } from '../meter/observer.js'
-import type { Header } from '../wire/format.js'
 
-export const headerOf =
-  (headers: Record<string, unknown>): Header =>
-  (name) =>
-    headers[name] === undefined ? undefined : String(headers[name])
+/** Lets a caller leave: at once, or after the counts if they are about to come. */
+export function afterReadingOn(observer: Observer | undefined, leave: () => void): void {
+  const counted = observer?.leaving()
+  if (counted) void counted.then(leave)
+  else leave()
+}
 
 /** Shows an observer the body of a Node response as it arrives. The pace of reading stays the caller's. */
 export class Download {

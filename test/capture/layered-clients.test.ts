@@ -1,6 +1,7 @@
+import { createServer } from 'node:http2'
 import { expect, test } from 'vitest'
-import { classes, projectOf, recordsOf, shared } from '../support/project.js'
-import { vendor } from '../support/vendor.js'
+import { allRecords, classes, config, projectOf, recordsOf, shared, succeeded } from '../support/project.js'
+import { listen, vendor } from '../support/vendor.js'
 
 const CLIENTS = ['fetch', 'node-fetch', 'undici']
 const overEach = (...names) => names.flatMap((name) => CLIENTS.map((client) => `${name}, over ${client}`))
@@ -49,4 +50,21 @@ test.for(overEach('a retry after a broken connection', 'a second try after an an
 test.for(overEach('a second try past a budget'))('nothing is sent for %s', async (name) => {
   const { classes, booked, billed } = await outcomeOf(name)
   expect([classes, booked, billed.length]).toEqual([['budget_exhausted'], ['abandoned'], 1])
+})
+
+test('a call that waits for its turn sends what it was given, though its options are reused', async () => {
+  const server = await vendor()
+  const files = { 'vitest.config.js': config({}, { rateLimit: { rpm: 1200 } }) }
+  succeeded(await projectOf('clients/reused-options.js', server.env, files).vitest())
+  const sent = server.requests.map(({ path, headers, raw }) => path[1] + headers['x-user'] + JSON.parse(raw).user)
+  expect(sent.sort()).toEqual(['aaa', 'aaa', 'bbb', 'bbb', 'ccc', 'ccc'])
+})
+
+test('an HTTP/2 request that names no host has that of its session', async () => {
+  const { url } = await listen(createServer((await vendor()).handle))
+  const files = { 'vitest.config.js': config({}, { mockHosts: [new URL(url).host] }) }
+  const { evidence } = succeeded(
+    await projectOf('clients/http2-without-a-host.js', { VENDOR_HTTP2: url }, files).vitest(),
+  )
+  expect(allRecords(evidence).map(({ origin }) => origin)).toEqual(['mock', 'mock'])
 })

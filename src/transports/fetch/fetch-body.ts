@@ -4,40 +4,34 @@ import { bodyText } from '../../wire/body-text.js'
 import type { Header } from '../../wire/format.js'
 import type { ModelRequest } from '../../wire/request.js'
 import { PAUSE_OF_A_DUPLEX_MS } from '../upload.js'
-import { membersOf } from './fetch-arguments.js'
+import type { FetchArguments } from './fetch-arguments.js'
 
-export interface ReadBody extends Pick<ModelRequest, 'body' | 'bytes' | 'bodyStart'> {
-  /** The options that still send the body. */
-  init: RequestInit | undefined
-  /** The type that `fetch` derives from a form or a blob. */
-  type?: string
-}
+type ReadBody = Pick<ModelRequest, 'body' | 'bytes' | 'bodyStart'>
 
-/** Reads a body that is not a string. With `patient`, a stream that pauses is waited for. */
-export async function readFetchBody(
-  request: Request | undefined,
-  init: RequestInit | undefined,
-  header: Header,
-  patient: boolean,
-): Promise<ReadBody> {
+/** Reads a body that is not a string, and leaves `args` able to send it. With `patient`, a stream that pauses is waited for. */
+export async function readFetchBody(args: FetchArguments, patient: boolean): Promise<ReadBody> {
+  const { header, request } = args
+  const given = args.init?.body
   // A body that cannot be read is left for `fetch` to complain about.
   try {
-    const given = init?.body
-    if (!given) return { init, ...(await readStream(request?.clone().body, header, patient)) }
+    args.copy()
+    if (!given) return await readStream(request?.clone().body, header, patient)
     const copy = new Response(given)
     if (typeof given !== 'object' || !(Symbol.asyncIterator in given)) {
       // A form gets its boundary only when it is encoded.
-      const type = copy.headers.get('content-type') ?? undefined
+      args.derivedType = copy.headers.get('content-type') ?? undefined
       const bytes = Buffer.from(await copy.arrayBuffer())
-      return { init, bytes, type, body: bodyText(bytes, (name) => copy.headers.get(name) ?? header(name)) }
+      // The caller may have filled its buffer again by now.
+      if (ArrayBuffer.isView(given)) args.copy({ body: bytes })
+      return { bytes, body: bodyText(bytes, (name) => copy.headers.get(name) ?? header(name)) }
     }
     const [kept, read] = copy.body?.tee() ?? []
     // node-fetch takes only Node's streams.
     const body = 'pipe' in given ? process.getBuiltinModule('node:stream').Readable.fromWeb(kept as never) : kept
-    init = { ...membersOf(init), body: body as BodyInit }
-    return { init, ...(await readStream(read, header, patient)) }
+    args.copy({ body: body as BodyInit })
+    return await readStream(read, header, patient)
   } catch {
-    return { init, body: undefined }
+    return { body: undefined }
   }
 }
 
@@ -45,7 +39,7 @@ async function readStream(
   stream: ReadableStream<Uint8Array> | null | undefined,
   header: Header,
   patient: boolean,
-): Promise<Omit<ReadBody, 'init'>> {
+): Promise<ReadBody> {
   if (!stream) return { body: '' }
   const reader = stream.getReader()
   const chunks: Buffer[] = []

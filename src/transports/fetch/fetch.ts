@@ -1,22 +1,23 @@
+import type { Undo } from '../../basics/patch.js'
 import { usesMockAgent } from '../../basics/undici-internals.js'
 import { Carried, carriedIn } from '../../context/carried.js'
 import type { Scope } from '../../context/host.js'
 import type { Admission } from '../../meter/admission.js'
-import type { Observer } from '../../meter/observer.js'
 import { endingOf } from '../../wire/ending.js'
-import type { Header } from '../../wire/format.js'
 import { refusalAnswer } from '../../wire/refusal.js'
 import type { ModelRequest } from '../../wire/request.js'
 import type { Route } from '../../wire/routes.js'
 import { onAbort } from '../abort.js'
 import type { Capture } from '../capture.js'
+import { afterReadingOn } from '../download.js'
 import type { Fetch } from '../hooks.js'
 import { localResponse } from '../local-response.js'
 import { routeToMeter } from '../route.js'
-import { changedFetch, isRequest, membersOf } from './fetch-arguments.js'
-import { type ReadBody, readFetchBody } from './fetch-body.js'
+import { FetchArguments, isRequest } from './fetch-arguments.js'
+import { readFetchBody } from './fetch-body.js'
 import { observe } from './observed-response.js'
 
+const STREAMED_IN_STEP = 'a body that is streamed in step with the answer cannot be recorded or replayed'
 const SENT_AGAIN = 'a fetch that we wrap sent it more than once. Retry around the call of fetch, and not inside it'
 
 /** One use of a `fetch` that we wrap. */
@@ -42,67 +43,47 @@ export function capturedFetch(capture: Capture, use: FetchUse): Promise<Response
   }
 
   const scope = capture.host.scopes.getStore()
-  const url = parseUrl(target)
   const outer = carriedIn(scope, target)
   // The outer wrapper has the call in hand. Beyond this point, nothing of a mock's answers it.
   if (outer) outer.passedThrough = true
-  return url && !outer ? exchange(capture, use, { route, method, url, request, scope }) : inner.apply(self, args)
-}
-
-interface Target {
-  route: Route
-  method: string
-  url: URL
-  request: Request | undefined
-  scope: Scope | undefined
+  const url = outer ? undefined : parseUrl(target)
+  if (!url) return inner.apply(self, args)
+  return exchange(capture, use, new FetchArguments(input, init, url), { route, method, scope })
 }
 
 async function exchange(
   capture: Capture,
-  use: FetchUse,
-  { route, method, url, request, scope }: Target,
+  { inner, self, overMock }: FetchUse,
+  args: FetchArguments,
+  { route, method, scope }: { route: Route; method: string; scope: Scope | undefined },
 ): Promise<Response> {
-  const [input, given] = use.args
-  const signal = given?.signal ?? request?.signal
-  const headers = lazyHeaders(given?.headers ?? request?.headers)
-  const declared: Header = (name) => headers().get(name) ?? undefined
-  const content = given?.body ?? request?.body ?? ''
-  const { init, type, body, bytes, bodyStart }: ReadBody =
-    typeof content === 'string'
-      ? { init: given, body: content }
-      : await readFetchBody(request, given, declared, route.distinctive)
-  if (signal?.aborted) return use.inner.call(use.self, input, init)
-
-  const header: Header = (name) => declared(name) ?? (name === 'content-type' ? type : undefined)
-  const headerNames = () => [...headers().keys()]
-  const path = url.pathname + url.search
-  const described: ModelRequest = { route, method, host: url.host, path, header, headerNames, body, bytes, bodyStart }
-  if (body === undefined)
-    described.unreplayable = 'a body that is streamed in step with the answer cannot be recorded or replayed'
+  const { url, path, header, signal } = args
+  const send = () => inner.call(self, args.input, args.init)
   const refused = (error: Error) => localResponse(refusalAnswer(error.message, route, header), url)
-  const turn = admissionOf(capture, described, scope, signal)
+  const content = args.init?.body ?? args.request?.body ?? ''
+  const read = typeof content === 'string' ? { body: content } : await readFetchBody(args, route.distinctive)
+  if (signal?.aborted) return send()
+
+  const headerNames = () => [...args.headers.keys()]
+  const described: ModelRequest = { route, method, host: url.host, path, header, headerNames, ...read }
+  if (read.body === undefined) described.unreplayable = STREAMED_IN_STEP
+  const turn = admissionOf(capture, described, scope, args)
   const admission = 'action' in turn ? turn : await turn
-  if (!admission) return use.inner.call(use.self, input, init)
+  if (!admission) return send()
   if (admission.action === 'serve') return localResponse(admission.answer, url, signal)
-  if (admission.action === 'refuse') {
-    await admission.ready
-    return refused(admission.error)
-  }
+  if (admission.action === 'refuse') return admission.ready.then(() => refused(admission.error))
 
   const { observer, change } = admission
-  const [target, toSend] = change
-    ? changedFetch([input, init], change, { url, headers: headers(), type, bytes })
-    : [input, init]
+  if (change) args.change(change, described.bytes)
   const bookAnother = () => bookUnread(capture, described, scope)
   const carried = new Carried(observer, { route, path: change?.path ?? path }, bookAnother)
-  const control = observer.needsControl ? takeControl(carried, signal) : undefined
-  const options = control ? { ...membersOf(toSend), signal: control.signal } : toSend
+  const releaseControl = observer.needsControl ? takeControl(carried, args) : undefined
   let response: Response
   try {
     capture.undispatched.add(carried)
-    response = await capture.host.scopes.run(carried.scope, () => use.inner.call(use.self, target, options))
+    response = await capture.host.scopes.run(carried.scope, send)
   } catch (error) {
-    control?.release()
+    releaseControl?.()
     const { refusal, dispatched } = carried
     observer.end(refusal ? 'abandoned' : endingOf({ sent: dispatched, byCaller: signal?.aborted, error }))
     if (refusal) return refused(refusal)
@@ -113,8 +94,8 @@ async function exchange(
 
   const mocked = carried.dispatched
     ? carried.wasMocked?.() === true
-    : (use.overMock && !carried.passedThrough) || usesMockAgent(init)
-  observe(response, observer, { mocked, signal, onEnd: control?.release })
+    : (overMock && !carried.passedThrough) || usesMockAgent(args.init)
+  observe(response, observer, { mocked, signal, onEnd: releaseControl })
   return response
 }
 
@@ -130,7 +111,7 @@ function admissionOf(
   capture: Capture,
   request: ModelRequest,
   scope: Scope | undefined,
-  signal: AbortSignal | null | undefined,
+  args: FetchArguments,
 ): Admission | Promise<Admission | undefined> {
   let admitted: Admission | undefined
   let act = (admission: Admission) => {
@@ -138,8 +119,9 @@ function admissionOf(
   }
   const giveUp = capture.admitInTurn(request, scope, (admission) => act(admission))
   if (admitted) return admitted
+  args.copy()
   return new Promise((resolve) => {
-    const stopListening = onAbort(signal, () => {
+    const stopListening = onAbort(args.signal, () => {
       giveUp()
       resolve(undefined)
     })
@@ -151,30 +133,15 @@ function admissionOf(
 }
 
 /** Puts a signal of ours between the caller's and the transport, to abort sooner or a little later. */
-function takeControl(carried: Carried, callers: AbortSignal | null | undefined) {
+function takeControl(carried: Carried, args: FetchArguments): Undo {
   const { observer } = carried
   const controller = new AbortController()
+  args.copy({ signal: controller.signal })
   observer.onDeadline((error) => {
     carried.refusal = error
     controller.abort(error)
   })
-  const release = onAbort(callers, () => afterReadingOn(observer, () => controller.abort(callers?.reason)))
-  return { signal: controller.signal, release }
-}
-
-function afterReadingOn(observer: Observer, abort: () => void): void {
-  const readingOn = observer.leaving()
-  if (readingOn) void readingOn.then(abort)
-  else abort()
-}
-
-/** Most calls never ask for a header. */
-function lazyHeaders(given: HeadersInit | undefined): () => Headers {
-  let headers: Headers | undefined
-  return () => {
-    headers ??= new Headers(given)
-    return headers
-  }
+  return onAbort(args.signal, () => afterReadingOn(observer, () => controller.abort(args.signal?.reason)))
 }
 
 function parseUrl(target: string): URL | undefined {

@@ -10,7 +10,8 @@ import type { LocalAnswer, ModelRequest } from '../../wire/request.js'
 import { matchRoute, type Route } from '../../wire/routes.js'
 import type { RequestChange } from '../../wire/swap.js'
 import type { Capture } from '../capture.js'
-import { Download, headerOf } from '../download.js'
+import { afterReadingOn, Download } from '../download.js'
+import { headerOf, pairsOf } from '../headers.js'
 import type { Visit } from './routes.js'
 import { senderFor, unbracketed } from './upstream.js'
 
@@ -42,7 +43,6 @@ export class Forwarding {
   private readonly basePath: string
   private readonly path: string
   private observer: Observer | undefined
-  private clientLeft = false
 
   constructor(
     private readonly capture: Capture,
@@ -152,12 +152,11 @@ export class Forwarding {
       new Download(answer, observer).read(() => answer.complete)
     }
     // A redirect within the upstream must not lead the client past us.
-    const headers = messageHeaders(answer).map((value, at, all) => {
-      if (at % 2 === 0 || all[at - 1]?.toLowerCase() !== 'location') return value
-      const path = value.replace(upstream.origin, '')
-      return path.startsWith(`${basePath}/`) ? ownPath + path.slice(basePath.length) : value
-    })
-    response.writeHead(status, headers)
+    const path = answer.headers.location?.replace(upstream.origin, '')
+    const redirect: RequestChange['headers'] = path?.startsWith(`${basePath}/`)
+      ? { location: ownPath + path.slice(basePath.length) }
+      : {}
+    response.writeHead(status, messageHeaders(answer, redirect))
     if (answer.headers['content-length'] === undefined) response.flushHeaders()
     answer.on('error', (error) => this.breakOff(error))
     answer.pipe(response)
@@ -165,19 +164,15 @@ export class Forwarding {
   }
 
   private cancel(outgoing: ClientRequest): void {
-    const leave = () => {
-      this.clientLeft = true
-      this.observer?.end(endingOf({ sent: true, byCaller: true }))
+    afterReadingOn(this.observer, () => {
+      this.observer?.end('abandoned')
       outgoing.destroy()
-    }
-    const counted = this.observer?.leaving()
-    if (counted) void counted.then(leave)
-    else leave()
+    })
   }
 
   /** The client must see a broken connection where it would have seen one. */
   private breakOff(error: Error): void {
-    this.observer?.end(endingOf({ sent: true, byCaller: this.clientLeft, error }))
+    this.observer?.end(endingOf({ sent: true, error }))
     this.response.destroy()
     if (!/CERT|UNABLE_TO_VERIFY/.test(codeOf(error) ?? '')) return
     const { upstream, visit } = this.destination
@@ -190,12 +185,9 @@ export class Forwarding {
 }
 
 function messageHeaders({ rawHeaders }: IncomingMessage, changed: RequestChange['headers'] = {}): string[] {
-  const kept: string[] = []
-  for (let at = 0; at < rawHeaders.length; at += 2) {
-    const name = rawHeaders[at] as string
+  return pairsOf<string>(rawHeaders).flatMap(([name, given]) => {
     const key = name.toLowerCase()
-    const value = Object.hasOwn(changed, key) ? changed[key] : rawHeaders[at + 1]
-    if (value !== undefined && !OF_ONE_HOP.has(key)) kept.push(name, value)
-  }
-  return kept
+    const value = Object.hasOwn(changed, key) ? changed[key] : given
+    return value === undefined || OF_ONE_HOP.has(key) ? [] : [name, value]
+  })
 }

@@ -1,4 +1,5 @@
 import type { ClientHttp2Session, ClientHttp2Stream, OutgoingHttpHeaders } from 'node:http2'
+import { authorityOf } from '../../basics/node-internals.js'
 import { override } from '../../basics/patch.js'
 import { belongsToUndici } from '../../basics/undici-internals.js'
 import { type Carried, carriedIn } from '../../context/carried.js'
@@ -8,10 +9,10 @@ import type { Observer } from '../../meter/observer.js'
 import { endingOf } from '../../wire/ending.js'
 import { refusalAnswer } from '../../wire/refusal.js'
 import type { ModelRequest } from '../../wire/request.js'
-import type { Route } from '../../wire/routes.js'
 import { isSigned, type RequestChange } from '../../wire/swap.js'
 import type { Capture } from '../capture.js'
-import { Download, headerOf } from '../download.js'
+import { Download } from '../download.js'
+import { headerOf, lowerCased } from '../headers.js'
 import { routeToMeter } from '../route.js'
 import { Upload, type UploadPlan } from '../upload.js'
 import { checkAgainWhenSent } from './http2-queue.js'
@@ -40,25 +41,19 @@ export function watchHttp2Session(capture: Capture, session: ClientHttp2Session)
       request(changed ? [{ ...headers, ...changed }, args[1]] : args) as ClientHttp2Stream
     const method = header(':method') ?? 'GET'
     const path = header(':path') ?? '/'
-    const carried = carriedIn(scope, path)
-    const describe = (route: Route, host: string): Http2Request => {
-      const described = { route, method, path, host, header, body: undefined, unreplayable: UNREPLAYABLE }
-      return { capture, session, scope, described, open }
-    }
-
-    // Where the URL says enough, a refused call does not even send its headers.
-    const givenHost = header(':authority') ?? header('host') ?? ''
-    const known = carried ? undefined : routeToMeter(method, path, givenHost)
-    if (known?.model || known?.modelHeader || known?.polls) return admitBeforeOpening(describe(known, givenHost))
-
-    // The headers leave before the body shows its model, and a swap changes its length. HTTP/2 needs none.
-    const maySwap = known && capture.renameIn(scope) && !isSigned({ header, path }) && !header('content-encoding')
-    const stream = open(maySwap ? { 'content-length': undefined } : undefined)
-    const host = String(stream.sentHeaders[':authority'] ?? givenHost)
+    const host = header(':authority') ?? header('host') ?? authorityOf(session)
+    if (host === undefined) capture.lacks("Node lacks an HTTP/2 session's authority")
     const route = routeToMeter(method, path, host)
-    if (route && !carried) return admitWithBody(describe(route, host), stream, Boolean(maySwap))
-    if (route && carried) followCarried(stream, carried)
-    noteSender(capture, session, stream, route ? carried?.observer.sender : scope)
+    const carried = route && carriedIn(scope, path)
+    if (route && !carried) {
+      const described = { route, method, path, host: host ?? '', header, body: undefined, unreplayable: UNREPLAYABLE }
+      // Where the URL says enough, a refused call does not even send its headers.
+      const admit = route.model || route.modelHeader || route.polls ? admitBeforeOpening : admitWithBody
+      return admit({ capture, session, scope, described, open })
+    }
+    const stream = open()
+    if (carried) followCarried(stream, carried)
+    noteSender(capture, session, stream, carried?.observer.sender ?? scope)
     return stream
   })
 }
@@ -67,14 +62,6 @@ function followCarried(stream: ClientHttp2Stream, carried: Carried): void {
   carried.dispatch()
   stream.once('response', (headers) => carried.answered(Number(headers[':status'])))
   if (carried.refusal) stream.destroy(carried.refusal)
-}
-
-/** Newer Node versions also take a flat list of names and values. */
-function lowerCased(headers: unknown): OutgoingHttpHeaders {
-  const pairs = Array.isArray(headers)
-    ? headers.flatMap((name, at) => (at % 2 ? [] : [[name, headers[at + 1]]]))
-    : Object.entries(headers ?? {})
-  return Object.fromEntries(pairs.map(([name, value]) => [String(name).toLowerCase(), value]))
 }
 
 function noteSender(
@@ -126,10 +113,13 @@ function openAdmitted(request: Http2Request, { observer, change }: Admission & {
   }
 }
 
-function admitWithBody(request: Http2Request, stream: ClientHttp2Stream, changeable: boolean): ClientHttp2Stream {
+function admitWithBody(request: Http2Request): ClientHttp2Stream {
   const { capture, described, scope } = request
+  // The headers leave before the body shows its model, and a swap changes its length. HTTP/2 needs none.
+  const maySwap = capture.renameIn(scope) && !isSigned(described) && !described.header('content-encoding')
+  const stream = request.open(maySwap ? { 'content-length': undefined } : undefined)
   let answered = false
-  let unchangeable = changeable ? undefined : 'had its headers sent before its body was known'
+  let unchangeable = maySwap ? undefined : 'had its headers sent before its body was known'
   stream.once('response', () => {
     answered = true
   })

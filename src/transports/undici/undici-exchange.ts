@@ -11,11 +11,11 @@ import type { Admission } from '../../meter/admission.js'
 import type { Observer } from '../../meter/observer.js'
 import { bodyText } from '../../wire/body-text.js'
 import { endingOf } from '../../wire/ending.js'
-import type { Header } from '../../wire/format.js'
 import type { ModelRequest } from '../../wire/request.js'
 import type { Route } from '../../wire/routes.js'
 import { isSigned, type RequestChange, swapModel } from '../../wire/swap.js'
 import type { Capture } from '../capture.js'
+import { headerIn, pairsOf } from '../headers.js'
 import { watchForMock } from '../mocks.js'
 
 const UNREPLAYABLE =
@@ -169,17 +169,3 @@ export class UndiciExchange {
 
 const isGenerator = (body: unknown): body is AsyncIterable<Uint8Array> =>
   typeof body === 'object' && body !== null && Symbol.asyncIterator in body && !('pipe' in body)
-
-/** undici gives headers as a flat list of names and values, or over HTTP/2 as an object. */
-function pairsOf(headers: unknown): [name: string, value: unknown][] {
-  if (!Array.isArray(headers)) return Object.entries(headers ?? {})
-  return headers.flatMap((name, at) => (at % 2 === 0 ? [[String(name), headers[at + 1]]] : []))
-}
-
-export function headerIn(headers: unknown): Header {
-  const pairs = pairsOf(headers)
-  return (name) => {
-    const pair = pairs.find(([each]) => each.toLowerCase() === name)
-    return pair && String(pair[1])
-  }
-}

@@ -7,10 +7,11 @@ import {
 import { type Carried, carriedIn } from '../../context/carried.js'
 import type { Scope } from '../../context/host.js'
 import type { Capture } from '../capture.js'
+import { headerIn } from '../headers.js'
 import { watchForMock } from '../mocks.js'
 import { routeToMeter } from '../route.js'
 import { swapInHandshake } from '../sockets/handshake.js'
-import { headerIn, MISSING, UndiciExchange } from './undici-exchange.js'
+import { MISSING, UndiciExchange } from './undici-exchange.js'
 
 const hostOf = ({ origin }: UndiciRequest): string => String(origin ?? '').replace(/^\w+:\/\/|\/$/g, '')
 
