@@ -93,6 +93,12 @@ export function onSocketAssigned(request: ClientRequest, choose: (socket: Socket
 export const socketPathOf = (request: ClientRequest): string | undefined =>
   (request as { socketPath?: string }).socketPath
 
+/** The host of a session's requests that name none. https://github.com/nodejs/node/blob/v22.x/lib/internal/http2/core.js */
+export function authorityOf(session: object): string | undefined {
+  const key = Object.getOwnPropertySymbols(session).find(({ description }) => description === 'authority')
+  return key && Reflect.get(session, key)
+}
+
 /** Shows `deliver` what Node's parsers push into a response. It says whether the caller still gets the chunk. */
 export function onPush(response: Pick<Readable, 'push'>, deliver: (chunk: unknown) => boolean): void {
   override(response, 'push', (push, args) => (deliver(args[0]) ? push(args) : true))
