@@ -81,6 +81,13 @@ describe('calls through the gateway', () => {
   test('replay with no call', async () => expectFreeReplay(await runs()))
 })
 
+test.skipIf(!PYTHON)('a call that a server in Python passes on through the gateway counts once', async () => {
+  const server = await vendor(() => ({ tokens: { input: 100, output: 10, cache_write: 0, cache_read: 0 } }))
+  const app = projectOf('gateway/python-relay.js', { ...server.env, PYTHON }, suiteFolder('children'))
+  const { totals } = succeeded(await app.run(PATIENT)).evidence
+  expect([totals.calls, summed([totals])]).toEqual([3, summed(server.bill)])
+})
+
 describe('the gateway streams as the vendor does, and passes on', () => {
   const run = shared(async () => {
     const { app, server } = await gatewayProject('troubled-streams.js')

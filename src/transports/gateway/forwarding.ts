@@ -88,7 +88,7 @@ export class Forwarding {
     const body = bodyText(bytes, header)
     const headerNames = () => Object.keys(request.headers)
     const { host } = destination.upstream
-    const described: ModelRequest = { route, method, host, path, header, headerNames, body, bytes }
+    const described: ModelRequest = { route, method, host, path, header, headerNames, body, bytes, isFromGateway: true }
     const giveUpTurn = this.capture.admitInTurn(described, destination.visit.caller(), (admission) => {
       if (admission.action === 'serve') this.answer(admission.answer)
       else if (admission.action === 'refuse') {
