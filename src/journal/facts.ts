@@ -88,6 +88,8 @@ export interface CallNotes {
   madeFor?: Key
   /** A server of this run made a call of its own while it handled this request. */
   forwarded?: boolean
+  /** The host to which the gateway sent it. */
+  gatewayTo?: string
 }
 
 export type ChildFact = [kind: 'child', key: Key, parent: Key, name: string, role?: Session['role']]

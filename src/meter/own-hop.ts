@@ -46,6 +46,21 @@ export function bookBesideInnerCalls(entry: Entry, records: RawRecord[]): void {
 }
 
 /**
+ * A server that is not Node, such as LiteLLM's proxy, cannot say which request it is serving. Its answer is known for a
+ * relayed one by its counts: they are those of a call that the gateway has sent to another host in the meantime.
+ */
+export function wasRelayedThroughGateway(entry: Entry, host: string): boolean {
+  const { execution } = entry.session
+  const [outer] = entry.records
+  if (!outer?.loopback || outer.usage_gap || !execution.isShared) return false
+  const entries = execution.currentEntries()
+  return entries.slice(entries.lastIndexOf(entry) + 1).some(({ notes: { gatewayTo = host }, records: [inner] }) => {
+    if (gatewayTo === host || !inner || (inner.started_at ?? '') < (outer.started_at ?? '')) return false
+    return inner.tokens.output === outer.tokens.output && promptSize(inner.tokens) === promptSize(outer.tokens)
+  })
+}
+
+/**
  * Which records to keep when a server made model calls while it answered one.
  * The inner calls are what the vendor billed. The outer one counts too only if its counts are its own.
  */
