@@ -6,8 +6,7 @@ import { Servers } from '../context/servers.js'
 import { GuestMeters } from '../context/tickets.js'
 import { type Admission, admit, admitInTurn } from '../meter/admission.js'
 import { type Attribution, attribute, type Caller } from '../meter/attribution.js'
-import type { Meter } from '../meter/meter.js'
-import { meterOf } from '../meter/meter.js'
+import { type Meter, meterOf } from '../meter/meter.js'
 import { renameFor } from '../meter/swap.js'
 import { reportMissingHook } from '../meter/unmetered.js'
 import { Children } from '../processes/children.js'
@@ -40,13 +39,13 @@ export class Capture {
   readonly undispatched = new Set<Carried>()
   /** Takes off the patches that were made along the way. */
   readonly undos: Undo[] = []
-  /** Private parts that we rely on and did not find. */
-  readonly missingHooks = new Set<string>()
   hasStartedChildren = false
 
   constructor(
     readonly host: Host,
     readonly options: CaptureOptions,
+    /** Notes that `part` is gone from Node or undici, so that the run does not pass for complete. */
+    readonly lacks = (part: string) => reportMissingHook(host.meter, part),
   ) {
     this.guests = new GuestMeters(options.processName)
   }
@@ -91,12 +90,6 @@ export class Capture {
     const { childCaller } = this.options
     if (scope?.ticket) return this.guests.callerFor(scope.ticket, childCaller ? undefined : this.host.meter)
     return scope?.session ? scope : (childCaller?.() ?? {})
-  }
-
-  /** Notes that `part` is gone from Node, undici or Vitest, so that the run does not pass for complete. */
-  lacks(part: string): void {
-    this.missingHooks.add(part)
-    reportMissingHook(this.host.meter, part)
   }
 
   private prepare(request: ModelRequest, scope: Scope | undefined): Caller {

@@ -53,8 +53,7 @@ export class Sources {
 
   /** Call it when the host has a new meter. */
   meterChanged(): void {
-    const foundLater = this.loaded?.capture.missingHooks ?? []
-    for (const part of [...this.missingHooks, ...foundLater]) this.lacks(part)
+    for (const part of this.missingHooks) this.lacks(part)
     this.hideKeys()
   }
 
@@ -79,7 +78,7 @@ export class Sources {
   private load() {
     if (!this.loaded) {
       const bundle = loadBundle<typeof SourcesBundle>('engine.cjs')
-      this.loaded = { bundle, capture: new bundle.Capture(this.host, this.options) }
+      this.loaded = { bundle, capture: new bundle.Capture(this.host, this.options, (part) => this.lacks(part)) }
     }
     return this.loaded
   }
