@@ -34,8 +34,10 @@ function followerFor(agent: object, session: Session, capture: Capture): Followe
     return runtime?.isMetered ? new ClaudeNamer(agent, session) : new ClaudeTracker(agent, session, runtime?.process)
   }
   if (isCopilotSession(agent)) {
-    // One runtime serves all the sessions of a client.
-    const runtimes = children.filter(({ name }) => name.startsWith('copilot'))
+    // One runtime serves all the sessions of a client. Without this flag it is the CLI, which reports to nobody.
+    const runtimes = children.filter(
+      (each) => each.name.startsWith('copilot') && each.process.spawnargs.includes('--headless'),
+    )
     runtimes.forEach(takeOver)
     return new CopilotTracker(agent, session, (execution) => capture.gateway.isUsedBy(execution))
   }

@@ -168,6 +168,11 @@ describe('an untracked Claude query', () => {
   })
 })
 
+test('tracking a Copilot session does not vouch for Copilot’s CLI', async () => {
+  const { evidence } = succeeded(await projectOf('agent-sdks/copilot-beside-its-cli.js').run())
+  expect(recordsOf(named(evidence, 'a'))).toMatchObject([{ process: 'copilot', usage_gap: 'unmetered' }])
+})
+
 describe('events are converted by their SDK’s conventions', () => {
   const run = shared(async () => succeeded(await projectOf('agent-sdks/made-up-events.js').run()))
   const played = async (name) => named((await run()).evidence, name)
