@@ -12,22 +12,17 @@ import { Http1Source } from '../transports/http1/http1.js'
 import { watchHttp2Session } from '../transports/http2/http2.js'
 import { SocketSource } from '../transports/sockets/sockets.js'
 import { UndiciSource } from '../transports/undici/undici.js'
-import { pathnameOf } from '../wire/request.js'
 
 /** Hands each hook to its source. */
 export function watchersOf(capture: Capture): Watchers {
   const http1 = new Http1Source(capture)
-  const undici = new UndiciSource(capture)
   const sockets = new SocketSource(capture)
+  const undici = new UndiciSource(capture, sockets)
   const { scopes } = capture.host
   capture.undos.push(capture.gateway.watchOwnConnections())
   return {
     fetch: (inner, self, args) => capturedFetch(capture, { inner, self, args, overMock: false }),
-    undici(event, message) {
-      const { upgrade, path } = message.request
-      if (upgrade) sockets.noticeHandshake(pathnameOf(path))
-      undici.notice(event, message)
-    },
+    undici: (event, message) => undici.notice(event, message),
     queueLibrary: (name, module) => keepScopesIn(name, module, scopes),
     terminalLibrary: (module) => meterTerminals(module.exports as TerminalLibrary, capture.children),
     emitter(kind, emitter) {

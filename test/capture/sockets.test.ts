@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest'
+import { HAS_NAMESPACES, isolatedProject } from '../support/namespace.js'
 import { allRecords, classes, projectOf, shared, succeeded, suite, summed } from '../support/project.js'
 import { socketVendor } from '../support/socket-vendor.js'
 
@@ -73,4 +74,23 @@ describe('on a socket with a rejected request and a response that never ends', (
 test('a socket that the suite’s own server relays counts once, and its other sockets not at all', async () => {
   const { server, evidence } = succeeded(await run('own-relay.js'))
   expect([allRecords(evidence).length, summed([evidence.totals])]).toEqual([1, summed(server.bill)])
+})
+
+describe.skipIf(!HAS_NAMESPACES)('a vendor’s socket in a protocol that we cannot read', () => {
+  async function runIsolated(env) {
+    const server = await socketVendor()
+    const files = { 'a.test.js': suite('sockets/unknown-protocol.js') }
+    const app = await isolatedProject({ ...server, url: server.env.VENDOR }, files)
+    return { server, ...(await app.run([], env)) }
+  }
+
+  test('is a call with unknown usage', async () => {
+    const { server, evidence } = succeeded(await runIsolated())
+    expect([server.bill.length, evidence.totals.calls, evidence.totals.calls_without_usage]).toEqual([2, 2, 2])
+  })
+
+  test('carries nothing in replay', async () => {
+    const { server, evidence } = await runIsolated({ QUICKSTARTED_MODE: 'replay' })
+    expect([server.bill, evidence.tests.map(({ outcome }) => outcome)]).toEqual([[], ['failed', 'failed']])
+  })
 })

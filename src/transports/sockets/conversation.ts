@@ -13,7 +13,7 @@ import { swapInMessage } from '../../wire/swap.js'
 import type { Capture } from '../capture.js'
 import { swappedInHandshake } from './handshake.js'
 
-const UNREPLAYABLE = 'a call over a WebSocket cannot be recorded or replayed. Skip its test in replay'
+export const UNREPLAYABLE = 'a call over a WebSocket cannot be recorded or replayed. Skip its test in replay'
 const AS_LINES = (name: string) => (name === 'content-type' ? 'application/x-ndjson' : undefined)
 const REQUEST_REJECTED = 400
 

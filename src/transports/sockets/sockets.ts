@@ -2,9 +2,11 @@ import type { EventEmitter } from 'node:events'
 import { originals } from '../../basics/originals.js'
 import { override, patch } from '../../basics/patch.js'
 import { endingOf } from '../../wire/ending.js'
+import { unlisted } from '../../wire/formats/other-units.js'
 import { socketProtocolAt } from '../../wire/sockets.js'
+import { isBilledAtVendor } from '../../wire/vendor-hosts.js'
 import type { Capture } from '../capture.js'
-import { Conversation } from './conversation.js'
+import { Conversation, UNREPLAYABLE } from './conversation.js'
 
 /** What the standard `WebSocket` and that of the `ws` package have in common. */
 interface AnySocket {
@@ -36,8 +38,8 @@ export class SocketSource {
    * Called as undici begins a handshake. Its sockets are event targets, which are patched only now: reading the global
    * `WebSocket` would load undici into every process.
    */
-  noticeHandshake(pathname: string): void {
-    if (this.followsStandardSockets || !socketProtocolAt(pathname)) return
+  noticeHandshake(host: string, pathname: string): void {
+    if (this.followsStandardSockets || !(socketProtocolAt(pathname) || isBilledAtVendor(host, pathname))) return
     this.followsStandardSockets = true
     const notice = (target: object, event: Event & { data?: unknown; code?: number }) => {
       // A socket that only wraps one of `ws`, as in a DOM environment, is no native event target.
@@ -65,14 +67,33 @@ export class SocketSource {
 
   private open(socket: AnySocket): void {
     const url = socket.url && URL.canParse(socket.url) ? new URL(socket.url) : undefined
-    const protocol = url && socketProtocolAt(url.pathname)
-    if (!url || !protocol) return
+    if (!url) return
     const close = () => queueMicrotask(() => socket.close(REFUSED, 'quickstarted refused a model call'))
+    const protocol = socketProtocolAt(url.pathname)
+    if (!protocol) {
+      if (this.admitUnread(url)) return
+      override(socket, 'send', () => {})
+      close()
+      return
+    }
     const conversation = new Conversation(this.capture, protocol, url, close)
     this.conversations.set(socket, conversation)
     override(socket, 'send', (send, args) => {
       conversation.send(textOf(args[0]), (swapped) => void send(swapped === undefined ? args : args.with(0, swapped)))
     })
+  }
+
+  /** Any other socket to a vendor is one call whose usage is unknown. Says whether it may stay open. */
+  private admitUnread({ host, pathname: path }: URL): boolean {
+    if (!isBilledAtVendor(host, path)) return true
+    const route = { format: unlisted(host, path), distinctive: true }
+    const header = () => undefined
+    const request = { route, method: 'GET', host, path, header, body: '', unreplayable: UNREPLAYABLE }
+    const admission = this.capture.admit(request, this.capture.host.scopes.getStore())
+    if (admission.action !== 'pass') return false
+    admission.observer.respond({ status: 200, header })
+    admission.observer.end('complete')
+    return true
   }
 }
 

@@ -6,11 +6,13 @@ import {
 } from '../../basics/undici-internals.js'
 import { type Carried, carriedIn } from '../../context/carried.js'
 import type { Scope } from '../../context/host.js'
+import { pathnameOf } from '../../wire/request.js'
 import type { Capture } from '../capture.js'
 import { headerIn } from '../headers.js'
 import { watchForMock } from '../mocks.js'
 import { routeToMeter } from '../route.js'
 import { swapInHandshake } from '../sockets/handshake.js'
+import type { SocketSource } from '../sockets/sockets.js'
 import { MISSING, UndiciExchange } from './undici-exchange.js'
 
 const hostOf = ({ origin }: UndiciRequest): string => String(origin ?? '').replace(/^\w+:\/\/|\/$/g, '')
@@ -22,26 +24,26 @@ type Follower = (event: UndiciEvent, message: UndiciMessage) => void
 export class UndiciSource {
   private readonly followers = new WeakMap<UndiciRequest, Follower>()
 
-  constructor(private readonly capture: Capture) {}
+  constructor(
+    private readonly capture: Capture,
+    private readonly sockets: SocketSource,
+  ) {}
 
   notice(event: UndiciEvent, message: UndiciMessage): void {
     const { request } = message
-    if (event !== 'request:create') {
-      this.followers.get(request)?.(event, message)
-      return
-    }
-    if (request.upgrade)
-      request.path = swapInHandshake(this.capture, hostOf(request), request.path, this.capture.host.scopes.getStore())
-    const follower = this.followerFor(request)
-    if (follower) this.followers.set(request, follower)
+    if (event === 'request:create') this.followers.set(request, this.followerFor(request))
+    else this.followers.get(request)?.(event, message)
   }
 
-  private followerFor(request: UndiciRequest): Follower | undefined {
+  private followerFor(request: UndiciRequest): Follower {
     const { capture } = this
     const host = hostOf(request)
-    const route = request.upgrade ? undefined : routeToMeter(request.method, request.path, host)
-    if (!route && !capture.servers.exist) return undefined
     const scope = capture.host.scopes.getStore()
+    if (request.upgrade) {
+      this.sockets.noticeHandshake(host, pathnameOf(request.path))
+      request.path = swapInHandshake(capture, host, request.path, scope)
+    }
+    const route = request.upgrade ? undefined : routeToMeter(request.method, request.path, host)
     if (!route)
       return (event, { socket }) => event === 'client:sendHeaders' && capture.servers.noteSender(socket, scope)
     const carried = this.carrierOf(request, scope)
