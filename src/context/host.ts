@@ -9,6 +9,8 @@ export interface Scope extends Caller {
   carrying?: Carried
   /** The code serves a request that another process of the run sent. */
   ticket?: Ticket
+  /** The code serves a request whose sender is not known. */
+  servesStranger?: boolean
 }
 
 /** The part of `AsyncLocalStorage` that is used, so that browsers can do without it. */

@@ -29,6 +29,8 @@ interface Incoming extends NodeJS.EventEmitter {
 const senderName = (serverPort?: number, clientPort?: number, stream?: number): string =>
   `sender-${serverPort}-${clientPort}-${stream ?? 0}`
 
+const REQUEST_EVENTS = ['request', 'stream', 'checkContinue', 'checkExpectation']
+
 /** A port, or the path of a Unix socket. */
 type Address = number | string
 
@@ -64,8 +66,8 @@ export class Servers {
       if (event === 'listening') address = this.open(server)
       else if (event === 'close' && address !== undefined) this.close(address)
       else if (event === 'upgrade' && isHttpServer(server)) this.noteConnected(subject)
-      const isRequest = event === 'request' || event === 'stream'
-      if (!isRequest || !isHttpServer(server) || typeof subject?.emit !== 'function') return emit(args)
+      if (!REQUEST_EVENTS.includes(event) || !isHttpServer(server) || typeof subject?.emit !== 'function')
+        return emit(args)
 
       const { scopes } = this.capture.host
       const scope = this.scopeOf(subject)
@@ -115,8 +117,8 @@ export class Servers {
     const socket = incoming.session?.socket ?? incoming.socket
     const name = senderName(socket?.localPort, socket?.remotePort, incoming.stream?.id ?? incoming.id)
     const known = this.senders.get(name)
-    if (known || !this.capture.hasCompany) return known ?? {}
-    return { ticket: this.capture.board.read<Ticket>(name) }
+    const ticket = !known && this.capture.hasCompany ? this.capture.board.read<Ticket>(name) : undefined
+    return known ?? { ticket, servesStranger: !ticket }
   }
 
   private noteConnected(handshake: Incoming): void {

@@ -95,6 +95,7 @@ export class Capture {
   private prepare(request: ModelRequest, scope: Scope | undefined): Caller {
     const caller = this.callerIn(scope)
     request.toMeteredServer = this.servers.isMetered(request.host, request.socketPath)
+    request.mayBeRelayed = scope?.servesStranger
     return caller
   }
 

@@ -88,6 +88,19 @@ test.skipIf(!PYTHON)('a call that a server in Python passes on through the gatew
   expect([totals.calls, summed([totals])]).toEqual([3, summed(server.bill)])
 })
 
+const oddHops = shared(async () => (await (await gatewayProject('odd-hops.js')).app.run(PATIENT)).evidence)
+
+test.for([
+  ['a client that offers to upgrade to HTTP/2', ['counted', 'counted']],
+  ['a redirect that leads past the gateway', ['unmetered']],
+  ['a relay on a Unix socket', ['counted']],
+  ['a relay behind a forwarded port', ['counted']],
+  ['a relay that handles Expect itself', ['counted']],
+])('%s has the records %j', async ([name, expected]) => {
+  const found = named(await oddHops(), name)
+  expect([found.outcome, recordsOf(found).map(({ usage_gap }) => usage_gap ?? 'counted')]).toEqual(['passed', expected])
+})
+
 describe('the gateway streams as the vendor does, and passes on', () => {
   const run = shared(async () => {
     const { app, server } = await gatewayProject('troubled-streams.js')

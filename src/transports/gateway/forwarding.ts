@@ -22,6 +22,7 @@ const OF_ONE_HOP = new Set([
   'keep-alive',
   'proxy-authorization',
   'proxy-connection',
+  'http2-settings',
   'te',
   'upgrade',
   'expect',
@@ -88,7 +89,7 @@ export class Forwarding {
     const body = bodyText(bytes, header)
     const headerNames = () => Object.keys(request.headers)
     const { host } = destination.upstream
-    const described: ModelRequest = { route, method, host, path, header, headerNames, body, bytes, isFromGateway: true }
+    const described: ModelRequest = { route, method, host, path, header, headerNames, body, bytes }
     const giveUpTurn = this.capture.admitInTurn(described, destination.visit.caller(), (admission) => {
       if (admission.action === 'serve') this.answer(admission.answer)
       else if (admission.action === 'refuse') {
@@ -145,7 +146,7 @@ export class Forwarding {
 
   private relay(answer: IncomingMessage): void {
     const { response, observer, basePath } = this
-    const { upstream, ownPath } = this.destination
+    const { upstream, ownPath, visit } = this.destination
     const status = answer.statusCode ?? 502
     if (observer?.respond({ status, header: headerOf(answer.headers), encoded: true })) {
       // The books must have the counts before the client has the last byte.
@@ -156,6 +157,9 @@ export class Forwarding {
     const redirect: RequestChange['headers'] = path?.startsWith(`${basePath}/`)
       ? { location: ownPath + path.slice(basePath.length) }
       : {}
+    // A client that follows one to another host repeats its call there, and may do so without a proxy.
+    const leadsAway = observer && ownPath && !redirect.location && (status === 307 || status === 308)
+    if (leadsAway) visit.bookUnmetered()
     response.writeHead(status, messageHeaders(answer, redirect))
     if (answer.headers['content-length'] === undefined) response.flushHeaders()
     answer.on('error', (error) => this.breakOff(error))

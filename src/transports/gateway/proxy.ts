@@ -2,7 +2,6 @@ import { once } from 'node:events'
 import { type IncomingMessage, STATUS_CODES } from 'node:http'
 import type { Socket } from 'node:net'
 import type { Duplex } from 'node:stream'
-import { bookUnmetered } from '../../meter/unmetered.js'
 import { maySpend, type ProxyRoute } from '../../processes/gateway/orders.js'
 import { isListed, isLoopback } from '../../wire/request.js'
 import { isSubscriptionHost, vendorAt } from '../../wire/vendor-hosts.js'
@@ -65,13 +64,10 @@ function refuse(visit: Visit, { hostname }: URL): string {
 
 /** Says whether a connection to a vendor that we cannot read may go on. If so, it is booked as unmetered. */
 function admitUnread(visit: Visit, target: URL): boolean {
-  const session = visit.session()
-  if (session && !mustNotSpend(visit)) {
-    bookUnmetered(session, visit.program())
-    return true
-  }
-  refuse(visit, target)
-  return false
+  const isRefused = mustNotSpend(visit)
+  if (isRefused) refuse(visit, target)
+  else visit.bookUnmetered()
+  return !isRefused
 }
 
 /** Whether a client's first bytes open TLS for HTTP/1.1. One that offers only HTTP/2, as gRPC does, lists just "h2". */

@@ -1,5 +1,6 @@
-import type { Caller } from '../../meter/attribution.js'
+import type { Scope } from '../../context/host.js'
 import type { Session } from '../../meter/execution.js'
+import { bookUnmetered } from '../../meter/unmetered.js'
 import { type Holder, holderNote, withoutAlias } from '../../processes/gateway/address.js'
 import type { GatewayRoute } from '../../processes/gateway/orders.js'
 import type { Capture } from '../capture.js'
@@ -28,10 +29,15 @@ export class Visit<Route extends GatewayRoute = GatewayRoute> {
     return this.holder()?.name ?? GATEWAY
   }
 
-  /** Whose model call this is. */
-  caller(): Caller {
+  /** Whose model call this is. The program may be a server, and we cannot see what it serves. */
+  caller(): Scope {
     this.callerName ??= this.vouchForHolder()
-    return { session: this.session(), process: this.callerName }
+    return { session: this.session(), process: this.callerName, servesStranger: true }
+  }
+
+  bookUnmetered(): void {
+    const session = this.session()
+    if (session) bookUnmetered(session, this.program())
   }
 
   warn(code: string, message: string): void {

@@ -1,4 +1,4 @@
-import { createServer, type IncomingMessage, type ServerResponse } from 'node:http'
+import { createServer, IncomingMessage, type ServerResponse } from 'node:http'
 import type { Socket } from 'node:net'
 import type { Duplex } from 'node:stream'
 import { json } from 'node:stream/consumers'
@@ -21,10 +21,26 @@ const STEP_UP = /(^|[/\\]|%2f|%5c)(\.|%2e){2}($|[/\\;]|%2f|%5c)/i
 const ASK_FOR_SECRET = 'Basic realm="quickstarted"'
 const NO_WEBSOCKET = 'quickstarted: the gateway carries no WebSocket. Connect to the vendor directly'
 
+/**
+ * Java's HttpClient and `curl --http2` offer every plain request an upgrade to HTTP/2. Node would hand over the whole
+ * connection for that, and Node 20 has no option to decline.
+ */
+class Incoming extends IncomingMessage {
+  declare private asksToUpgrade: boolean
+
+  get upgrade(): boolean {
+    return this.asksToUpgrade && this.headers.upgrade !== 'h2c'
+  }
+
+  set upgrade(asks: boolean) {
+    this.asksToUpgrade = asks
+  }
+}
+
 /** One server takes base URLs, requests for a proxy, and the connections that the proxy has decrypted. */
 export class GatewayServer {
   // A model can take minutes, and a client must not find its connection closed between two calls.
-  readonly http = createServer({ requestTimeout: 0, keepAliveTimeout: 0 })
+  readonly http = createServer({ IncomingMessage: Incoming, requestTimeout: 0, keepAliveTimeout: 0 })
   private readonly visits = new WeakMap<Socket, Visit>()
   private readonly decrypted = new WeakMap<Duplex, { visit: Visit; upstream: URL }>()
 
