@@ -88,8 +88,8 @@ export interface CallNotes {
   madeFor?: Key
   /** A server of this run made a call of its own while it handled this request. */
   forwarded?: boolean
-  /** The host to which the gateway sent it. */
-  gatewayTo?: string
+  /** Its host, if a server may have made it for a request that we cannot name. */
+  relayedTo?: string
 }
 
 export type ChildFact = [kind: 'child', key: Key, parent: Key, name: string, role?: Session['role']]

@@ -21,7 +21,7 @@ import { refusalOf, refuse } from './guards.js'
 import { learnRoute } from './learnt-routes.js'
 import { meterOf, type OpenCall } from './meter.js'
 import type { AnswerHead, Observer } from './observer.js'
-import { bookBesideInnerCalls, isForwarded, wasRelayedThroughGateway } from './own-hop.js'
+import { bookBesideInnerCalls, isForwarded, wasRelayed } from './own-hop.js'
 import type { CallTurn } from './turn.js'
 
 /** How long the counts of a finished model are waited for, once its caller has left. */
@@ -75,12 +75,12 @@ export class Call implements Observer, OpenCall {
     this.facts.common.started_at = isoTime(this.sentAt)
     this.facts.common.waited_ms = turn?.waitedMs
     this.turn = turn
-    const gatewayTo = request.isFromGateway ? request.host : undefined
+    const relayedTo = request.mayBeRelayed ? request.host : undefined
     this.entry = newEntry(attribution.session, {
       uncertain,
       madeFor: served?.key(),
       reserved: turn?.reservation,
-      gatewayTo,
+      relayedTo,
     })
     served?.innerCalls.push(this.entry)
     this.watch = meterOf(this.execution).profiler?.watch(request, attribution.session)
@@ -313,7 +313,7 @@ export class Call implements Observer, OpenCall {
       return
     }
     this.book(answer, gap)
-    if (wasRelayedThroughGateway(entry, facts.host)) this.takeBack()
+    if (wasRelayed(entry, facts.host)) this.takeBack()
     // Only its answer showed what it was. It is known from here on, and it should not have gone out.
     if (facts.shape.likelihood === 'unlikely') learnRoute(execution, facts)
     const { mode } = execution.books.settings

@@ -115,6 +115,8 @@ export class Execution implements ClockOwner {
   /** Hears of each request that this process admits for it. */
   onRequest: ((session: Session, request: SentRequest) => void) | undefined
   private madeCall = false
+  /** Spares most calls the search for one that a server has relayed. */
+  hasRelayedCalls = false
   /** Present once other processes make calls for it too. */
   sharing: Sharing | undefined
   private knownStop: Stop | undefined
@@ -226,6 +228,7 @@ export class Execution implements ClockOwner {
 
   noteUsage(entry: Entry): void {
     this.madeCall ||= entry.records[0]?.usage_gap !== 'unmetered'
+    this.hasRelayedCalls ||= entry.notes.relayedTo !== undefined
     const id = entry.records[0]?.id
     if (id === undefined) return
     this.entriesById ??= new Map()

@@ -46,16 +46,17 @@ export function bookBesideInnerCalls(entry: Entry, records: RawRecord[]): void {
 }
 
 /**
- * A server that is not Node, such as LiteLLM's proxy, cannot say which request it is serving. Its answer is known for a
- * relayed one by its counts: they are those of a call that the gateway has sent to another host in the meantime.
+ * A server cannot say which request it is serving if it is not Node, or is reached by a Unix socket or a forwarded port.
+ * Its answer is known for a relayed one by its counts: they are those of such a server's call to another host meanwhile.
  */
-export function wasRelayedThroughGateway(entry: Entry, host: string): boolean {
+export function wasRelayed(entry: Entry, host: string): boolean {
   const { execution } = entry.session
   const [outer] = entry.records
-  if (!outer?.loopback || outer.usage_gap || !execution.isShared) return false
+  if (!outer?.loopback || outer.usage_gap) return false
   const entries = execution.currentEntries()
-  return entries.slice(entries.lastIndexOf(entry) + 1).some(({ notes: { gatewayTo = host }, records: [inner] }) => {
-    if (gatewayTo === host || !inner || (inner.started_at ?? '') < (outer.started_at ?? '')) return false
+  if (!execution.hasRelayedCalls) return false
+  return entries.slice(entries.lastIndexOf(entry) + 1).some(({ notes: { relayedTo = host }, records: [inner] }) => {
+    if (relayedTo === host || !inner || (inner.started_at ?? '') < (outer.started_at ?? '')) return false
     return inner.tokens.output === outer.tokens.output && promptSize(inner.tokens) === promptSize(outer.tokens)
   })
 }

@@ -20,8 +20,8 @@ export interface ModelRequest {
   socketPath?: string
   /** It goes to a server of this run, whose own calls are metered. */
   toMeteredServer?: boolean
-  /** It has come through the gateway, from a program that we cannot see into. */
-  isFromGateway?: boolean
+  /** A server may be making it for a request that we cannot name, as may any program behind the gateway. */
+  mayBeRelayed?: boolean
   header: Header
   /** In lower case. Transports that can be replayed give them. */
   headerNames?(): string[]
