@@ -2,7 +2,7 @@ import type { ChildProcess } from 'node:child_process'
 import { sleep } from '../basics/clock.js'
 import { count, isObject, type Json, object, text } from '../basics/json.js'
 import { override } from '../basics/patch.js'
-import { promptSize, tokenSum } from '../domain/tokens.js'
+import { COUNTERS, promptSize, tokenSum } from '../domain/tokens.js'
 import { newEntry } from '../meter/entry.js'
 import type { Entry, Execution, Session } from '../meter/execution.js'
 import { anthropicUsage } from '../wire/formats/anthropic.js'
@@ -164,21 +164,11 @@ export class ClaudeTracker extends Tracker {
       entry: newEntry(session),
       facts: { model: model ?? null, requested_model: null, id, tokens: reported.tokens, usage_gap: 'no_answer' },
     }
-    const higher = (name: keyof typeof reported.tokens) => {
-      const [before, now] = [call.facts.tokens[name], reported.tokens[name]]
-      return before === null || (now ?? 0) > before ? now : before
-    }
-    call.facts = {
-      ...call.facts,
-      ...Object.fromEntries(Object.entries(reported).filter(([, value]) => value !== undefined)),
-      tokens: {
-        input: higher('input'),
-        output: higher('output'),
-        cache_write: higher('cache_write'),
-        cache_read: higher('cache_read'),
-      },
-      usage_gap: exact ? undefined : call.facts.usage_gap,
-    }
+    const tokens = { ...call.facts.tokens }
+    for (const name of COUNTERS)
+      if ((reported.tokens[name] ?? -1) > (tokens[name] ?? -1)) tokens[name] = reported.tokens[name]
+    const given = Object.fromEntries(Object.entries(reported).filter(([, value]) => value !== undefined))
+    call.facts = { ...call.facts, ...given, tokens, usage_gap: exact ? undefined : call.facts.usage_gap }
     if (!known) this.unsettled.push(call)
     if (id !== undefined) this.calls.set(id, call)
     this.latest.set(session, call)

@@ -1,21 +1,12 @@
 import type { Server, Socket } from 'node:net'
 import { isHttpServer } from '../basics/node-internals.js'
 import { override } from '../basics/patch.js'
-import type { Attribution, Caller } from '../meter/attribution.js'
+import type { Caller } from '../meter/attribution.js'
 import { meterOf } from '../meter/meter.js'
 import { isLoopback } from '../wire/request.js'
-import type { Host, Scope } from './host.js'
-import type { NoticeBoard } from './notice-board.js'
+import type { Scope } from './host.js'
+import type { ProcessContext } from './process-context.js'
 import { type Ticket, ticketFor } from './tickets.js'
-
-/** What the servers need from the capture of this process. */
-interface ServingProcess {
-  readonly host: Host
-  readonly board: NoticeBoard
-  readonly hasCompany: boolean
-  attribute(scope: Scope | undefined): Attribution
-  callerIn(scope: Scope | undefined): Caller
-}
 
 /** An HTTP/1 request, an HTTP/2 stream, or a request on one. */
 interface Incoming extends NodeJS.EventEmitter {
@@ -44,11 +35,11 @@ export class Servers {
   private readonly senders = new Map<string, Scope>()
   private readonly posted = new Map<string, Caller>()
 
-  constructor(private readonly capture: ServingProcess) {}
+  constructor(private readonly context: ProcessContext) {}
 
   /** Whether any request could go to one. If not, senders need no noting. */
   get exist(): boolean {
-    return this.own.size > 0 || this.capture.hasCompany
+    return this.own.size > 0 || this.context.hasCompany
   }
 
   /** Whether a server of this run listens at `host`. */
@@ -69,7 +60,7 @@ export class Servers {
       if (!REQUEST_EVENTS.includes(event) || !isHttpServer(server) || typeof subject?.emit !== 'function')
         return emit(args)
 
-      const { scopes } = this.capture.host
+      const { scopes } = this.context.host
       const scope = this.scopeOf(subject)
       // The parser emits a request's body in a context of its own.
       override(subject, 'emit', (emitInner, innerArgs) => scopes.run(scope, () => emitInner(innerArgs)))
@@ -97,27 +88,27 @@ export class Servers {
   }
 
   private postSender(name: string, sender: Scope | undefined): void {
-    const { session, rivals } = this.capture.attribute(sender)
-    const { serving } = this.capture.callerIn(sender)
+    const { session, rivals } = this.context.attribute(sender)
+    const { serving } = this.context.callerIn(sender)
     const earlier = this.posted.get(name)
     if (earlier?.session === session && earlier.serving === serving && rivals.length === 0) return
     this.posted.set(name, { session, serving })
     // The server must see the same rivals, to come to the same doubt.
     for (const rival of rivals) meterOf(rival).shared.share(rival)
     const ticket = ticketFor(session, serving?.session.execution === session.execution ? serving : undefined)
-    if (ticket) this.capture.board.post(name, ticket)
+    if (ticket) this.context.board.post(name, ticket)
   }
 
   private forget(name: string): void {
     this.senders.delete(name)
-    if (this.posted.delete(name)) this.capture.board.remove(name)
+    if (this.posted.delete(name)) this.context.board.remove(name)
   }
 
   private scopeOf(incoming: Incoming): Scope {
     const socket = incoming.session?.socket ?? incoming.socket
     const name = senderName(socket?.localPort, socket?.remotePort, incoming.stream?.id ?? incoming.id)
     const known = this.senders.get(name)
-    const ticket = !known && this.capture.hasCompany ? this.capture.board.read<Ticket>(name) : undefined
+    const ticket = !known && this.context.hasCompany ? this.context.board.read<Ticket>(name) : undefined
     return known ?? { ticket, servesStranger: !ticket }
   }
 
@@ -133,18 +124,18 @@ export class Servers {
     const address = typeof bound === 'string' ? bound : bound?.port
     if (address === undefined) return undefined
     this.own.add(address)
-    this.capture.board.post(serverName(address), process.pid)
+    this.context.board.post(serverName(address), process.pid)
     return address
   }
 
   private close(address: Address): void {
     this.own.delete(address)
-    this.capture.board.remove(serverName(address))
+    this.context.board.remove(serverName(address))
   }
 
   /** A killed server leaves its note behind, and its port may go to a program that is not metered. */
   private isElsewhere(address: Address): boolean {
-    const pid = this.capture.hasCompany ? this.capture.board.read<number>(serverName(address)) : undefined
+    const pid = this.context.hasCompany ? this.context.board.read<number>(serverName(address)) : undefined
     try {
       return pid !== undefined && process.kill(pid, 0)
     } catch {

@@ -4,6 +4,7 @@ import { fromPairs, toPairs } from '../basics/environment.js'
 import { type Launch, onSpawn } from '../basics/node-internals.js'
 import { randomName } from '../basics/originals.js'
 import { override } from '../basics/patch.js'
+import type { ContextOptions, ProcessContext } from '../context/process-context.js'
 import { ticketFor } from '../context/tickets.js'
 import { isOffline } from '../domain/options.js'
 import type { Session } from '../meter/execution.js'
@@ -11,11 +12,17 @@ import { meterOf } from '../meter/meter.js'
 import { fingerprintsForChild } from '../secrets/known-secrets.js'
 import { UnmeteredRecords } from './doubt.js'
 import { isGatewayUrl } from './gateway/address.js'
+import type { Gateway } from './gateway/gateway.js'
 import type { Inheritance } from './inheritance.js'
 import { readLaunch } from './launch.js'
 import { addPreload } from './node-options.js'
-import type { ParentProcess } from './parent-process.js'
 import { hasVendorKey, replaceKeys } from './vendor-variables.js'
+
+export interface ParentOptions extends ContextOptions {
+  inheritance?: Inheritance
+  /** Whether a command line or a thread's script is a part of the test runner, and not of the suite. */
+  isInfrastructure?(command: string): boolean
+}
 
 /** A child process that is alive. */
 export interface Child {
@@ -45,7 +52,10 @@ type Way = [target: object | null, method: string]
 export class Children {
   readonly alive = new Set<Child>()
 
-  constructor(private readonly capture: ParentProcess) {}
+  constructor(
+    readonly context: ProcessContext<ParentOptions>,
+    readonly gateway: Gateway,
+  ) {}
 
   /** Called as each `ChildProcess` is constructed. */
   watch(child: ChildProcess): void {
@@ -87,24 +97,24 @@ export class Children {
 
   /** The session that a child started now belongs to. */
   starter(): Session {
-    const { capture } = this
-    const scope = capture.host.scopes.getStore()
-    const { ticket } = capture.options.inheritance ?? {}
+    const { context } = this
+    const scope = context.host.scopes.getStore()
+    const { ticket } = context.options.inheritance ?? {}
     // In a launcher such as npx no test is in scope, so its child belongs to the session that started the launcher.
-    if (ticket && !scope?.session && !scope?.ticket) return capture.guests.callerFor(ticket).session
-    return capture.attribute(scope).session
+    if (ticket && !scope?.session && !scope?.ticket) return context.guests.callerFor(ticket).session
+    return context.attribute(scope).session
   }
 
   /** `undefined` outside a run, unless the mode is one in which the child must refuse its calls. */
   inheritanceFor(session: Session, blocks = false): Inheritance | undefined {
-    const { capture } = this
+    const { context } = this
     const meter = meterOf(session.execution)
     for (const execution of meter.running) meter.shared.share(execution)
     const ticket = ticketFor(session)
     const { mode, lastingFolder, transcripts } = meter.settings
     if (!ticket && !isOffline(mode)) return undefined
-    capture.hasStartedChildren = true
-    const parent = capture.host.scopes.getStore() ? undefined : capture.options.inheritance
+    context.hasStartedChildren = true
+    const parent = context.host.scopes.getStore() ? undefined : context.options.inheritance
     const inputs = [`input-${process.pid}-${randomName()}`, ...(parent?.inputs ?? [])]
     const secrets = mode !== 'live' || transcripts ? fingerprintsForChild() : undefined
     return { ticket, mode, lastingFolder, inputs, secrets, blocksStarter: blocks || parent?.blocksStarter }
@@ -112,7 +122,7 @@ export class Children {
 
   /** Tells a child, for as long as it lives, which tests run and which of them write to it. */
   follow(child: EventEmitter, starter: Session, { inputs }: Inheritance, ways: Way[]): void {
-    const { board } = this.capture
+    const { board } = this.context
     const note = inputs[0] as string
     const removeGuest = meterOf(starter.execution).shared.addGuest()
     child.once('exit', () => {
@@ -132,12 +142,12 @@ export class Children {
   }
 
   private onWriter(ways: Way[], hear: (session: Session) => void): void {
-    const { capture } = this
+    const { context } = this
     for (const [target, method] of ways) {
       if (!target || !(method in target)) continue
       override(target as Record<string, unknown>, method, (send, args) => {
-        const scope = capture.host.scopes.getStore()
-        const session = scope && capture.callerIn(scope).session
+        const scope = context.host.scopes.getStore()
+        const session = scope && context.callerIn(scope).session
         if (session) hear(session)
         return send(args)
       })
@@ -170,15 +180,14 @@ export class Children {
 
   /** Changes a launch so that its calls are seen, and books the programs in it that may call a model unseen. */
   private prepare(launch: Launch, manner: Manner): PreparedLaunch | undefined {
-    const { capture } = this
-    const { options, gateway } = capture
-    if (options.isInfrastructure?.(launch.args.join(' '))) return undefined
+    const { context, gateway } = this
+    if (context.options.isInfrastructure?.(launch.args.join(' '))) return undefined
     const session = this.starter()
     const { mode, ignoreProcesses } = session.execution.books.settings
     const env = fromPairs(launch.envPairs)
     if (isOffline(mode)) replaceKeys(env)
     const { name, preload, unknown } = readLaunch(launch, env, ignoreProcesses)
-    const doubt = new UnmeteredRecords(capture, session, unknown, hasVendorKey(env))
+    const doubt = new UnmeteredRecords(context.board, gateway, session, unknown, hasVendorKey(env))
 
     const inheritance = preload && this.inheritanceFor(session, manner === 'blocking')
     if (inheritance) {
@@ -193,7 +202,7 @@ export class Children {
     const isMetered = isAllNode ? !!inheritance : isGatewayUrl([...launch.args, ...Object.values(env)].join(' '))
     if (getsProxy) Object.assign(env, gateway.refusingVariables(session, env))
     launch.envPairs = toPairs(env)
-    gateway.shareSecrets(session, env, doubt.hold(launch, name))
+    gateway.shareSecrets(session, env, doubt.hold(launch, name, context.options.inheritance !== undefined))
     return { session, name, doubt, inheritance, isMetered }
   }
 }

@@ -1,12 +1,13 @@
 import type { Launch } from '../basics/node-internals.js'
 import { randomName } from '../basics/originals.js'
+import type { NoticeBoard } from '../context/notice-board.js'
 import { ticketFor } from '../context/tickets.js'
 import type { Entry, Execution, Session } from '../meter/execution.js'
 import { bookUnmetered } from '../meter/unmetered.js'
 import { addressesIn, type Holder, holderNote, withAlias } from './gateway/address.js'
+import type { Gateway } from './gateway/gateway.js'
 import type { UnknownToPreload } from './inheritance.js'
 import type { UnknownProgram } from './launch.js'
-import type { ParentProcess } from './parent-process.js'
 
 /** One unknown program, with its record in the starter's session and those in the sessions of its writers. */
 interface Booking {
@@ -32,7 +33,8 @@ export class UnmeteredRecords {
   private readonly held = new Map<string, Omit<Holder, 'doubts'>>()
 
   constructor(
-    private readonly capture: ParentProcess,
+    private readonly board: NoticeBoard,
+    private readonly gateway: Gateway,
     session: Session,
     programs: UnknownProgram[],
     private readonly hasKey: boolean,
@@ -55,11 +57,11 @@ export class UnmeteredRecords {
   }
 
   /** The gateway cannot see who calls it, so this notes the launch under each of its addresses, and returns them. */
-  hold(launch: Launch, name: string): string[] {
-    const { board, gateway, options } = this.capture
+  hold(launch: Launch, name: string, isGrandchild: boolean): string[] {
+    const { board, gateway } = this
     for (const given of addressesIn([...launch.args, ...launch.envPairs].join(' '))) {
       // A grandchild inherits the child's address, and its calls go under the child's name.
-      const parent = options.inheritance && board.read<Holder>(holderNote(given))
+      const parent = isGrandchild ? board.read<Holder>(holderNote(given)) : undefined
       // If two programs shared an address, a call from one would clear the other's record too.
       const address = parent || gateway.heldAddresses.has(given) ? rename(launch, given) : given
       gateway.heldAddresses.add(address)
@@ -77,7 +79,7 @@ export class UnmeteredRecords {
       if (entry.wasTakenBack) continue
       const own = this.book(writer, program)
       if (ofWriters.push(own) > MOST_WRITERS) ofWriters.shift()
-      this.capture.board.post(writersNote, ticketsOf(ofWriters))
+      this.board.post(writersNote, ticketsOf(ofWriters))
       this.post(this.bookings)
       // The preload or the gateway may have cleared the records just before this one was posted.
       if (entry.wasTakenBack) own.write([])
@@ -87,7 +89,7 @@ export class UnmeteredRecords {
   /** The launch has ended, so a later call to its addresses is another program's. */
   release(): void {
     if (this.wasRaised) this.post([])
-    for (const address of this.held.keys()) this.capture.gateway.heldAddresses.delete(address)
+    for (const address of this.held.keys()) this.gateway.heldAddresses.delete(address)
     this.held.clear()
   }
 
@@ -106,7 +108,7 @@ export class UnmeteredRecords {
     const doubts = bookings.flatMap(({ program: { ignoresProxy }, entry, ofWriters }) =>
       ticketsOf([entry, ...ofWriters]).map((ticket) => ({ ticket, ignoresProxy })),
     )
-    for (const [address, holder] of this.held) this.capture.board.post(holderNote(address), { ...holder, doubts })
+    for (const [address, holder] of this.held) this.board.post(holderNote(address), { ...holder, doubts })
   }
 }
 

@@ -1,5 +1,5 @@
 import type { EventEmitter } from 'node:events'
-import { type Environment, fromPairs, toPairs } from '../basics/environment.js'
+import { type Environment, fromPairs, toPairs, withEnvironment } from '../basics/environment.js'
 import { patch } from '../basics/patch.js'
 import type { Children } from './children.js'
 
@@ -37,18 +37,8 @@ function metered(spawn: Spawn, children: Children): Spawn {
       const words = typeof args === 'string' ? args : launch.args.slice(1)
       const prepared = fromPairs(launch.envPairs)
       const start = () => spawn(file, words, { ...options, env: prepared })
-      return env === process.env ? withOwnEnvironment(prepared, start) : start()
+      // node-pty drops the outer terminal's variables only if it is given `process.env` itself.
+      return env === process.env ? withEnvironment(prepared, start) : start()
     })
-  }
-}
-
-/** node-pty drops the outer terminal's variables only if it is given `process.env` itself. */
-function withOwnEnvironment<T>(env: Environment, action: () => T): T {
-  const own = process.env
-  process.env = env
-  try {
-    return action()
-  } finally {
-    process.env = own
   }
 }

@@ -6,24 +6,23 @@ import { codeOf, messageOf } from '../basics/error.js'
 import { isOffline } from '../domain/options.js'
 import type { Children } from './children.js'
 import { INHERITANCE } from './inheritance.js'
-import type { ParentProcess } from './parent-process.js'
 import { replaceKeys } from './vendor-variables.js'
 
 export type StartThread = (file: string | URL, options?: WorkerOptions) => Worker
 
 /** Starts a worker thread with our preload before its own code. */
 export function startMeteredThread(
-  capture: ParentProcess & { children: Children },
+  children: Children,
   start: StartThread,
   file: string | URL,
   options?: WorkerOptions,
 ): Worker {
-  const { children } = capture
+  const { context, gateway } = children
   const isCode = options?.eval || String(file).startsWith('data:')
   const script = isCode ? '' : String(file)
-  if (script === bundlePath('gateway.cjs') || capture.options.isInfrastructure?.(script)) return start(file, options)
+  if (script === bundlePath('gateway.cjs') || context.options.isInfrastructure?.(script)) return start(file, options)
   const session = children.starter()
-  if (typeof options?.env === 'object') capture.gateway.shareSecrets(session, options.env as Environment)
+  if (typeof options?.env === 'object') gateway.shareSecrets(session, options.env as Environment)
   const { mode, ignoreProcesses } = session.execution.books.settings
   const inheritance = ignoreProcesses?.includes(basename(script)) ? undefined : children.inheritanceFor(session)
   if (!inheritance) return start(file, options)

@@ -34,7 +34,7 @@ export function watchersOf(capture: Capture): Watchers {
     },
     spawnSync: (launch, spawn) => capture.children.spawnSync(launch, spawn),
     replacement: (launch) => capture.children.beforeReplacement(launch),
-    thread: (start, file, options) => startMeteredThread(capture, start, file, options),
+    thread: (start, file, options) => startMeteredThread(capture.children, start, file, options),
     stop() {
       for (const undo of capture.undos) undo()
       capture.gateway.stop()

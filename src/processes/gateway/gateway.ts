@@ -3,8 +3,7 @@ import type { Socket } from 'node:net'
 import type { Environment } from '../../basics/environment.js'
 import { messageOf } from '../../basics/error.js'
 import type { Undo } from '../../basics/patch.js'
-import type { Host } from '../../context/host.js'
-import type { NoticeBoard } from '../../context/notice-board.js'
+import type { ProcessContext } from '../../context/process-context.js'
 import { type Ticket, ticketFor } from '../../context/tickets.js'
 import type { Execution, Session } from '../../meter/execution.js'
 import { meterOf } from '../../meter/meter.js'
@@ -27,14 +26,6 @@ import {
 /** https://nodejs.org/api/diagnostics_channel.html#event-netclientsocket */
 const NEW_SOCKET = 'net.client.socket'
 
-/** What the gateway needs from the capture of the process that starts it. */
-interface GatewayOwner {
-  readonly host: Host
-  readonly board: NoticeBoard
-  readonly options: { lastingFolder?: string }
-  hasStartedChildren: boolean
-}
-
 /** Hands out addresses of the gateway, and starts it for the first. */
 export class Gateway {
   port: number | undefined
@@ -43,7 +34,7 @@ export class Gateway {
   private thread: GatewayThread | undefined
   private readonly users = new WeakSet<Execution>()
 
-  constructor(private readonly capture: GatewayOwner) {}
+  constructor(private readonly context: ProcessContext) {}
 
   isUsedBy(execution: Execution): boolean {
     return this.users.has(execution)
@@ -92,7 +83,7 @@ export class Gateway {
     // The gateway then saves no text.
     if (mode === 'plan' || (mode === 'live' && !transcripts)) return
     const [address] = addresses
-    const port = address && this.capture.board.read<Holder>(holderNote(address))?.port
+    const port = address && this.context.board.read<Holder>(holderNote(address))?.port
     const elsewhere = port && port !== this.port ? { port, address } : undefined
     if (this.thread || elsewhere) this.ask({ kind: 'secrets', env: { ...env }, elsewhere })
   }
@@ -101,7 +92,7 @@ export class Gateway {
   watchOwnConnections(): Undo {
     const note = ({ remoteAddress, remotePort, localPort }: Socket) => {
       if (remoteAddress !== '127.0.0.1' || ![this.port, portOfOurProxy(process.env)].includes(remotePort)) return
-      this.capture.board.post(meteredNote(remotePort, localPort), true)
+      this.context.board.post(meteredNote(remotePort, localPort), true)
     }
     const onSocket = (message: unknown) => {
       const { socket } = message as { socket: Socket }
@@ -134,15 +125,14 @@ export class Gateway {
     const ticket = ticketFor(session)
     if (!ticket || this.isUsedBy(session.execution)) return ticket
     this.users.add(session.execution)
-    this.capture.hasStartedChildren = true
+    this.context.hasStartedChildren = true
     // An address can outlive its test, and the gateway must then know which tests run.
     meterOf(session.execution).shared.addGuest()
     return ticket
   }
 
   private ask(order: Order): Receipt {
-    const { options, host } = this.capture
-    this.thread ??= new GatewayThread(options.lastingFolder ?? host.meter.settings.lastingFolder, (error) => {
+    this.thread ??= new GatewayThread(this.context.lastingFolder, (error) => {
       this.thread = undefined
       this.reportFailure(error)
     })
@@ -153,6 +143,6 @@ export class Gateway {
 
   private reportFailure(error: unknown): void {
     const message = `The gateway stopped (${messageOf(error)}). Run again, and report it if it recurs.`
-    this.capture.host.meter.warn('gateway_failed', message)
+    this.context.host.meter.warn('gateway_failed', message)
   }
 }

@@ -80,7 +80,7 @@ async function exchange(
   const releaseControl = observer.needsControl ? takeControl(carried, args) : undefined
   let response: Response
   try {
-    capture.undispatched.add(carried)
+    capture.unanswered.add(carried)
     response = await capture.host.scopes.run(carried.scope, send)
   } catch (error) {
     releaseControl?.()
@@ -89,7 +89,7 @@ async function exchange(
     if (refusal) return refused(refusal)
     throw error
   } finally {
-    capture.undispatched.delete(carried)
+    capture.unanswered.delete(carried)
   }
 
   const mocked = carried.dispatched

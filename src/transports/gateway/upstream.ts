@@ -3,7 +3,7 @@ import { connect, type Socket } from 'node:net'
 import type { SecureContext } from 'node:tls'
 import { HttpsProxyAgent } from 'https-proxy-agent'
 import { getProxyForUrl } from 'proxy-from-env'
-import type { Environment } from '../../basics/environment.js'
+import { type Environment, withEnvironment } from '../../basics/environment.js'
 import { isLoopback } from '../../wire/request.js'
 import { trustedBy } from './trust.js'
 
@@ -68,26 +68,13 @@ export class Upstreams {
 
   private proxyFor(url: URL): URL | undefined {
     if (isLoopback(url.host)) return undefined
-    const proxy = this.withVariables(() => getProxyForUrl(url.href))
-    return URL.canParse(proxy) ? new URL(proxy) : undefined
-  }
-
-  /** The library reads `process.env`. It takes "example.com" in `NO_PROXY` for one host, and most programs for a domain. */
-  private withVariables<T>(action: () => T): T {
-    const { env } = process
     const { network } = this
-    const exempt = network.no_proxy || network.NO_PROXY || ''
-    const withScheme = (proxy?: string) => proxy?.replace(/^(?!\w+:\/\/)/, 'http://')
-    process.env = {
-      ...network,
-      https_proxy: withScheme(network.https_proxy || network.HTTPS_PROXY || network.all_proxy || network.ALL_PROXY),
-      no_proxy: exempt.replace(/(?<![^\s,])\w[^\s,]*/g, '$&,.$&'),
-    }
-    try {
-      return action()
-    } finally {
-      process.env = env
-    }
+    const given = network.https_proxy || network.HTTPS_PROXY || network.all_proxy || network.ALL_PROXY
+    // The library takes "example.com" in `NO_PROXY` for one host, and most programs for a domain.
+    const no_proxy = (network.no_proxy || network.NO_PROXY)?.replace(/(?<![^\s,])\w[^\s,]*/g, '$&,.$&')
+    const variables = { ...network, https_proxy: given?.replace(/^(?!\w+:\/\/)/, 'http://'), no_proxy }
+    const proxy = withEnvironment(variables, () => getProxyForUrl(url.href))
+    return URL.canParse(proxy) ? new URL(proxy) : undefined
   }
 }
 

@@ -40,8 +40,9 @@ export class Conversation {
   /** A response that the server starts by itself belongs to whoever spoke last. */
   private scope: Scope | undefined
   private refused = false
-  /** The client's messages keep their order behind one that waits for its turn, which is the first. */
+  /** The client's messages keep their order behind one that waits for its turn. */
   private readonly outbox: Outgoing[] = []
+  private isWaitingForTurn = false
   private giveUpTurn: (() => void) | undefined
   /** A metered server that relays a vendor's socket has had each response counted by the time it passes it on. */
   private readonly mayBeRelayed: boolean
@@ -67,7 +68,7 @@ export class Conversation {
   /** Passes on the client's message when it may go, unless it is refused. */
   send(text: string, transmit: Outgoing['transmit']): void {
     this.outbox.push({ text, transmit, scope: this.capture.host.scopes.getStore() })
-    if (this.outbox.length === 1) this.sendOutbox()
+    this.sendOutbox()
   }
 
   receive(text: string): void {
@@ -108,37 +109,29 @@ export class Conversation {
   }
 
   private sendOutbox(): void {
-    for (let next = this.outbox[0]; next; next = this.outbox[0]) {
-      if (!this.sendOrWait(next)) return
-    }
+    while (!this.isWaitingForTurn && this.outbox.length > 0) this.sendInTurn(this.outbox.shift() as Outgoing)
   }
 
-  /** Says whether the message has left the outbox. */
-  private sendOrWait({ text, scope, transmit }: Outgoing): boolean {
+  private sendInTurn({ text, scope, transmit }: Outgoing): void {
+    if (this.refused) return
     const { protocol, capture } = this
     this.scope = scope ?? this.scope
     const swapped = this.swapIn(text)
     const message = this.read(swapped ?? text)
-    let state: 'asking' | 'waiting' | 'gone' = 'asking'
-    const go = () => {
-      const hasWaited = state === 'waiting'
-      state = 'gone'
-      this.outbox.shift()
-      if (!this.refused) transmit(swapped)
-      if (hasWaited) this.sendOutbox()
-    }
     const isBusy = protocol.oneAtATime && this.asked.length + this.answering.size > 0
-    if (!message || !protocol.asks(message) || isBusy || this.refused || this.mayBeRelayed) go()
-    else {
-      this.giveUpTurn = capture.admitInTurn(this.requestFor(this.model, swapped ?? text), this.scope, (admission) => {
-        const observer = this.take(admission)
-        if (observer) this.asked.push(observer)
-        if (observer) this.awaitingContent.push(observer)
-        go()
-      })
+    if (!message || !protocol.asks(message) || isBusy || this.mayBeRelayed) {
+      transmit(swapped)
+      return
     }
-    if (state === 'asking') state = 'waiting'
-    return state !== 'waiting'
+    this.isWaitingForTurn = true
+    this.giveUpTurn = capture.admitInTurn(this.requestFor(this.model, swapped ?? text), this.scope, (admission) => {
+      this.isWaitingForTurn = false
+      const observer = this.take(admission)
+      if (observer) this.asked.push(observer)
+      if (observer) this.awaitingContent.push(observer)
+      if (!this.refused) transmit(swapped)
+      this.sendOutbox()
+    })
   }
 
   /** The text to send in its place, if the message names a model that is swapped. */

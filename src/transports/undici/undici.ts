@@ -54,13 +54,13 @@ export class UndiciSource {
 
   /** The captured `fetch` behind a request. A pool with a queue dispatches it in another call's context. */
   private carrierOf(request: UndiciRequest, scope: Scope | undefined): Carried | undefined {
-    const { undispatched } = this.capture
+    const { unanswered } = this.capture
     const inScope = carriedIn(scope, request.path)
-    const own = inScope && undispatched.has(inScope) ? inScope : undefined
+    const own = inScope && unanswered.has(inScope) ? inScope : undefined
     if (own && !own.dispatched) return own
     // Only `fetch` sets this. A call of `undici.request` may go to the same address while a fetch waits.
     if (headerIn(request.headers)('sec-fetch-mode'))
-      for (const carried of undispatched) if (!carried.dispatched && carried.hasPath(request.path)) return carried
+      for (const carried of unanswered) if (!carried.dispatched && carried.hasPath(request.path)) return carried
     // A redirect, or a retry.
     return own
   }
