@@ -12,3 +12,14 @@ export function fromPairs(pairs: readonly string[]): Environment {
   }
   return env
 }
+
+/** Runs `action` with `env` in the place of `process.env`, for a library that looks nowhere else. */
+export function withEnvironment<T>(env: Environment, action: () => T): T {
+  const own = process.env
+  process.env = env
+  try {
+    return action()
+  } finally {
+    process.env = own
+  }
+}
