@@ -20,7 +20,8 @@ const INTERPRETER = /^(python|pypy|ruby|perl|php|bun|deno|tsx|ts-node|Rscript|ju
 const RUNS_PACKAGE_SCRIPT = /^(-\S* )*--run[ =]/
 /** A name that a shell works out, or that is a stray piece of text, names no program. */
 const PLAIN_PATH = /^[^$*?{~]*$/
-const DECISIVE_VARIABLE = new RegExp(`^(PATH|${INHERITANCE})=`)
+/** `export $SETTINGS` can set any variable. */
+const DECISIVE_VARIABLE = new RegExp(`^((PATH|${INHERITANCE})=|\\$)`)
 
 export const nameOf = (file: string): string => basename(file).replace(/\.(exe|cmd|bat)$/i, '')
 

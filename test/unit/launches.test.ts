@@ -34,6 +34,7 @@ test.for([
   ['./ls', ['ls']],
   ['PATH=bin ls', ['ls']],
   ['export PATH=bin; ls', ['export']],
+  ['export $SETTINGS; node agent.js', ['export']],
   ['_QUICKSTARTED_PARENT= node agent.js', ['node']],
   ['sort --compress-program=agent', ['sort']],
   ['. ./python.sh', ['.']],
