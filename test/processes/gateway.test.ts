@@ -93,6 +93,7 @@ const oddHops = shared(async () => (await (await gatewayProject('odd-hops.js')).
 test.for([
   ['a client that offers to upgrade to HTTP/2', ['counted', 'counted']],
   ['a redirect that leads past the gateway', ['unmetered']],
+  ['an answer that announces trailers, to a client that can take none', []],
   ['a relay on a Unix socket', ['counted']],
   ['a relay behind a forwarded port', ['counted']],
   ['a relay that handles Expect itself', ['counted']],

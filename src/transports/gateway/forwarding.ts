@@ -24,6 +24,7 @@ const OF_ONE_HOP = new Set([
   'proxy-connection',
   'http2-settings',
   'te',
+  'trailer',
   'upgrade',
   'expect',
   'transfer-encoding',

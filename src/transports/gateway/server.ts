@@ -19,6 +19,7 @@ export const SECRETS_PATH = '/secrets'
 /** A step up would leave the path that the test named. */
 const STEP_UP = /(^|[/\\]|%2f|%5c)(\.|%2e){2}($|[/\\;]|%2f|%5c)/i
 const ASK_FOR_SECRET = 'Basic realm="quickstarted"'
+const NO_ADDRESS = 'quickstarted: the gateway has no such address. A client must keep the path of its base URL'
 const NO_WEBSOCKET = 'quickstarted: the gateway carries no WebSocket. Connect to the vendor directly'
 
 /**
@@ -75,7 +76,7 @@ export class GatewayServer {
         .then((env) => learnSecrets(env as Environment))
         .catch(ignore)
         .then(() => response.end())
-    } else response.writeHead(404).end()
+    } else response.writeHead(404).end(NO_ADDRESS)
   }
 
   private serveBaseUrl(request: IncomingMessage, response: ServerResponse, visit: Visit<BaseRoute>): void {

@@ -37,6 +37,11 @@ test('a redirect that leads past the gateway', async ({ usage }) => {
   await curl('-L', (await usage.gateway(`http://127.0.0.1:${port}`)) + CHAT)
 })
 
+test('an answer that announces trailers, to a client that can take none', async ({ usage }) => {
+  const port = await portOf(createServer((_, response) => response.writeHead(200, { trailer: 'x-sum' }).end('{}')))
+  await curl('--http1.0', `${await usage.gateway(`http://127.0.0.1:${port}`)}${CHAT}`)
+})
+
 test('a relay on a Unix socket', async () => {
   await once(createServer(relay).listen('app.sock').unref(), 'listening')
   await send({ socketPath: 'app.sock' })
