@@ -30,6 +30,7 @@ const CAUSES: Record<Missing, string> = {
   recording: 'a call had no recording',
   interrupted: 'the execution was stopped',
   file: 'its file failed afterwards, in a hook or on an unhandled error, and did not on another side',
+  no_call: 'it made no call where another side did, so its answer may have come from a cache',
 }
 
 interface Attempts {

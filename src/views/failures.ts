@@ -54,7 +54,8 @@ function blocksOf(test: RawTest): Block[] {
 function reasonsOf(executions: readonly RawExecution[]): Reason[] {
   const described = executions.filter(needsExplaining).map((execution) => {
     const { failure, failure_message } = execution
-    const withoutFailure = execution.missing === 'file' ? 'passed' : 'was scored after a call had failed'
+    const withoutFailure =
+      execution.missing === 'file' || execution.missing === 'no_call' ? 'passed' : 'was scored after a call had failed'
     const text = failure ? textOf(failure, failure_message) : withoutFailure
     return { failure, text, note: failureNote(execution), case: execution.case }
   })

@@ -19,6 +19,7 @@ const MISSING: Record<Missing, string> = {
   recording: 'no recording',
   interrupted: 'interrupted',
   file: 'its file failed',
+  no_call: 'made no call',
 }
 
 export function labelOf(execution: Execution): ResultLabel {
