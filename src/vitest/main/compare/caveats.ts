@@ -4,6 +4,7 @@ import { type RawRecord, recordsOfAll } from '../../../domain/raw.js'
 import type { Warning } from '../../../domain/schema.js'
 import type { SuiteSide } from '../../../domain/suite-sides.js'
 import { OutlineReader } from '../../../prompts/outline-reader.js'
+import { followersOfCases, resultsWithoutCalls } from './entangled.js'
 import type { Suite } from './suite.js'
 
 /** A difference in the share of prompts read from the cache that is worth a warning. */
@@ -30,6 +31,9 @@ export function caveatsOf(sides: readonly SuiteSide[], suite: Suite, runFolder: 
   return [
     ...(baseline ? sameRequests(baseline, others, new OutlineReader(runFolder)) : []),
     ...(alike.some(readCacheUnevenly) && wentFirst.size < sides.length ? [unevenCache(files.length)] : []),
+    ...withoutCalls(suite),
+    ...uncheckedAnswers(suite),
+    ...sharedAnswers(suite),
     ...(suite.unhandledErrors.length > 0 ? [unhandled(suite.unhandledErrors.length)] : []),
   ]
 }
@@ -53,6 +57,33 @@ function sameRequests(baseline: SideCalls, others: SideCalls[], outlines: Outlin
     code: 'same_requests',
     message: `"${side.name}" sent the very same requests as "${baseline.side.name}". Check that the tests read what differs. A config file or a global setup runs only once, and sees no side.`,
   }))
+}
+
+function withoutCalls({ files }: Suite): Warning[] {
+  const results = files.flatMap((file) => resultsWithoutCalls(file, () => 'any'))
+  const passes = results.filter(({ test }) => test.test.outcome === 'passed')
+  return [...groupBy(passes, ({ side }) => side)].map(([side, own]) => ({
+    code: 'results_without_calls',
+    message: `"${side}" passed ${plural(own.length, 'test')} without the call that another side made, such as "${own[0].test.name}". If your code keeps answers in a cache on disk or in a server, the sides have read each other's. Empty it, and turn it off for compare.`,
+  }))
+}
+
+function uncheckedAnswers({ files }: Suite): Warning[] {
+  const names = files.flatMap(followersOfCases)
+  if (names.length === 0) return []
+  const message = `${plural(names.length, 'test')} without a model came after one with a model, such as "${names[0]}". Such a test counts for no side, so if it checks that answer, a side can look better than it is. Check each answer in the test that asks for it.`
+  return [{ code: 'unchecked_answers', message }]
+}
+
+/** A call without output, such as an embedding, gives no answer to check. */
+function sharedAnswers({ files }: Suite): Warning[] {
+  const isAnswer = ({ origin, tokens }: RawRecord) => origin !== 'mock' && Boolean(tokens.output)
+  const asking = files.filter(({ turns }) =>
+    recordsOfAll(turns.flatMap(({ facts }) => facts.outside ?? [])).some(isAnswer),
+  )
+  if (!asking[0]) return []
+  const message = `${plural(asking.length, 'file')} asked a model outside tests, such as ${asking[0].path}. Such a call is not swapped and is in no side's cost, and a test that only checks its answer counts for no side. To compare it, move it from beforeAll or a shared fixture into the test or beforeEach.`
+  return [{ code: 'shared_answers', message }]
 }
 
 function readCacheUnevenly(group: SideCalls[]): boolean {

@@ -13,9 +13,10 @@ import { comparisonNotes } from '../../../views/compare.js'
 import { reportFailure } from '../publish.js'
 import type { RunKeeper } from '../run-keeper.js'
 import { caveatsOf } from './caveats.js'
+import { overrule, unknownResults } from './entangled.js'
 import { Progress } from './progress.js'
 import type { ComparisonRequest } from './request.js'
-import { executionsIn, executionsNotRun, faultsOf, overrulePasses, remarksOf } from './review.js'
+import { executionsNotRun, faultsOf, remarksOf } from './review.js'
 import { Rotation } from './rotation.js'
 import { SlotRunner } from './slots.js'
 import { type EndedTurn, Suite, type SuiteFile } from './suite.js'
@@ -121,7 +122,7 @@ export class SuiteComparison {
     else if (!wasStopped) experiment.ended = ended
 
     const faults = stopReason ? hopelessSwaps(request.sides, suite.turns) : faultsOf(request.sides, suite)
-    overrulePasses(suite.turnsThatFailAlone.flatMap(executionsIn))
+    for (const [{ test }, missing] of unknownResults(suite.files)) overrule(test.executions, missing)
     const failed = faults.length > 0 || stopReason !== undefined
     const filesThatFailed = (afterTests: boolean) => {
       const fails = ({ error, failedAfterTests }: EndedTurn) => error !== undefined && failedAfterTests === afterTests

@@ -29,7 +29,7 @@ export function faultsOf(sides: readonly SuiteSide[], suite: Suite): SwapProblem
   return kinds.find((faults) => faults.length > 0) ?? []
 }
 
-export const executionsIn = ({ tests, isProbe }: EndedTurn): RawExecution[] =>
+const executionsIn = ({ tests, isProbe }: EndedTurn): RawExecution[] =>
   isProbe ? [] : tests.flatMap(({ test }) => test.executions)
 
 function sidesWithoutResults(sides: readonly SuiteSide[], turns: readonly EndedTurn[]): SwapProblem[] {
@@ -52,11 +52,6 @@ function missingRecordings(turns: readonly EndedTurn[]): SwapProblem[] {
 
 const hasFailure = (turns: readonly EndedTurn[], kind: Failure['kind']): boolean =>
   turns.flatMap(executionsIn).some(({ failure }) => failure?.kind === kind)
-
-/** A pass is not known to be one in a turn that failed alone afterwards, since nothing says which test was at fault. */
-export function overrulePasses(executions: readonly RawExecution[]): void {
-  for (const execution of executions) if (execution.classification === 'passed') execution.missing ??= 'file'
-}
 
 /** What a turn left out of its cases is missing if the turn failed, and else was skipped by the test's own wish. */
 export function executionsNotRun(suite: Suite, repeat: number): RawExecution[] {

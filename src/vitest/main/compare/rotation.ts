@@ -64,7 +64,7 @@ export class Rotation {
       if (this.modelless.has(sideName(turn)) && !this.onlySwaps) return []
       return turn.tests.filter(({ test }) => this.onlySwaps || test.outcome === 'passed').map(({ name }) => name)
     })
-    return names.filter((name) => !file.cases.has(name))
+    return names.filter((name) => !file.cases.has(name) && !file.suspects.has(name))
   }
 }
 

@@ -6,7 +6,7 @@ import type { Repetitions } from '../../../domain/turn.js'
 import { executionsOf } from '../../../evidence/join-turns.js'
 import type { PriceList } from '../../../pricing/price-list.js'
 import type { Slot, SlotResult, Spend } from '../../../search/terms.js'
-import { overrulePasses } from './review.js'
+import { overrule, unknownResults } from './entangled.js'
 import { rotated } from './rotation.js'
 import type { EndedTurn, PlannedTurn, Suite, SuiteFile } from './suite.js'
 
@@ -32,12 +32,15 @@ export class SlotRunner {
     while (queues.some((queue) => queue.length > 0) && !this.suite.mustStop()) {
       ended.push(...(await this.suite.runRound(queues.flatMap((queue) => queue.shift() ?? []))))
     }
-    const failedAlone = new Set(this.suite.turnsThatFailAlone)
-    const executions = ended.flatMap((turn) => {
-      const copies = turn.tests.flatMap((test) => executionsOf(test, turn.facts))
-      if (failedAlone.has(turn)) overrulePasses(copies)
-      return copies
-    })
+    const unknown = unknownResults(this.suite.files)
+    const executions = ended.flatMap(({ tests, facts }) =>
+      tests.flatMap((test) => {
+        const copies = executionsOf(test, facts)
+        const missing = unknown.get(test)
+        if (missing) overrule(copies, missing)
+        return copies
+      }),
+    )
     const attempts = groupBy(executions, keyOf)
     return slots.map((slot) => this.resultOf(attempts.get(keyOf(slot)) ?? []))
   }

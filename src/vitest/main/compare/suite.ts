@@ -1,3 +1,4 @@
+import type { RunnerTask } from 'vitest'
 import type { TestModule, TestSpecification, Vitest } from 'vitest/node'
 import { pathFrom } from '../../../basics/paths.js'
 import { compareText } from '../../../basics/text.js'
@@ -9,6 +10,7 @@ import type { LiveRun } from '../../../run/live-run.js'
 import { fileOfError, fileTaskOf, takeMeta } from '../../internals.js'
 import { provideTurns } from '../inject.js'
 import { firstLineOf, hasRun, isUnfinished, suitesWithErrors } from '../test-counts.js'
+import { afterFirstCall, secondTry, settleTries } from './entangled.js'
 
 export interface EndedTurn extends Turn {
   facts: FileFacts
@@ -22,8 +24,10 @@ export interface EndedTurn extends Turn {
 /** A test file in one project, and the turns that it has had. */
 export class SuiteFile {
   readonly turns: EndedTurn[] = []
-  /** Its tests that have used a model. */
+  /** Its tests that have used a model, or shown that they check another test's answer. */
   readonly cases = new Set<string>()
+  /** Its tests that did not pass after another had got an answer, which may be what they check. */
+  readonly suspects = new Set<string>()
   /** Its plain tests, once a turn has collected them. */
   declared: string[] | undefined
 
@@ -32,11 +36,19 @@ export class SuiteFile {
     readonly path: string,
   ) {}
 
+  get tests(): TurnTest[] {
+    return this.turns.flatMap(({ tests }) => tests)
+  }
+
   add(turn: EndedTurn): void {
     this.turns.push(turn)
     const collected = turn.facts.turn && Object.values(turn.facts.turn.cases)
     if (collected?.length || !turn.error) this.declared ??= collected
     for (const { name, usedModel } of turn.tests) if (usedModel) this.cases.add(name)
+    if (turn.isProbe) return
+    for (const { name, test } of turn.tests)
+      if (test.outcome === 'passed' && this.suspects.has(name)) this.cases.add(name)
+    for (const { name, test } of afterFirstCall(turn)) if (test.outcome !== 'passed') this.suspects.add(name)
   }
 
   /** Suites also check their answers in `afterAll`. So such a failure is the side's own, unless every side has it. */
@@ -74,15 +86,20 @@ export class Suite {
     return this.files.flatMap(({ turns }) => turns)
   }
 
-  get turnsThatFailAlone(): EndedTurn[] {
-    return this.files.flatMap((file) => file.turnsThatFailAlone)
-  }
-
   get cases(): string[] {
     return this.files.flatMap(({ cases }) => [...cases])
   }
 
   async runRound(planned: readonly PlannedTurn[]): Promise<EndedTurn[]> {
+    const turns = await this.runTurns(planned)
+    const again = planned.flatMap(({ file }) => secondTry(file))
+    if (again.length === 0 || this.mustStop()) return turns
+    const secondTries = await this.runTurns(again)
+    for (const { file } of again) settleTries(file)
+    return [...turns, ...secondTries]
+  }
+
+  private async runTurns(planned: readonly PlannedTurn[]): Promise<EndedTurn[]> {
     const { vitest, run } = this
     this.rounds++
     const started = planned.map(({ file, ...plan }) => {
@@ -102,10 +119,11 @@ export class Suite {
     this.latestTurns = started.map(({ file, specification, turn, earlier }) => {
       const module = specification.testModule === earlier ? undefined : specification.testModule
       const facts = run.fileEnded(turn.journal, module && takeMeta(module, UNSAVED_LINES))
+      const failed = module ? failedSuites(module, turn) : []
+      const error = !module || isUnfinished(module) ? 'its worker died' : failed.map(errorOf)[0]
       const failedAfterTests =
-        (module !== undefined && suitesWithErrors(fileTaskOf(module)).some(hasRun)) ||
-        unhandledErrors.some((error) => fileOfError(error) === specification.moduleId)
-      const ended = { ...turn, facts, tests: testsOfTurn(facts), error: errorOf(module), failedAfterTests }
+        failed.some(hasRun) || unhandledErrors.some((error) => fileOfError(error) === specification.moduleId)
+      const ended = { ...turn, facts, tests: testsOfTurn(facts), error, failedAfterTests }
       file.add(ended)
       return ended
     })
@@ -113,8 +131,14 @@ export class Suite {
   }
 }
 
-function errorOf(module: TestModule | undefined): string | undefined {
-  if (!module || isUnfinished(module)) return 'its worker died'
-  const error = suitesWithErrors(fileTaskOf(module))[0]?.result?.errors?.[0]
-  return error && firstLineOf(error)
+const errorOf = (suite: RunnerTask): string => firstLineOf(suite.result?.errors?.[0])
+
+/**
+ * Leaves out the failures that the comparison itself causes: those that follow a probe's refusals, and Vitest's for a
+ * snapshot that a failing test did not reach, which comes only because snapshots may not be written.
+ */
+function failedSuites(module: TestModule, { isProbe }: Turn): RunnerTask[] {
+  return suitesWithErrors(fileTaskOf(module)).filter(
+    (suite) => !(isProbe && hasRun(suite)) && !errorOf(suite).startsWith('Obsolete snapshots found'),
+  )
 }
