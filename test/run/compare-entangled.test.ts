@@ -3,9 +3,11 @@ import { compare, executionsOf, THREE_PRICES } from '../support/compare.js'
 import { project, shared, succeeded, suite } from '../support/project.js'
 import { vendor } from '../support/vendor.js'
 
+const tokens = { input: 100, output: 10, cache_write: 0, cache_read: 0 }
+
 /** A copy of one file for each letter, and a vendor where only "tiny" answers wrongly. */
 async function suiteOf(name, letters) {
-  const server = await vendor(({ model }) => ({ text: model === 'tiny' ? 'wrong' : 'right' }))
+  const server = await vendor(({ model }) => ({ tokens, text: model === 'tiny' ? 'wrong' : 'right' }))
   const files = [...letters].map((letter) => [`${letter}.test.js`, suite(`compare/entangled/${name}.js`)])
   return { ...project({ ...Object.fromEntries(files), 'pricing.toml': THREE_PRICES }, server.env), bill: server.bill }
 }
@@ -77,6 +79,14 @@ describe('shared hooks', () => {
     expect(evidence.run.failed_hooks).toBeUndefined()
     expect(stdout).not.toContain('failed outside its tests')
   })
+})
+
+test('diff finds no growth in a hook that ran for one more side', async () => {
+  const app = await suiteOf('asked-in-a-hook', 'a')
+  const { evidence } = await compare(app, '--swap', 'large=small')
+  app.write({ 'before.json': JSON.stringify(evidence) })
+  await compare(app, '--swap', 'large=small,tiny')
+  succeeded(await app.cli('diff', 'before.json', '.quickstarted/evidence.json', '--fail-on-regression'))
 })
 
 test('a test that fails before its snapshot costs its side no other result', async () => {

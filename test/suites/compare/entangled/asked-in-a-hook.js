@@ -1,16 +1,17 @@
-import { afterAll, beforeAll, describe, expect, test } from 'vitest'
+import { afterAll, beforeAll, expect, test } from 'vitest'
 import { ask } from './client.js'
 
-describe('refund', () => {
-  let answer
-  beforeAll(async () => {
-    answer = await ask('refund', { model: 'large' })
-  })
-  test('is right', () => expect(answer).toBe('right'))
+let answer
+let greeting
+
+beforeAll(async () => {
+  answer = await ask('refund', { model: 'large' })
 })
 
-let greeting
+test('is right', () => expect(answer).toBe('right'))
+
 test('greets', async () => {
   greeting = await ask('hello', { model: 'large' })
 })
+
 afterAll(() => expect(greeting).toBeDefined())
