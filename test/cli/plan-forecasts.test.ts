@@ -111,6 +111,15 @@ describe('the flags of compare', () => {
     expect((await plan(...some)).forecast).toMatchObject({ cost_status: 'complete', borrowed: [] })
   })
 
+  test('forecast a variable from a plain run, whose one model is among its values', async () => {
+    const { plan, run } = await varying('plain.js')
+    await run('run')
+    const flags = ['--env', 'MODEL=medium,large,small']
+    const before = await plan(...flags)
+    expectNear(before, await run('compare', ...flags))
+    expect(before.forecast.borrowed.map(({ models }) => models)).toEqual([['medium'], [], ['small']])
+  })
+
   test('find the model in a variable', async () => {
     const { plan, run } = await varying('plain.js')
     await run('compare', '--env', 'MODEL=small,medium')

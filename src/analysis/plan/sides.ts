@@ -1,4 +1,6 @@
-import type { Swap } from '../../domain/suite-sides.js'
+import { recordsOfAll } from '../../domain/raw.js'
+import type { SuiteSide, Swap } from '../../domain/suite-sides.js'
+import { tails } from '../../pricing/model-names.js'
 import type { History, PastCases } from './history.js'
 import type { PlannedSuite, SideTraits } from './suite.js'
 
@@ -36,5 +38,15 @@ export function sidesOfPlainTests({ agent, comparison = [] }: PlannedSuite, hist
     samples: history.ofPlainTests(agent, side),
   }))
   if (comparison.some(({ swaps, env }) => swaps.length + Object.keys(env).length === 0)) return compared
-  return [{ name: null, swaps: [], traits: {}, samples: history.ofPlainTests(agent) }, ...compared]
+  const samples = history.ofPlainTests(agent)
+  return [{ name: null, swaps: [], traits: defaultsShownBy(samples, comparison), samples }, ...compared]
+}
+
+/** If a plain run asked for one model only, a variable with that model among its values is taken to have chosen it. */
+function defaultsShownBy(samples: PastCases, sides: readonly SuiteSide[]): SideTraits {
+  const records = recordsOfAll([...samples.values()].flatMap(({ sessions }) => sessions))
+  const [model, other] = new Set(records.map(({ requested_model }) => requested_model))
+  if (!model || other !== undefined) return {}
+  const variables = sides.flatMap(({ env }) => Object.entries(env))
+  return Object.fromEntries(variables.filter(([, value]) => tails(value).includes(model)))
 }
