@@ -41,13 +41,15 @@ function shapeRows({ tests, compare, pilot }: RunPlan): string[][] {
     ])
 }
 
-function countNotes({ tests, executions, plain_executions, worst_case_executions, pilot }: RunPlan): string[] {
+function countNotes(plan: RunPlan): string[] {
+  const { tests, executions, plain_executions, worst_case_executions, pilot, compare } = plan
   const notes: string[] = []
   if (plain_executions > 0 && !pilot) {
     notes.push('Plain tests are an upper bound: those that call no model cost nothing.')
   }
   if (tests.some(({ sides, stopEarly }) => sides && stopEarly)) {
-    notes.push('Every side is counted to the end, so stopEarly can only lower these figures.')
+    const hooks = compare ? ', apart from the calls of shared hooks, which a search repeats' : ''
+    notes.push(`Every side is counted to the end, so stopEarly can only lower these figures${hooks}.`)
   }
   if (worst_case_executions > executions) {
     notes.push(`worst case, with every retry: ${plural(worst_case_executions, 'execution')}`)
