@@ -29,6 +29,8 @@ interface Limit {
   shortfall(merits: Results, row: Row): string
   /** What to say if no execution has the figure. */
   absent: string
+  /** What to add about the results that a side lacks. */
+  whyLacking?(row: Row): string
 }
 
 /** Every gate of one side. Pass `figures` if you ask about several sides. */
@@ -71,7 +73,7 @@ function judge(limit: Limit, table: Table, row: Row): Gate {
   const missing = merits.lacksTooMuch ? contrary : undefined
   const cautious = merits.lacksTooMuch ? assuming({ missing }) : merits
   if (!standsWith(cautious)) {
-    const reason = `is inconclusive on ${limit.title}: it ${lackOf(table, row, merits)}`
+    const reason = `is inconclusive on ${limit.title}: it ${lackOf(table, row, merits)}${limit.whyLacking?.(row) ?? ''}`
     return { state: 'inconclusive', reason, settled: row.unsampled === 0 }
   }
 
@@ -144,17 +146,27 @@ function scoreLimit(option: 'minScore' | 'maxScore', name: string, bound: number
 }
 
 /** A 95th percentile is within a limit if 95% of the executions are. */
-const latencyLimit = (name: string, most: number, field: 'latency_ms' | 'first_token_ms'): Limit => ({
-  title: `the maxLatency.${name} of ${integer(most)} ms`,
-  merit: ({ [field]: time }) => (time === undefined ? null : Number(time <= most)),
-  least: 0.95,
-  over: 'values',
-  shortfall: (_, row) => {
-    const times = gradedOf(row).flatMap((trial) => trial[field] ?? [])
-    return `has a ${name} of ${integer(Math.ceil(percentile(times, 0.95) ?? 0))} ms, above`
-  },
-  absent: `has no time for maxLatency.${name}${field === 'first_token_ms' ? ', which only a streamed answer has' : ''}`,
-})
+function latencyLimit(name: string, most: number, field: 'latency_ms' | 'first_token_ms'): Limit {
+  // Left to itself, such an execution might have taken any time.
+  const wasEndedEarly = ({ failure, latency_ms = 0 }: Trial) =>
+    field === 'latency_ms' && latency_ms <= most && (failure?.kind === 'timeout' || failure?.name === 'max_seconds')
+  return {
+    title: `the maxLatency.${name} of ${integer(most)} ms`,
+    merit: (trial) => {
+      const time = trial[field]
+      return time === undefined || wasEndedEarly(trial) ? null : Number(time <= most)
+    },
+    least: 0.95,
+    over: 'values',
+    shortfall: (_, row) => {
+      const times = gradedOf(row).flatMap((trial) => trial[field] ?? [])
+      return `has a ${name} of ${integer(Math.ceil(percentile(times, 0.95) ?? 0))} ms, above`
+    },
+    absent: `has no time for maxLatency.${name}${field === 'first_token_ms' ? ', which only a streamed answer has' : ''}`,
+    whyLacking: (row) =>
+      gradedOf(row).some(wasEndedEarly) ? ', since a timeout or max_seconds below that ended them' : '',
+  }
+}
 
 const lacksScore = (name: string, option: string): string =>
   `has no score "${name}", which ${option} names; give it with usage.score`

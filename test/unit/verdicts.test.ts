@@ -432,6 +432,18 @@ describe('latency', () => {
     ])
     expect(gates({ first_token_p95: 99 }, () => ({}))).toEqual([expect.stringContaining('only a streamed answer')])
   })
+
+  test.for([
+    { classification: 'failed', failure: { kind: 'timeout', name: 'Error', location: null } },
+    { classification: 'budget_exhausted', failure: { kind: 'budget', name: 'max_seconds', location: null } },
+  ])('is not known of an execution that ran out of time within the limit: $failure.kind', (ending) => {
+    const executions = dataset(40, { a: (n) => (n < 10 ? { ...ending, latency_ms: 5000 } : { latency_ms: 100 }) })
+    const gates = (p95) => compared(executions, { max_latency: { p95 } }).sides.a.failed_gates
+    expect(gates(8000)).toEqual([
+      'is inconclusive on the maxLatency.p95 of 8,000 ms: it lacks the results of 10 of 40 cases, since a timeout or max_seconds below that ended them',
+    ])
+    expect(gates(4000)).toEqual(['has a p95 of 5,000 ms, above the maxLatency.p95 of 4,000 ms'])
+  })
 })
 
 test('a failure before grading scores 0, unless the case passes without that score', () => {
