@@ -83,7 +83,8 @@ function stopped(stop: StopCause, thrown: Thrown | undefined, fault: Fault | und
   if (budget === 'max_seconds' && fault)
     return lost(fault.blame, { kind: 'vendor', name: fault.name, location }, message)
   if (budget) {
-    const missing = stop.unchecked ? 'interrupted' : undefined
+    // A call that broke counts against the budget, which may then refuse its retry.
+    const missing = stop.unchecked ? 'interrupted' : fault?.blame
     return {
       classification,
       budget,

@@ -49,9 +49,13 @@ function decide(prompt, times) {
 
 describe('an execution', () => {
   const run = shared(async () => {
-    const server = await rejectingVendor(decide, ({ body }) => ({
-      hang: body.messages[0].content === 'never answered',
-    }))
+    const answered = new Set()
+    const server = await rejectingVendor(decide, ({ body }) => {
+      const prompt = body.messages[0].content
+      const reset = prompt.startsWith('reset once') && !answered.has(prompt)
+      answered.add(prompt)
+      return { hang: prompt === 'never answered', reset }
+    })
     const env = { ...server.env, REJECTIONS: JSON.stringify(Object.keys(REJECTIONS)) }
     return projectOf('missing/causes.js', env, { 'child.js': suite('missing/child.js') }).run()
   })
@@ -81,6 +85,9 @@ describe('an execution', () => {
     ['timed out waiting', 'infra_error', 'vendor'],
     ['timed out by itself', 'failed', undefined],
     ['ran out of seconds waiting', 'infra_error', 'vendor'],
+    ['lost its only turn', 'budget_exhausted', 'vendor'],
+    ['lost its tokens to an estimate', 'budget_exhausted', 'vendor'],
+    ['ran away after a retry', 'budget_exhausted', undefined],
     ['timed out in its judge', 'infra_error', 'judge'],
     ['two judges at once', 'passed', undefined],
   ])('ends as it should: %s', async ([name, ...end]) => {

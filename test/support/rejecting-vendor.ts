@@ -21,8 +21,8 @@ export async function rejectingVendor(decide, script = undefined) {
       const { status, headers, body = { error: { message: 'No' } }, wait } = decide(prompt, asked.get(prompt)) ?? {}
       if (wait) await sleep(wait)
       if (!status) {
-        const { url, headers } = request
-        return inner.handle(Object.assign(Readable.from([raw]), { url, headers }), response)
+        const { url, headers, socket } = request
+        return inner.handle(Object.assign(Readable.from([raw]), { url, headers, socket }), response)
       }
       rejected.push(prompt)
       response.writeHead(status, { 'content-type': 'application/json', ...headers }).end(JSON.stringify(body))

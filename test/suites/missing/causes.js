@@ -65,3 +65,12 @@ test('two judges at once', limits({ max_seconds: 0.5 }), async ({ usage }) => {
   await Promise.all([usage.judge(() => sleep(10)), usage.judge(() => sleep(1200))])
   await ask()
 })
+
+one('lost its only turn', { budgets: { max_turns: 1 } }, () => viaOpenAi('reset once, 1'))
+
+one('lost its tokens to an estimate', { budgets: { max_tokens: 1000 } }, () => viaOpenAi('reset once, 2'))
+
+one('ran away after a retry', { budgets: { max_turns: 2 } }, async () => {
+  await viaOpenAi('busy once, runaway')
+  for (;;) await ask()
+})
