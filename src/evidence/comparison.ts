@@ -8,7 +8,7 @@ import { betOn } from '../verdicts/bet/bet.js'
 import { betTermsOf, type Contender, contenderOf } from '../verdicts/bet/contender.js'
 import { type Figures, figuresOf, meritOf } from '../verdicts/figures.js'
 import { noRecommendation, recommend } from '../verdicts/recommend.js'
-import { Side } from '../verdicts/side.js'
+import { Side, withCostsForBet } from '../verdicts/side.js'
 import { countStarted, coverageOf, type Row } from '../verdicts/table.js'
 import { whyMissing } from '../verdicts/trial.js'
 import { costsOf, MISATTRIBUTED, summaryOf } from './comparison/side.js'
@@ -28,7 +28,8 @@ export function compare(test: AbTest): FullComparison | undefined {
   const table = tableOfTest(test)
   const figures = figuresOf(table)
   const misattributed = test.executions.some(mayBeMisattributed)
-  const sides = table.rows.map((row) => new Side(table, row, figures, costsOf(table, row, misattributed)))
+  const costsOfRow = (row: Row<SavedTrial>) => costsOf(table, row, misattributed)
+  const sides = table.rows.map((row) => new Side(table, row, figures, withCostsForBet(row, costsOfRow)))
   const [baseline, ...others] = sides
   if (!baseline) return undefined
 

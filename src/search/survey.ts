@@ -3,7 +3,7 @@ import { mean, sum } from '../stats/intervals.js'
 import { betTermsOf, contenderOf } from '../verdicts/bet/contender.js'
 import { Odds, type Outlook, outlookOf } from '../verdicts/bet/outlook.js'
 import { type Figure, type Figures, figuresOf, mayLack, resultsOf } from '../verdicts/figures.js'
-import { Side } from '../verdicts/side.js'
+import { type Costs, hasFewCutOff, Side, withCostsForBet } from '../verdicts/side.js'
 import { gradedOf, type Row, type Table, tableOf } from '../verdicts/table.js'
 import { isMissing } from '../verdicts/trial.js'
 import type { Finished, SearchTerms } from './terms.js'
@@ -18,7 +18,7 @@ export class Survey {
   readonly outlook: Outlook
   readonly odds: Odds
   readonly figures: Figures
-  /** The sides that lack too many of their results so far, and would not if they ran on. They stay in the race. */
+  /** The sides that lack too many of their results or costs so far, and would not if they ran on. They stay in the race. */
   readonly shortOfCases = new Set<number>()
   /** Holds only what ran, which keeps a survey quick however large the plan is. */
   private readonly table: Table<Finished>
@@ -39,6 +39,7 @@ export class Survey {
     const contenders = rows.map((row, at) => {
       const side = this.sideOf(this.table, row)
       const contender = contenderOf(side, this.figures, judgesOf(row))
+      if (side.costs.forBet && !hasFewCutOff(row)) this.shortOfCases.add(at)
       if (!contender.lacksTooMuch || !this.canMakeUpForLack(side)) return contender
       this.shortOfCases.add(at)
       return { ...contender, eligible: true }
@@ -82,13 +83,20 @@ export class Survey {
   }
 
   private sideOf(table: Table, row: Row<Finished>): Side<Finished> {
+    const { cases, repeat = 1 } = this.terms.experiment
+    const costs = withCostsForBet(row, (own) => this.costsOf(table, own), (cases?.length ?? 1) * repeat)
+    return new Side(table, row, this.figures, costs)
+  }
+
+  private costsOf(table: Table, row: Row<Finished>): Costs {
     const graded = gradedOf(row)
     // Where no side calls a model, quality alone can still guide the search.
     const isUnmetered = this.anySideCalls && graded.every(({ own }) => own.tokens === 0 && !own.usd)
-    const doubt = isUnmetered || graded.some(({ own }) => own.usd === null) ? 'its cost is unknown' : null
+    const doubt =
+      isUnmetered || graded.some(({ own, cutOff }) => own.usd === null || cutOff) ? 'its cost is unknown' : null
     const nanoUsd = resultsOf(table, row, ({ own }) => (own.usd === null ? undefined : toNano(own.usd)))
     const tokens = resultsOf(table, row, ({ own }) => (isUnmetered ? undefined : own.tokens))
-    return new Side(table, row, this.figures, { tokens, nanoUsd, doubt })
+    return { tokens, nanoUsd, doubt }
   }
 
   /** What one more execution of each side takes, judges included. Always above zero, so that it can be divided by. */

@@ -1,6 +1,6 @@
 import { type Contrast, contrast } from '../stats/contrast.js'
 import type { Sample } from '../stats/sample.js'
-import { bestOf, type Figure, type Figures, type Results, resultsOf, worstOf } from './figures.js'
+import { bestOf, type Figure, type Figures, mayLack, type Results, resultsOf, worstOf } from './figures.js'
 import { type Gate, gatesOf, lackOf } from './gates.js'
 import { gradedOf, type Row, type Table } from './table.js'
 import type { Trial } from './trial.js'
@@ -11,6 +11,24 @@ export interface Costs {
   nanoUsd: Results
   /** Why its cost cannot be compared with another side's. */
   doubt: string | null
+  /** Without the executions that had a call cut off, if those are few. Enough for a bet, but for no proof. */
+  forBet?: Costs
+}
+
+/** Whether so few executions had a call cut off that the side could lack as many among `executions`. */
+export const hasFewCutOff = (row: Row, executions = gradedOf(row).length): boolean =>
+  mayLack(gradedOf(row).filter(({ cutOff }) => cutOff).length, executions)
+
+/** Adds `forBet`, or one broken connection would take a side out of the race. */
+export function withCostsForBet<T extends Trial>(
+  row: Row<T>,
+  costsOf: (row: Row<T>) => Costs,
+  executions?: number,
+): Costs {
+  if (!row.trials.some(({ cutOff }) => cutOff) || !hasFewCutOff(row, executions)) return costsOf(row)
+  const cells = new Map(row.cells)
+  for (const [name, cell] of cells) cells.set(name, { ...cell, graded: cell.graded.filter(({ cutOff }) => !cutOff) })
+  return { ...costsOf(row), forBet: costsOf({ ...row, cells }) }
 }
 
 /** One row of the table, with what verdicts ask about it. */

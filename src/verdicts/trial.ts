@@ -1,4 +1,4 @@
-import type { Execution, Missing } from '../domain/schema.js'
+import type { Execution, Missing, UsageRecord } from '../domain/schema.js'
 
 type Ending = Pick<Execution, 'classification' | 'failure' | 'missing'>
 type Slot = Pick<Execution, 'side' | 'case' | 'input_digest' | 'repetition'>
@@ -11,7 +11,16 @@ export interface Trial extends Ending, Slot, Grades {
   replayed?: boolean | undefined
   /** Of its first call that has one, judges aside. */
   first_token_ms?: number | undefined
+  /** One of its calls, judges aside, `wasCutOff`. */
+  cutOff?: boolean | undefined
 }
+
+/** The call broke or was given up on before its counts came. */
+export const wasCutOff = ({ usage_gap }: Pick<UsageRecord, 'usage_gap'>): boolean =>
+  usage_gap === 'network_error' ||
+  usage_gap === 'vendor_error' ||
+  usage_gap === 'abandoned' ||
+  usage_gap === 'no_answer'
 
 // An execution that is neither graded nor missing was left out on purpose.
 

@@ -3,7 +3,7 @@ import type { Difference, FullSide, Totals, UsageRecord } from '../../domain/sch
 import { fromNano, toNano, totalsOf } from '../../domain/tally.js'
 import { tokenSum } from '../../domain/tokens.js'
 import { UNKNOWN_MODEL } from '../../pricing/names.js'
-import { estimateMean, intervalOf, mean } from '../../stats/intervals.js'
+import { estimateMean, intervalOf, mean, sum } from '../../stats/intervals.js'
 import { percentile } from '../../stats/percentile.js'
 import { meanOf, rateInterval, type Sample } from '../../stats/sample.js'
 import { type Figures, resultsOf, SUCCESS } from '../../verdicts/figures.js'
@@ -15,12 +15,16 @@ import { realUsage, type SavedTrial } from './trials.js'
 
 export const MISATTRIBUTED = 'some calls may belong to another execution than the one that holds them'
 
+/** A side's cost is unknown if the executions that are left out would raise its mean tokens by more than this factor. */
+const MOST_UNDERSTATED = 1.5
+
 /** `misattributed` says that some call of the test may be booked to the wrong side. */
 export function costsOf(table: Table, row: Row<SavedTrial>, misattributed: boolean): Costs {
   const graded = gradedOf(row)
   const records = graded.flatMap(({ own }) => own)
   const usage = realUsage(records)
-  const known = usage.calls > 0 && usage.calls_without_usage === 0
+  const leftOut = spendLeftOut(row, graded)
+  const known = usage.calls > 0 && usage.calls_without_usage === 0 && !leftOut
   const priced = known && usage.estimated_cost_usd !== null
   const usages = new Map(known ? graded.map((trial) => [trial, realUsage(trial.own)]) : [])
   const sampleOf = (read: (usage: Totals) => number | undefined) =>
@@ -28,12 +32,24 @@ export function costsOf(table: Table, row: Row<SavedTrial>, misattributed: boole
       const own = usages.get(trial)
       return own && read(own)
     })
-  const doubt = graded.length === 0 ? `"${row.side}" has no execution that counts` : costDoubt(row.side, records, usage)
+  const doubt =
+    graded.length === 0
+      ? `"${row.side}" has no execution that counts`
+      : (costDoubt(row.side, records, usage) ?? leftOut)
   return {
     tokens: sampleOf(({ tokens }) => tokenSum(tokens)),
     nanoUsd: sampleOf(({ estimated_cost_usd }) => (priced ? toNano(estimated_cost_usd ?? 0) : undefined)),
     doubt: misattributed && graded.length > 0 ? MISATTRIBUTED : doubt,
   }
+}
+
+/** A runaway that `max_usd` or the vendor ended is not graded, and must not leave its side looking cheap. */
+function spendLeftOut({ side, trials }: Row<SavedTrial>, graded: SavedTrial[]): string | null {
+  // One execution is no measure of what is usual, and gets no verdict on cost.
+  if (graded.length === trials.length || graded.length < 2) return null
+  const meanTokens = (some: SavedTrial[]) => mean(some.map(({ own }) => sum(own.map(({ tokens }) => tokenSum(tokens)))))
+  if (!(meanTokens(trials) > MOST_UNDERSTATED * meanTokens(graded))) return null
+  return `the cost of "${side}" is not known, since executions that do not count used far more than the others`
 }
 
 function costDoubt(name: string, records: UsageRecord[], usage: Totals): string | null {

@@ -2,7 +2,7 @@ import { recordsOf } from '../../domain/raw.js'
 import type { Execution, Experiment, Session, Test, Totals, UsageRecord } from '../../domain/schema.js'
 import { Tally } from '../../domain/tally.js'
 import { type Table, tableOf } from '../../verdicts/table.js'
-import type { Trial } from '../../verdicts/trial.js'
+import { type Trial, wasCutOff } from '../../verdicts/trial.js'
 
 /** An execution with what the verdicts need to know of its calls. */
 export type SavedTrial = Trial & { execution: Execution; own: UsageRecord[]; judges: UsageRecord[] }
@@ -34,6 +34,7 @@ export function trialOf(execution: Execution): SavedTrial {
     latency_ms: execution.latency_ms,
     first_token_ms: own.find((record) => record.first_token_ms !== undefined)?.first_token_ms,
     replayed: own.length > 0 && own.every(({ origin }) => origin === 'replay'),
+    cutOff: own.some(wasCutOff),
     execution,
     own,
     judges,

@@ -29,7 +29,8 @@ export interface BetTerms {
 }
 
 export function contenderOf(side: Side, { deciding }: Figures, judges: Contender['judges']): Contender {
-  const { name, gates, costs } = side
+  const { name, gates } = side
+  const costs = side.costs.forBet ?? side.costs
   const results = deciding.map((figure) => side.results(figure))
   const lacksTooMuch = results.some((each) => each.lacksTooMuch)
   return {

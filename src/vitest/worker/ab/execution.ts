@@ -5,7 +5,7 @@ import type { Execution } from '../../../meter/execution.js'
 import type { TestResult } from '../../../meter/outcome.js'
 import type { Slot } from '../../../search/terms.js'
 import { createUsage } from '../../../usage/usage.js'
-import type { Trial } from '../../../verdicts/trial.js'
+import { type Trial, wasCutOff } from '../../../verdicts/trial.js'
 import { ExecutionTimeout } from '../failure.js'
 import { runtime } from '../fixture.js'
 import type { SideTerms, TestRun } from '../test-run.js'
@@ -111,6 +111,7 @@ export class AbExecution {
       latency_ms: latencyMs,
       first_token_ms: records.find((record) => record.first_token_ms !== undefined)?.first_token_ms,
       replayed: records.length > 0 && records.every(({ origin }) => origin === 'replay'),
+      cutOff: records.some(wasCutOff),
     }
   }
 
