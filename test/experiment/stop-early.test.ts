@@ -72,6 +72,12 @@ describe('max_usd', () => {
     expect(evidence.totals.estimated_cost_usd).toBeLessThan(0.07)
   })
 
+  test.for(['parallel', 'unanswered', 'refused'])('counts the calls that are under way: %s', async (name) => {
+    const { server } = await lateSpend(name)
+    // The ninth call of $0.00225 reaches the $0.02.
+    expect(server.bill.length).toSatisfy((calls) => calls > 3 && calls <= 9)
+  })
+
   test.for([
     ['queue', 'max_usd cannot be kept: a call that may be its own was booked elsewhere'],
     ['repeats', "each of Vitest's repeats would spend max_usd again"],

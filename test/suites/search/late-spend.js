@@ -26,3 +26,19 @@ describe('queue', () => {
 describe('repeats', { repeats: 2 }, () => {
   ab('runs again', options, () => ask())
 })
+
+const slowly = (how = 'slow') => ask('hello', { how })
+
+describe('parallel', () => {
+  ab('fans out', options, () => Promise.all(Array.from({ length: 30 }, () => slowly())))
+})
+
+describe('unanswered', () => {
+  ab('times out first', { ...options, concurrency: 16, timeout: 50 }, () => slowly())
+  afterAll(() => sleep(400))
+})
+
+describe('refused', () => {
+  let started = 0
+  ab('begins in an outage', { ...options, concurrency: 16 }, () => slowly(++started <= 2 ? '503' : 'slow'))
+})

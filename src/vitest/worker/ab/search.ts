@@ -3,6 +3,7 @@ import { isObject, object } from '../../../basics/json.js'
 import { dollars } from '../../../basics/numbers.js'
 import type { Experiment } from '../../../domain/schema.js'
 import { fromNano, toNano } from '../../../domain/tally.js'
+import { CallsUnderWay } from '../../../meter/calls-under-way.js'
 import { chargeOf } from '../../../meter/charge.js'
 import type { Execution } from '../../../meter/execution.js'
 import type { RecordingOwner } from '../../../replay/recording-path.js'
@@ -28,6 +29,7 @@ export class AbSearch {
   private readonly cutShort: Set<string>
   /** Under `max_usd`, of every call so far. An agent can go on spending after its execution has ended. */
   private nanoUsd = 0
+  private readonly underWay = new CallsUnderWay()
   private isProgressDue = false
 
   constructor(
@@ -79,9 +81,12 @@ export class AbSearch {
     if (maxUsd === undefined) return undefined
     const message = `the experiment has spent its max_usd of ${dollars(maxUsd)}`
     return {
-      count: ({ nanoUsd, estimatedNanoUsd }, sign) => {
+      count: ({ nanoUsd, estimatedNanoUsd, reserved }, sign) => {
         this.nanoUsd += sign * (nanoUsd + estimatedNanoUsd)
+        if (reserved && sign > 0) this.underWay.add(reserved)
+        else if (reserved) this.underWay.remove(reserved.id)
       },
+      crowdsOut: (call) => this.underWay.crowdOut(call, { tokens: 0, nanoUsd: this.nanoUsd }, { max_usd: maxUsd }),
       reached: () => {
         const isReached = this.isReplay ? this.cutShort.has(keyOf(slot)) : this.isSpent
         return isReached ? { classification: 'skipped', message } : undefined
