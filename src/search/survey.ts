@@ -92,10 +92,10 @@ export class Survey {
     const graded = gradedOf(row)
     // Where no side calls a model, quality alone can still guide the search.
     const isUnmetered = this.anySideCalls && graded.every(({ own }) => own.tokens === 0 && !own.usd)
-    const doubt =
-      isUnmetered || graded.some(({ own, cutOff }) => own.usd === null || cutOff) ? 'its cost is unknown' : null
+    const lacksCounts = isUnmetered || graded.some(({ cutOff }) => cutOff)
+    const doubt = lacksCounts || graded.some(({ own }) => own.usd === null) ? 'its cost is unknown' : null
     const nanoUsd = resultsOf(table, row, ({ own }) => (own.usd === null ? undefined : toNano(own.usd)))
-    const tokens = resultsOf(table, row, ({ own }) => (isUnmetered ? undefined : own.tokens))
+    const tokens = resultsOf(table, row, ({ own }) => (lacksCounts ? undefined : own.tokens))
     return { tokens, nanoUsd, doubt }
   }
 

@@ -106,3 +106,8 @@ test('a terminal shows the bet and the dollars so far', async () => {
   expect(stdout).toMatch(/A\/B {2}a: .*\$\d.*/)
   expect(stdout).toMatch(/A\/B {2}a: .*bet.*\d+%/)
 })
+
+test('a search does not give up on sides whose answers often come after the timeout', async () => {
+  const { evidence } = await runSuite('search/late-answers.js', { script })
+  expect(evidence.tests[0].executions.length).toBeGreaterThan(150)
+})

@@ -53,6 +53,16 @@ describe('a call that was cut off', () => {
   test('makes a search turn to another side if no further case could make up for them', () => {
     expect(search((n) => n % 2 === 0)).toEqual(['next', 'next'])
   })
+
+  test('makes a search end, with no bet on show, if every side has too many', () => {
+    const resultOf = (at, n) => ({ usd: 0.001, scores: { quality: (n + at) % 2 }, cutOff: true, ...retried(1000) })
+    const run = runSearch({ sides: ['a', 'b', 'c'], cases: 200, min_pass_rate: 0 }, resultOf)
+    expect([run.search.standing().best_bet, run.comparison().best_bet, run.ran.length < 150]).toEqual([
+      null,
+      null,
+      true,
+    ])
+  })
 })
 
 test.for([{ classification: 'skipped' }, { classification: 'infra_error', missing: 'vendor' }])(

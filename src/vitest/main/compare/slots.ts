@@ -6,6 +6,7 @@ import type { Repetitions } from '../../../domain/turn.js'
 import { executionsOf } from '../../../evidence/join-turns.js'
 import type { PriceList } from '../../../pricing/price-list.js'
 import type { Slot, SlotResult, Spend } from '../../../search/terms.js'
+import { wasCutOff } from '../../../verdicts/trial.js'
 import { overrule, unknownResults } from './entangled.js'
 import { rotated } from './rotation.js'
 import type { EndedTurn, PlannedTurn, Suite, SuiteFile } from './suite.js'
@@ -72,6 +73,7 @@ export class SlotRunner {
       own: this.spendOf(calls.own),
       judges: this.spendOf(calls.judges),
       replayed: calls.own.length > 0 && calls.own.every(({ origin }) => origin === 'replay'),
+      cutOff: calls.own.some(wasCutOff),
     }
   }
 

@@ -111,7 +111,8 @@ export class AbExecution {
       latency_ms: latencyMs,
       first_token_ms: records.find((record) => record.first_token_ms !== undefined)?.first_token_ms,
       replayed: records.length > 0 && records.every(({ origin }) => origin === 'replay'),
-      cutOff: records.some(wasCutOff),
+      // A call that is still under way mostly gets its counts later.
+      cutOff: records.some((record) => record.usage_gap !== 'no_answer' && wasCutOff(record)),
     }
   }
 
