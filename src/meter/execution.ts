@@ -14,6 +14,7 @@ import type {
   Fact,
   Key,
   Outcome,
+  Reservation,
   SessionFact,
   StopCause,
   TimedOut,
@@ -51,6 +52,8 @@ export interface TestHandle {
 export interface SharedLimit {
   /** Counts a call's charge, however late it comes or, with a sign of -1, takes it back. */
   count(charge: Charge, sign: 1 | -1): void
+  /** Whether a call must wait for those under way. */
+  crowdsOut(call: Reservation): boolean
   /** Why no further call may be made. */
   reached(): StopCause | undefined
 }

@@ -36,9 +36,9 @@ export class CallTurn {
     hadItsTurn: boolean,
   ): CallTurn | undefined {
     const { execution } = attribution.session
-    const { books, budget } = execution
+    const { books, budget, plan } = execution
     const holdMs = hadItsTurn ? 0 : execution.retryHoldMs(request)
-    if (!books.pace && !books.cap && !budget?.limitsSpend && holdMs <= 0) return undefined
+    if (!books.pace && !books.cap && !budget?.limitsSpend && !plan.sharedLimit && holdMs <= 0) return undefined
     return new CallTurn(attribution, model, request, hadItsTurn, wallTime() + holdMs)
   }
 
@@ -117,7 +117,7 @@ export class CallTurn {
   isCrowdedOut(): boolean {
     const { execution, reserved, budget } = this
     if (!reserved) return false
-    return budget?.crowdsOut(reserved) === true || execution.books.cap?.crowdsOut(reserved) === true
+    return [budget, execution.plan.sharedLimit, execution.books.cap].some((limit) => limit?.crowdsOut(reserved))
   }
 
   /** The first byte is leaving. */
@@ -140,7 +140,7 @@ export class CallTurn {
     const { execution, budget } = this
     const { settings, cap } = execution.books
     if (execution.stop || this.isTooLate || settings.mode === 'plan' || cap?.stopReason()) return true
-    return (budget?.turnsReached() ?? budget?.spendReached()) !== undefined
+    return (budget?.turnsReached() ?? budget?.spendReached() ?? execution.plan.sharedLimit?.reached()) !== undefined
   }
 
   /** Yields how long to sleep. */
@@ -164,7 +164,8 @@ export class CallTurn {
   }
 
   private reserve(): void {
-    const { books } = this.execution
-    if (books.cap || this.budget?.limitsSpend) this.reserved = this.expected.reservation(books.prices)
+    const { books, plan } = this.execution
+    if (books.cap || plan.sharedLimit || this.budget?.limitsSpend)
+      this.reserved = this.expected.reservation(books.prices)
   }
 }
