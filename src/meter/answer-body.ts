@@ -53,6 +53,10 @@ export class AnswerBody {
     return this.reader?.endedInError === true
   }
 
+  get lacksItsEnd(): boolean {
+    return this.reader?.lacksItsEnd === true
+  }
+
   get fault(): Fault | undefined {
     return this.reader?.fault
   }

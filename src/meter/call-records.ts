@@ -62,7 +62,7 @@ export function wasModelCall({ shape }: CallFacts, exchange: Exchange): boolean 
 export function gapOf(
   answer: Answer,
   ending: CallEnding,
-  body: { endedInError: boolean; tooLarge: boolean; streamed: boolean } | undefined,
+  body: { endedInError: boolean; tooLarge: boolean; streamed: boolean; lacksItsEnd: boolean } | undefined,
 ): RawRecord['usage_gap'] {
   if (answer.queued) return 'queued'
   const counted = answer.usage.length > 0 && !answer.usage.some(({ tokens }) => lacksUsage(tokens))
@@ -71,9 +71,9 @@ export function gapOf(
   if (ending === 'network_error') return 'network_error'
   if (ending !== 'complete' && !answer.final) return 'abandoned'
   if (body?.tooLarge) return 'oversized'
-  if (!counted) return 'unreported'
-  // A proxy that loses the vendor can close a stream in good order, when only running counts have come.
-  return body?.streamed ? 'network_error' : undefined
+  // A proxy that loses the vendor can close a stream in good order, before the final counts have come.
+  if (body?.streamed && (counted || body.lacksItsEnd)) return 'network_error'
+  return counted ? undefined : 'unreported'
 }
 
 /** One record for each model that had a part in the answer. */

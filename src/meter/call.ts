@@ -281,7 +281,7 @@ export class Call implements Observer, OpenCall {
 
   private noteFault(ending: CallEnding): void {
     const { request, entry } = this
-    const isLost = ending === 'network_error' || ending === 'unsent'
+    const isLost = ending === 'complete' ? this.body?.lacksItsEnd : ending === 'network_error' || ending === 'unsent'
     const fault = this.body?.fault ?? (isLost ? NETWORK_ERROR : undefined)
     if (fault && request && !entry.notes.forwarded)
       this.execution.faults.failed(entry.session, request, fault, this.sentAt)

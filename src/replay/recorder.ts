@@ -137,7 +137,8 @@ export class Recorder {
     if (status < 400) reader.write(bytes)
     reader.end()
     for (const [id, name] of reader.answer.toolNamesById ?? []) memory.storer.tools.add(id, name)
-    const failed = (status < 400 && reader.fault !== undefined) || undefined
+    const wasLost = reader.fault !== undefined || (ending === 'complete' && reader.lacksItsEnd)
+    const failed = (status < 400 && wasLost) || undefined
     if (status >= 400 || failed) redactor.expectError()
 
     const type = headers['content-type'] ?? ''

@@ -12,6 +12,11 @@ import { blameIn, type Fault } from './vendor-fault.js'
 /** A model that ends its turn has written a token at least. Gemini, whose word is `STOP`, does not count that one. */
 const ENDED_BY_MODEL = /^(stop|end_turn|tool_calls|tool_use|completed)$/
 
+/** The finish reasons with which DeepSeek and Zhipu end an answer for trouble of their own. */
+const ENDED_BY_VENDOR = /^(insufficient_system_resource|network_error)$/
+
+const IN_ANSWER = 'an error in the answer'
+
 /** Bounds the parsing of a stream whose content we do not recognise. */
 const MOST_EVENTS_BEFORE_CONTENT = 500
 
@@ -31,6 +36,7 @@ export class AnswerReader implements Sink {
   private costInBody: number | undefined
   private namesCost = false
   private eventsWithoutContent = 0
+  private hasPayload = false
 
   constructor(
     private readonly format: Format,
@@ -41,6 +47,14 @@ export class AnswerReader implements Sink {
 
   get awaitsContent(): boolean {
     return this.streamed && !this.hasContent && this.eventsWithoutContent < MOST_EVENTS_BEFORE_CONTENT
+  }
+
+  /** Ask once the body has ended in good order. A proxy that loses the vendor after the status can still end it so. */
+  get lacksItsEnd(): boolean {
+    const { recognised, final, modelFinished, queued } = this.answer
+    if (final || modelFinished || queued || this.endedInError || this.tooLarge) return false
+    if (this.streamed) return recognised === true
+    return !this.hasPayload && this.header('content-type')?.includes('application/json') === true
   }
 
   write(chunk: Uint8Array): void {
@@ -64,17 +78,19 @@ export class AnswerReader implements Sink {
 
   /** Gemini streams without `alt=sse` are one JSON list. */
   value(value: unknown): void {
+    this.hasPayload ||= Boolean(value)
     for (const payload of Array.isArray(value) ? value : [value]) {
       if (!isObject(payload)) continue
       const blame = blameIn(payload)
       if (blame) this.endedInError = true
-      if (blame && blame !== 'request') this.fault = { blame, name: 'an error in the answer' }
+      if (blame && blame !== 'request') this.fault = { blame, name: IN_ANSWER }
       if (this.awaitsContent) this.hasContent = hasContent(unwrapEvent(payload))
       if (!this.hasContent) this.eventsWithoutContent++
       this.costInBody = costInBody(payload) ?? this.costInBody
       this.namesCost ||= namesCost(payload)
       const earlier = this.answer.usage
       this.read(payload)
+      if (ENDED_BY_VENDOR.test(this.answer.finishReason ?? '')) this.fault ??= { blame: 'vendor', name: IN_ANSWER }
       // A model that ran used tokens. Servers that do not count them send zeros.
       const allZero = this.answer.usage.every(({ tokens }) => tokenSum(tokens) === 0)
       if (allZero && !this.answer.idle) this.answer.usage = earlier

@@ -8,6 +8,7 @@ const stream = (body) => ['text/event-stream', body]
 const chunk = (finish_reason) =>
   `data: ${JSON.stringify({ choices: [{ delta: { content: 'ri' }, finish_reason }] })}\n\n`
 const whole = (finish_reason) => JSON.stringify({ choices: [{ message: { content: 'ri' }, finish_reason }] })
+const counts = { choices: [], usage: { prompt_tokens: 5, completion_tokens: 1 } }
 const start = { type: 'message_start', message: { content: [], usage: { input_tokens: 5, output_tokens: 1 } } }
 
 const THE_VENDORS = {
@@ -20,6 +21,7 @@ const THE_VENDORS = {
 const THE_SIDES = {
   'a stream that reached its length': stream(chunk('length')),
   'a stream without a finish reason': stream(`${chunk(null)}data: [DONE]\n\n`),
+  'a stream that ends with its usage': stream(`${chunk(null)}data: ${JSON.stringify(counts)}\n\n`),
   'a body without a finish reason': json(whole(null)),
 }
 

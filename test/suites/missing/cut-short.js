@@ -14,7 +14,7 @@ async function answerOf(name) {
   if (!name.includes('stream')) return (await completions.create(request)).choices[0].message.content
   let text = ''
   for await (const { choices } of await completions.create({ ...request, stream: true }))
-    text += choices[0].delta.content
+    text += choices[0]?.delta.content
   return text
 }
 
