@@ -1,22 +1,11 @@
-import type { RawExecution, RawSession } from '../../../domain/raw.js'
+import type { RawExecution } from '../../../domain/raw.js'
 import type { Missing } from '../../../domain/schema.js'
 import { isInTurn } from '../../../domain/turn.js'
 import type { TurnTest } from '../../../evidence/join-turns.js'
 import { isGraded } from '../../../verdicts/trial.js'
-import type { EndedTurn, PlannedTurn, SuiteFile } from './suite.js'
+import { afterFirstCall, type EndedTurn, madeCall, type PlannedTurn, type SuiteFile } from './suite-file.js'
 
 // A test's result is not always its own: it can rest on an earlier test of its file, or on what another side left behind.
-
-const asks = ({ role, records, rejected, children }: RawSession): boolean =>
-  role !== 'judge' && (records.length > 0 || rejected !== undefined || children.some(asks))
-
-const madeCall = ({ test }: TurnTest): boolean => test.executions.some((each) => each.attribution_doubt || asks(each))
-
-/** The tests that can have read an answer which another one got in the same turn. */
-export function afterFirstCall({ tests }: EndedTurn): TurnTest[] {
-  const first = tests.findIndex(madeCall)
-  return first < 0 ? [] : tests.slice(first + 1)
-}
 
 /** Cases that just failed before any call may need earlier tests that the turn left out, so they run again with those. */
 export function secondTry(file: SuiteFile): PlannedTurn[] {

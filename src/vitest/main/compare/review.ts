@@ -5,7 +5,8 @@ import { PILOT_SIDE, type SuiteSide } from '../../../domain/suite-sides.js'
 import { isInTurn } from '../../../domain/turn.js'
 import { isGraded } from '../../../verdicts/trial.js'
 import type { Remarks } from '../../../views/compare.js'
-import type { EndedTurn, Suite } from './suite.js'
+import type { Suite } from './suite.js'
+import type { EndedTurn } from './suite-file.js'
 import { hopelessSwaps, notesOf, type SwapProblem, swapsWithoutAnswers, swapsWithoutRequests } from './swaps.js'
 
 const MISSING = { classification: 'interrupted', missing: 'interrupted' } as const

@@ -1,6 +1,7 @@
 import { differOnlyInSwaps, type SuiteSide } from '../../../domain/suite-sides.js'
 import { isInTurn, type Turn } from '../../../domain/turn.js'
-import type { PlannedTurn, Suite, SuiteFile } from './suite.js'
+import type { Suite } from './suite.js'
+import type { PlannedTurn, SuiteFile } from './suite-file.js'
 
 /** The sides, beginning with another one for each `offset`, so that none always finds the prompt cache warm. */
 export function rotated<T>(sides: readonly T[], offset: number): T[] {

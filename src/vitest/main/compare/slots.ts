@@ -9,7 +9,8 @@ import type { Slot, SlotResult, Spend } from '../../../search/terms.js'
 import { wasCutOff } from '../../../verdicts/trial.js'
 import { overrule, unknownResults } from './entangled.js'
 import { rotated } from './rotation.js'
-import type { EndedTurn, PlannedTurn, Suite, SuiteFile } from './suite.js'
+import type { Suite } from './suite.js'
+import type { EndedTurn, PlannedTurn, SuiteFile } from './suite-file.js'
 
 /** Runs chosen executions, with one turn for each file and side among them. */
 export class SlotRunner {

@@ -3,64 +3,14 @@ import type { TestModule, TestSpecification, Vitest } from 'vitest/node'
 import { pathFrom } from '../../../basics/paths.js'
 import { compareText } from '../../../basics/text.js'
 import type { Turn } from '../../../domain/turn.js'
-import { type TurnTest, testsOfTurn } from '../../../evidence/join-turns.js'
+import { testsOfTurn } from '../../../evidence/join-turns.js'
 import { UNSAVED_LINES } from '../../../journal/facts.js'
-import type { FileFacts } from '../../../journal/file-facts.js'
 import type { LiveRun } from '../../../run/live-run.js'
 import { fileOfError, fileTaskOf, takeMeta } from '../../internals.js'
 import { provideTurns } from '../inject.js'
 import { firstLineOf, hasRun, isUnfinished, suitesWithErrors } from '../test-counts.js'
-import { afterFirstCall, secondTry, settleTries } from './entangled.js'
-
-export interface EndedTurn extends Turn {
-  facts: FileFacts
-  tests: TurnTest[]
-  /** The first failure outside the tests: at import, in a shared hook, or of the worker itself. */
-  error: string | undefined
-  /** In a hook after tests, or on an error that none handled. */
-  failedAfterTests: boolean
-}
-
-/** A test file in one project, and the turns that it has had. */
-export class SuiteFile {
-  readonly turns: EndedTurn[] = []
-  /** Its tests that have used a model, or shown that they check another test's answer. */
-  readonly cases = new Set<string>()
-  /** Its tests that did not pass after another had got an answer, which may be what they check. */
-  readonly suspects = new Set<string>()
-  /** Its plain tests, once a turn has collected them. */
-  declared: string[] | undefined
-
-  constructor(
-    readonly specification: TestSpecification,
-    readonly path: string,
-  ) {}
-
-  get tests(): TurnTest[] {
-    return this.turns.flatMap(({ tests }) => tests)
-  }
-
-  add(turn: EndedTurn): void {
-    this.turns.push(turn)
-    const collected = turn.facts.turn && Object.values(turn.facts.turn.cases)
-    if (collected?.length || !turn.error) this.declared ??= collected
-    for (const { name, usedModel } of turn.tests) if (usedModel) this.cases.add(name)
-    if (turn.isProbe) return
-    for (const { name, test } of turn.tests)
-      if (test.outcome === 'passed' && this.suspects.has(name)) this.cases.add(name)
-    for (const { name, test } of afterFirstCall(turn)) if (test.outcome !== 'passed') this.suspects.add(name)
-  }
-
-  /** Suites also check their answers in `afterAll`. So such a failure is the side's own, unless every side has it. */
-  get turnsThatFailAlone(): EndedTurn[] {
-    const ran = this.turns.filter(({ isProbe }) => !isProbe)
-    const failed = ran.filter(({ failedAfterTests }) => failedAfterTests)
-    const failingSides = new Set(failed.map(({ side }) => side.name))
-    return ran.some(({ side, error }) => !error && !failingSides.has(side.name)) ? failed : []
-  }
-}
-
-export type PlannedTurn = Omit<Turn, 'journal' | 'declared'> & { file: SuiteFile }
+import { secondTry, settleTries } from './entangled.js'
+import { type EndedTurn, type PlannedTurn, SuiteFile } from './suite-file.js'
 
 /** Runs test files for sides, in rounds. Each round is one run of Vitest's, and holds a file at most once. */
 export class Suite {

@@ -1,6 +1,6 @@
 import type { RawRecord, RawSession } from '../../../domain/raw.js'
 import { differOnlyInSwaps, type SuiteSide, type Swap, swappedModel } from '../../../domain/suite-sides.js'
-import type { EndedTurn } from './suite.js'
+import type { EndedTurn } from './suite-file.js'
 
 /** A call that a swap could apply to: one that a test made outside its judges. */
 interface SwappableCall {

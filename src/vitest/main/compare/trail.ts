@@ -4,7 +4,7 @@ import { contextOf } from '../../../replay/context.js'
 import { RecordingStore } from '../../../replay/recording-store.js'
 import type { SearchTerms, Trail } from '../../../search/terms.js'
 import type { Configuration } from '../configuration.js'
-import type { SuiteFile } from './suite.js'
+import type { SuiteFile } from './suite-file.js'
 
 /**
  * Where the search of a comparison ended, so that it replays at any rates. A comparison is no test, so its trail lies
