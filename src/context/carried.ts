@@ -34,9 +34,13 @@ export class Carried {
     return pathnameOf(path).endsWith(pathnameOf(this.request.path))
   }
 
-  /** A wrapper may send a vendor's request anywhere. An app's handler makes model calls of its own. */
+  /**
+   * A wrapper may send a vendor's request anywhere, and so may a redirect. An app's handler makes model calls of its own:
+   * before the request is sent or, behind a mocked socket, while it waits for its answer.
+   */
   covers(path: string): boolean {
-    return !this.observer.ended && (this.dispatched || this.request.route.customary === true || this.hasPath(path))
+    const wasTurnedAway = this.dispatched && !this.mayBeBilled
+    return !this.observer.ended && (wasTurnedAway || this.request.route.customary === true || this.hasPath(path))
   }
 
   /** Call it for each request that is sent for this call. The wrapper shows us the answer to only one of them. */
