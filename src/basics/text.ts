@@ -18,3 +18,7 @@ export function compareText(a: string, b: string): number {
   if (a === b) return 0
   return a < b ? -1 : 1
 }
+
+/** Each name once, in order. Evidence leaves out a list that would be empty. */
+export const sortedIfAny = (names: readonly string[]): string[] | undefined =>
+  names.length > 0 ? [...new Set(names)].sort() : undefined

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util'
 import { InputError } from '../basics/error.js'
 import { groupBy } from '../basics/groups.js'
+import { sortedIfAny } from '../basics/text.js'
 import { type RawRun, type RawTest, recordsOfAll } from '../domain/raw.js'
 import type { Pricing, Run } from '../domain/schema.js'
 import { addKnown } from '../domain/tokens.js'
@@ -64,10 +65,8 @@ function joinedFacts(runs: Run[]) {
   if (runs.some((run) => run.filtered_by.includes('selection'))) filtered_by.push('selection')
   const times = runs.flatMap((run) => [run.started_at, run.finished_at]).sort()
   const stopped = runs.find(({ status }) => status === 'interrupted')
-  const joined = (field: 'failed_files' | 'failed_hooks' | 'failed_without_calls') => {
-    const names = [...new Set(runs.flatMap((run) => run[field] ?? []))].sort()
-    return names.length > 0 ? names : undefined
-  }
+  const joined = (field: 'failed_files' | 'failed_hooks' | 'failed_without_calls') =>
+    sortedIfAny(runs.flatMap((run) => run[field] ?? []))
   const added = (field: 'tests_skipped' | 'unhandled_errors') => sum(runs.map((run) => run[field] ?? 0)) || undefined
   return {
     started_at: times[0] ?? '',

@@ -3,6 +3,7 @@ import type { RunnerTask, RunnerTestCase } from 'vitest'
 import type { TestModule } from 'vitest/node'
 import { object, text } from '../../basics/json.js'
 import { pathFrom } from '../../basics/paths.js'
+import { sortedIfAny } from '../../basics/text.js'
 import { type RawTest, testId } from '../../domain/raw.js'
 import type { Run } from '../../domain/schema.js'
 import type { RunnerResults } from '../../run/live-run.js'
@@ -41,9 +42,6 @@ function countTests(modules: readonly TestModule[], metered: readonly RawTest[],
     failed_hooks: filesOf(failedSuites.filter(hasRun)),
   }
 }
-
-const sortedIfAny = (names: string[]): string[] | undefined =>
-  names.length > 0 ? [...new Set(names)].sort() : undefined
 
 const idOf = (test: RunnerTestCase, root: string): string =>
   testId(test.file.projectName ?? '', pathFrom(root, test.file.filepath), nameOf(test), occurrenceOf(test))
