@@ -79,6 +79,12 @@ test('tests that a failed hook kept from running are missing, and the summary sa
   expect(run.evidence.run.failed_files).toEqual(['a.test.js'])
 })
 
+test('a file whose hooks fail both before and after tests is listed for both', async () => {
+  const app = projectOf('compare/two-broken-hooks.js', (await vendor()).env)
+  const { evidence } = succeeded(await compare(app, '--env', 'PROMPT=v1,v2'))
+  expect(evidence.run).toMatchObject({ failed_files: ['a.test.js'], failed_hooks: ['a.test.js'] })
+})
+
 test('a file that one side cannot import, and an error that no test handles, are named', async () => {
   const app = projectOf('compare/agents.js', (await vendor()).env, { 'b.test.js': suite('compare/bad-import.js') })
   const run = succeeded(await compare(app, '--env', 'PROMPT=v1,v2,v3'))

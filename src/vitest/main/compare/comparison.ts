@@ -1,5 +1,6 @@
 import type { TestSpecification, Vitest } from 'vitest/node'
 import { messageOf } from '../../../basics/error.js'
+import { sortedIfAny } from '../../../basics/text.js'
 import { changesOf } from '../../../domain/suite-sides.js'
 import { toNano } from '../../../domain/tally.js'
 import { COMPARISON_STOPPED } from '../../../domain/turn.js'
@@ -125,11 +126,8 @@ export class SuiteComparison {
     const faults = stopReason ? hopelessSwaps(request.sides, suite.turns) : faultsOf(request.sides, suite)
     for (const [{ test }, missing] of unknownResults(suite.files)) overrule(test.executions, missing)
     const failed = faults.length > 0 || stopReason !== undefined
-    const filesThatFailed = (afterTests: boolean) => {
-      const fails = ({ error, failedAfterTests }: EndedTurn) => error !== undefined && failedAfterTests === afterTests
-      const paths = suite.files.filter(({ turns }) => turns.some(fails)).map(({ path }) => path)
-      return paths.length > 0 ? [...new Set(paths)].sort() : undefined
-    }
+    const filesWhere = (fails: (turn: EndedTurn) => boolean) =>
+      sortedIfAny(suite.files.filter(({ turns }) => turns.some(fails)).map(({ path }) => path))
     this.saveNotes({
       outcome: failed ? 'failed' : 'passed',
       notRun: executionsNotRun(suite, experiment.repeat ?? 1),
@@ -138,8 +136,8 @@ export class SuiteComparison {
       run: {
         tests_run: 1,
         tests_failed: Number(failed),
-        failed_files: filesThatFailed(false),
-        failed_hooks: filesThatFailed(true),
+        failed_files: filesWhere((turn) => turn.failedBeforeTests),
+        failed_hooks: filesWhere((turn) => turn.failedAfterTests && turn.error !== undefined),
       },
     })
     this.keeper.end(stopReason, comparisonNotes(remarksOf(suite)))

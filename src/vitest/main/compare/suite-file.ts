@@ -9,6 +9,8 @@ export interface EndedTurn extends Turn {
   tests: TurnTest[]
   /** The first failure outside the tests: at import, in a shared hook, or of the worker itself. */
   error: string | undefined
+  /** Something kept tests from running: the import, a hook before them, or the worker's death. */
+  failedBeforeTests: boolean
   /** In a hook after tests, or on an error that none handled. */
   failedAfterTests: boolean
 }

@@ -70,10 +70,12 @@ export class Suite {
       const module = specification.testModule === earlier ? undefined : specification.testModule
       const facts = run.fileEnded(turn.journal, module && takeMeta(module, UNSAVED_LINES))
       const failed = module ? failedSuites(module, turn) : []
-      const error = !module || isUnfinished(module) ? 'its worker died' : failed.map(errorOf)[0]
+      const died = !module || isUnfinished(module)
+      const error = died ? 'its worker died' : failed.map(errorOf)[0]
+      const failedBeforeTests = died || !failed.every(hasRun)
       const failedAfterTests =
         failed.some(hasRun) || unhandledErrors.some((error) => fileOfError(error) === specification.moduleId)
-      const ended = { ...turn, facts, tests: testsOfTurn(facts), error, failedAfterTests }
+      const ended = { ...turn, facts, tests: testsOfTurn(facts), error, failedBeforeTests, failedAfterTests }
       file.add(ended)
       return ended
     })
