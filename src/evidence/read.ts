@@ -7,7 +7,7 @@ import { validate } from '../basics/validate.js'
 import { type Evidence, evidenceSchema } from '../domain/schema/evidence.js'
 import { mayLackUnmetered, withUnmeteredCounts } from './migrate.js'
 import { isEvidence } from './read-check.js'
-import { latestEvidence } from './store.js'
+import { latestEvidence, refuseIfLatestIsGone } from './store.js'
 
 /**
  * Reads and validates saved evidence. By default that is the latest run under the working directory.
@@ -17,6 +17,7 @@ import { latestEvidence } from './store.js'
  * console.log(totals.estimated_cost_usd, totals.cost_status)
  */
 export async function readEvidence(path: string = latestEvidence()): Promise<Evidence> {
+  refuseIfLatestIsGone(path)
   return checked(parseJson(readText(path, LIMITS.evidenceBytes), path), path)
 }
 

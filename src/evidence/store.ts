@@ -32,6 +32,14 @@ export function latestEvidence(): string {
     : LATEST_EVIDENCE
 }
 
+/** Someone who named no file would not know why this one was sought. */
+export function refuseIfLatestIsGone(path: string): void {
+  if (path === LATEST_EVIDENCE || existsSync(path) || path !== latestEvidence()) return
+  const kept = keptRuns('.').at(-1)
+  const other = kept ? `, or the newest kept run, ${kept}` : ''
+  throw new InputError(`${path}: outputFile put the latest run there, and it is gone; name it where it is now${other}`)
+}
+
 /** Where a run keeps its journals and its copy of the evidence: in the project or, if that is read-only, a temporary folder. */
 export function workFolder(root: string): string {
   const own = join(root, OUTPUT_FOLDER)

@@ -1,3 +1,4 @@
+import { renameSync } from 'node:fs'
 import { describe, expect, test } from 'vitest'
 import { call, execution, rawTest } from '../support/evidence.js'
 import { abTest, dataset } from '../support/experiment.js'
@@ -151,6 +152,11 @@ test('the latest run is the default, also where it was saved under another name'
   succeeded(await app.run())
   succeeded(await app.run(['--outputFile.quickstarted=out/other.json']))
   expect(await shownId()).toBe(app.evidence('out/other.json').run.id)
+  renameSync(app.path('out/other.json'), app.path('out/moved.json'))
+  const { code, stderr } = await app.cli('show')
+  expect(code).toBe(2)
+  expect(stderr).toContain('out/other.json: outputFile put the latest run there, and it is gone')
+  expect(stderr).toContain(`.quickstarted/runs/${app.evidence('out/moved.json').run.id}.json`)
   succeeded(await app.run())
   expect(await shownId()).toBe(app.evidence().run.id)
 })
