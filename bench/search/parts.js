@@ -1,10 +1,22 @@
 import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { shuffled as inOrderOfAb } from '../../src/stats/schedule.js'
+import { compared, dataset } from '../../test/support/experiment.js'
 import { mean, normal, runSearch, sequence, stream, sum } from '../../test/support/search.js'
 import { calibrationPlot } from './calibration-plot.js'
 import { familyTable, KINDS } from './family.js'
-import { costsOf, grid, madeUp, priceOf, realTable, redrawn, SHAPES, shuffled, withCases } from './tables.js'
+import {
+  costsOf,
+  grid,
+  madeUp,
+  priceOf,
+  realTable,
+  redrawn,
+  SHAPES,
+  shuffled,
+  withCases,
+  withDearestAt,
+} from './tables.js'
 
 const RUNS = Number(process.env.RUNS ?? 100)
 const FIRST_SEED = Number(process.env.FIRST_SEED ?? 1)
@@ -127,6 +139,30 @@ function honesty() {
   }))
 }
 
+/** The bet of an experiment that runs every case. */
+function betOnWhole({ sides, score, usd, truth }) {
+  const factsOf = (side) => (at) => ({ tokens: Math.round(usd[side][at] * 1e6), scores: { quality: score[side][at] } })
+  const executions = dataset(score[0].length, Object.fromEntries(sides.map((name, side) => [name, factsOf(side)])))
+  const { side, chance } = compared(executions).best_bet
+  return { chance, isRight: truth[sides.indexOf(side)] >= Math.max(...truth) - 0.05 }
+}
+
+/** The chance is right over many truths. This shows it for single ones, as the dearest side's lead passes the margin. */
+function lead(skill) {
+  const tables = seeded((random) => withDearestAt(skill, random), 4 * RUNS)
+  const searched = tables.map((table) => betOn(table))
+  const whole = tables.map(betOnWhole)
+  return {
+    lead: mean(tables.map(({ truth }) => truth[0] - truth[1])).toFixed(3),
+    'stated chance': percent(meanOf(searched, 'chance')),
+    right: estimateOf(searched, 'isRight'),
+    'score lost': mean(tables.map(({ truth }, at) => Math.max(...truth) - searched[at].score)).toFixed(3),
+    spent: percent(meanOf(searched, 'share')),
+    'every case run: stated chance': percent(meanOf(whole, 'chance')),
+    'every case run: right': estimateOf(whole, 'isRight'),
+  }
+}
+
 /** Sides that pass at these rates, on cases of which `spread` says how much they differ. The last side is the cheapest. */
 function passing(random, rates, { cases, spread = 0, usd = () => 0.001 }) {
   const eases = sequence(cases, () => spread * (2 * random() - 1))
@@ -221,6 +257,7 @@ export const PARTS = {
   capped: () => rowsOf(REAL, capped),
   forewarned: () => rowsOf(REAL, forewarned),
   honesty,
+  lead: () => [1.2, 1.55, 1.8, 2.05, 2.4, 2.9].map(lead),
   verdicts,
   cpu,
   lanes,

@@ -79,6 +79,10 @@ export function grid(random, [rows, columns], skill) {
 
 const logCosts = (count, random) => sequence(count, () => 1.5 * normal(random))
 
+/** Four sides, of which the dearest has this skill. At 1.55 it ties with the next best, which costs a sixth. */
+export const withDearestAt = (skill, random) =>
+  madeUp([passing(skill, 3.4), passing(1.55, 1.6), passing(1.35, 2.3), passing(0.6, 0)], 150, random)
+
 /** Each draws a new table. They check the stated chance, and the search's constants are not chosen on them. */
 export const SHAPES = {
   'dearer is better, 9 × 200': (random) =>
@@ -134,8 +138,7 @@ export const SHAPES = {
       150,
       random,
     ),
-  'the dearest is twice the margin ahead, 4 × 150': (random) =>
-    madeUp([passing(2.4, 3.4), passing(1.55, 1.6), passing(1.35, 2.3), passing(0.6, 0)], 150, random),
+  'the dearest is twice the margin ahead, 4 × 150': (random) => withDearestAt(2.4, random),
   'few cases, 4 × 20': (random) =>
     madeUp(
       logCosts(4, random).map((cost) => passing(1 + 0.6 * normal(random), cost)),
