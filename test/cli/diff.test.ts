@@ -615,6 +615,30 @@ describe('beside a dear judge', () => {
     expect(await gate(before, tenTimes(300_000))).toMatchObject(fails(/grew.*with judges/))
   })
 
+  test('cases that begin to fail early hide no growth of the judge in the others', async () => {
+    const flaky = (bad, tokens) => {
+      const factsOf = (n) => (n % 4 === bad ? { classification: 'failed' } : { children: judge(tokens) })
+      return [abTest(dataset(40, { only: factsOf }))]
+    }
+    expect(await gate(flaky(0, 100_000), flaky(1, 100_000))).toMatchObject(PASSES)
+    expect(await gate(flaky(0, 100_000), flaky(1, 150_000))).toMatchObject(fails(/grew.*with judges/))
+  })
+
+  const failing = (count) => (at) => (at < count ? { classification: 'failed' } : undefined)
+
+  test('nor do repetitions that fail early in both runs', async () => {
+    expect(await gate(tenTimes(10_000, failing(3)), tenTimes(20_000, failing(3)))).toMatchObject(fails(/with judges/))
+  })
+
+  test('one judged repetition in each run is not held to the threshold alone', async () => {
+    expect(await gate(tenTimes(10_000, failing(9)), tenTimes(12_000, failing(9)))).toMatchObject(PASSES)
+  })
+
+  test('a mended repetition does not excuse the judging of those that passed without a judge', async () => {
+    const before = tenTimes(0, (at) => failing(1)(at) ?? {})
+    expect(await gate(before, tenTimes(10_000))).toMatchObject(fails(/grew.*with judges/))
+  })
+
   test('an attempt that failed and was retried excuses no judging', async () => {
     const attempts = [
       execution([call(10)], { classification: 'failed' }),

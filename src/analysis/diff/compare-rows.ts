@@ -7,7 +7,7 @@ import { changeOf, overallChange, type RowChange } from './change.js'
 import { warmUp } from './cold-cache.js'
 import { changesInGrades, type GradeChanges, pooledGrades, shiftsOf } from './grades.js'
 import { growthIn } from './growths.js'
-import { hasJudges, judgedAlike, mendedCases, settleGrowth, withoutJudges } from './judges.js'
+import { hasJudges, judgedAlike, settleGrowth, withoutJudges } from './judges.js'
 import type { Matched } from './match.js'
 import type { DiffRow } from './rows.js'
 import { type MeasuredRow, type Runs, type Thresholds, type UsageFigure, usageOf } from './usage.js'
@@ -35,10 +35,8 @@ export function compareRows(pairs: Matched['pairs'], terms: Terms) {
   const compared = compareTogether(pairs, terms, 2)
   const agents = pairs.map(withoutJudges)
   const own = compareTogether(agents, terms, 2)
-  // That a mended case is now judged is no growth.
-  const mended = pairs.map(mendedCases)
-  const alike = pairs.map((pair, at) => judgedAlike(pair, mended[at] ?? new Set()))
-  const judged = mended.some(({ size }) => size > 0) ? compareTogether(alike, terms, 2) : compared
+  const alike = pairs.map(judgedAlike)
+  const judged = alike.some((pair, at) => pair !== pairs[at]) ? compareTogether(alike, terms, 2) : compared
   for (const [at, pair] of pairs.entries()) {
     if (hasJudges(pair))
       settleGrowth(compared.tests[at] as RowChange, judged.tests[at] as RowChange, own.tests[at] as RowChange)

@@ -1,8 +1,4 @@
-import { groupBy } from '../../basics/groups.js'
 import { splitRecords } from '../../domain/raw.js'
-import type { Execution } from '../../domain/schema.js'
-import { mean } from '../../stats/intervals.js'
-import { measuredRepetitions } from '../repetitions.js'
 import type { RowChange } from './change.js'
 import type { DiffRow, Repetition, RowSession } from './rows.js'
 import { type Runs, USAGE_FIGURES } from './usage.js'
@@ -16,19 +12,8 @@ const wasJudged = ({ attempts }: Repetition): boolean => attempts.some(isJudged)
 export const hasJudges = ({ before, after }: Runs<DiffRow>): boolean =>
   [before, after].some(({ repetitions }) => repetitions.some(wasJudged))
 
-/** The cases that no longer fail, or less often, before they get to their judge. */
-export function mendedCases({ before, after }: Runs<DiffRow>): Set<string | undefined> {
-  const [earlier, later] = [earlyFailures(before), earlyFailures(after)]
-  return new Set([...earlier].flatMap(([name, share]) => (share > (later.get(name) ?? share) ? [name] : [])))
-}
-
-/** For each case, the share of its repetitions in which every attempt failed without being judged. */
-function earlyFailures({ executions }: DiffRow): Map<string | undefined, number> {
-  const cases = [...groupBy(measuredRepetitions(executions), ([first]) => first.case)]
-  const failedEarly = (attempts: Execution[]) =>
-    Number(attempts.every((each) => each.classification !== 'passed' && !isJudged(each)))
-  return new Map(cases.map(([name, own]) => [name, mean(own.map(failedEarly))]))
-}
+const failedEarly = ({ attempts }: Repetition): boolean =>
+  attempts.every((each) => each.classification && each.classification !== 'passed' && !isJudged(each))
 
 function changeRepetitions(
   { before, after }: Runs<DiffRow>,
@@ -48,16 +33,29 @@ function agentIn(repetition: Repetition): Repetition {
 
 export const withoutJudges = (pair: Runs<DiffRow>): Runs<DiffRow> => changeRepetitions(pair, (each) => [agentIn(each)])
 
-/** A mended case counts by its judged repetitions or, if a run has none, without its judges. */
-export function judgedAlike(pair: Runs<DiffRow>, mended: ReadonlySet<string | undefined>): Runs<DiffRow> {
-  const judgedIn = ({ repetitions }: DiffRow) => new Set(repetitions.filter(wasJudged).map((each) => each.case))
-  const [earlier, later] = [judgedIn(pair.before), judgedIn(pair.after)]
-  return changeRepetitions(pair, (each) => {
-    if (!mended.has(each.case)) return [each]
-    if (!earlier.has(each.case) || !later.has(each.case)) return [agentIn(each)]
-    return wasJudged(each) ? [each] : []
+/**
+ * Leaves out the repetitions that failed before they got to their judge: they would pass for growth, or drown it in noise.
+ * A case that has no others in one run counts without its judges. It gives `pair` itself if there is nothing to leave out.
+ */
+export function judgedAlike(pair: Runs<DiffRow>): Runs<DiffRow> {
+  const { before, after } = pair
+  const all = [...before.repetitions, ...after.repetitions]
+  const judged = casesIn(all.filter(wasJudged))
+  if (!all.some((each) => judged.has(each.case) && failedEarly(each))) return pair
+
+  const notFailedIn = ({ repetitions }: DiffRow) => casesIn(repetitions.filter((each) => !failedEarly(each)))
+  const [earlier, later] = [notFailedIn(before), notFailedIn(after)]
+  const alike = changeRepetitions(pair, (each) => {
+    if (!judged.has(each.case) || !earlier.has(each.case) || !later.has(each.case)) return [agentIn(each)]
+    return failedEarly(each) ? [] : [each]
   })
+  // One repetition against one has no noise to go by, and the threshold alone would decide.
+  const isLeftSingle = (run: keyof typeof pair) =>
+    alike[run].repetitions.length === 1 && pair[run].repetitions.length > 1
+  return isLeftSingle('before') && isLeftSingle('after') ? pair : alike
 }
+
+const casesIn = (repetitions: Repetition[]) => new Set(repetitions.map((each) => each.case))
 
 /** Replaces the regressions in usage of `change` by those that the same row shows with its judges, and without. */
 export function settleGrowth(change: RowChange, judged: RowChange, own: RowChange): void {

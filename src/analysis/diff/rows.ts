@@ -5,7 +5,7 @@ import { isComparison } from '../../evidence/join-turns.js'
 import { lackedRecording, measuredRepetitions } from '../repetitions.js'
 
 /** An execution, or the calls outside a file's tests. */
-export type RowSession = Session & Pick<Execution, 'attribution_doubt'>
+export type RowSession = Session & Partial<Pick<Execution, 'attribution_doubt' | 'classification'>>
 
 /** One repetition with all its attempts, since a retry is paid for too. */
 export interface Repetition {
