@@ -54,7 +54,10 @@ export class OutlinedCall {
 
   /** Whether the entry of the call that it follows had expired. */
   get comesTooLate(): boolean {
-    const earlier = this.follows?.earlier
+    return this.comesTooLateFor(this.follows?.earlier)
+  }
+
+  comesTooLateFor(earlier: OutlinedCall | undefined): boolean {
     return earlier !== undefined && this.startedAt - earlier.answeredAt > earlier.cache.lifetime * 1000
   }
 

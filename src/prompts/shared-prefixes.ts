@@ -24,10 +24,13 @@ export class SharedPrefixes {
     const prefixes = prefixesOf(call, call.cache.needsMarker)
     const prompt = prefixes.at(-1)?.[0]
     // A repeated test sends its whole prompt again, which says nothing of where a marker belongs.
-    const ofOthers = prefixes.filter(
-      ([id, length]) => length === call.headLength || this.uses.get(id)?.onlyPrompt !== prompt,
-    )
-    const shared = this.longest(call, ofOthers)
+    // What it marked can still have expired.
+    const telling = prefixes.filter(([id, length]) => {
+      const uses = this.uses.get(id)
+      if (length === call.headLength || uses?.onlyPrompt !== prompt) return true
+      return call.outline.markers?.includes(length) && call.comesTooLateFor(uses?.latest)
+    })
+    const shared = this.longest(call, telling)
     const isWorthCaching = shared !== undefined && call.tokensIn(shared.length) >= call.cache.minimum
     const found = unmarked && !isWorthCaching ? this.longest(call, prefixes) : shared
     if (found) return found

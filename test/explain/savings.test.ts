@@ -105,6 +105,20 @@ test.for(['1', '3'])(
   },
 )
 
+test('a document that only a few tests share is advised a marker too', async () => {
+  const ask = async (MARKED) => {
+    const files = { 'texts.js': suite('texts.js'), 'a.test.js': suite('findings/document-of-a-few.js') }
+    return succeeded(await project(files, (await cachingVendor()).env).run([], { MARKED })).evidence
+  }
+  const marked = await ask('system, document')
+  expect(marked.findings).toEqual([])
+  for (const place of ['system', 'nowhere']) {
+    const { findings, totals } = await ask(place)
+    const promised = findings.reduce((sum, { saving_usd }) => sum + saving_usd, 0)
+    expect(promised / (totals.estimated_cost_usd - marked.totals.estimated_cost_usd), place).toBeCloseTo(1, 1)
+  }
+})
+
 test("with Anthropic's top-level cache_control, calls that only share a system prompt are told to mark it", async () => {
   const ask = async (FIXED) => {
     const files = { 'texts.js': suite('texts.js'), 'wasteful-agent.js': suite('wasteful-agent.js') }

@@ -78,6 +78,11 @@ describe('a break', () => {
   })
 })
 
+test('a test that is repeated after the lifetime misses the document that it marked', () => {
+  const ask = (at) => [claude('Be brief.', [[...marked(OTHER), { type: 'text', text: 'q' }]], { ...WROTE, at })]
+  expect(lastBreak(ask(1), ask(400))?.kind).toBe('expired')
+})
+
 describe("a vendor's own rules", () => {
   test('a changed system prompt after 305 s is no expiry where the cache lasts a day', () => {
     const [first, second] = [

@@ -66,13 +66,25 @@ function usualSharedLength(calls: readonly ModelledCall[]): number | undefined {
   return [...groupBy(lengths, (length) => length).values()].sort((a, b) => b.length - a.length || a[0] - b[0])[0]?.[0]
 }
 
+/** The last blocks of longer prefixes that only some calls share, such as a document. A whole prompt is only a repetition. */
+function documentsBeyond(shared: number, calls: readonly ModelledCall[]): Set<number | undefined> {
+  const ends = calls.flatMap(({ call, pieces }) => {
+    const length = call.follows?.length ?? 0
+    const isLong = call.tokensIn(length) - call.tokensIn(shared) >= call.cache.minimum
+    return isLong && length < pieces.length ? [pieces[length - 1]?.id] : []
+  })
+  return new Set(ends)
+}
+
 /** On the end of what the calls share and, in a conversation, on the newest message. */
 const withMarkers: Fix = (calls) => {
   const converses = calls.some(({ call }) => call.link)
   const shared = usualSharedLength(calls)
+  const documents = converses || shared === undefined ? undefined : documentsBeyond(shared, calls)
   return calls.map((each) => {
     const end = converses || shared === undefined ? each.pieces.filter(isHead).length : shared
-    const isMarked = (at: number) => at + 1 === end || (converses && at + 1 === each.pieces.length)
+    const isMarked = (at: number) =>
+      at + 1 === end || (converses ? at + 1 === each.pieces.length : documents?.has(each.pieces[at]?.id))
     return { ...each, pieces: each.pieces.map((piece, at) => (isMarked(at) ? { ...piece, marked: true } : piece)) }
   })
 }
