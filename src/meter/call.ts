@@ -188,7 +188,10 @@ export class Call implements Observer, OpenCall {
     const { answer } = body
     if (answer.final) this.stampDuration()
     this.book(answer, answer.final ? undefined : 'no_answer')
-    if (answer.final) this.onCounted?.()
+    if (!answer.final) return
+    // The next request may repeat this answer, so its recorder must know by then what was blanked here.
+    if (this.facts.route.format.endsWithCounts) this.recorder?.end('complete', this.facts.common, body)
+    this.onCounted?.()
   }
 
   contentBegan(): void {

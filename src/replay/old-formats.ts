@@ -4,7 +4,7 @@ import { mapLeaves } from '../secrets/places.js'
 import { Redactor, type SeenSecrets } from '../secrets/redaction.js'
 import { FIRST_EDITION } from '../secrets/rules/editions.js'
 import { type Editor, editAnswer } from './answers/answer-text.js'
-import { blankedAnswer } from './answers/blanked-answer.js'
+import { blankedAnswer, withoutLostContext, withPromptTokensBlanked } from './answers/blanked-answer.js'
 import { editBody, encodeBody } from './answers/recorded-answer.js'
 import type { ReplayContext } from './context.js'
 import {
@@ -60,8 +60,10 @@ export function upToDate(recording: Recording | OldRecording, context: ReplayCon
 function migrated(exchanges: readonly OldExchange[], context: ReplayContext): Exchange[] {
   const [reader, storer] = [new RequestReader(context), new BodyStorer()]
   const seen: SeenSecrets = new Map()
+  const lost = new Set<string>()
   return exchanges.map((exchange) => {
-    const { recorded_at, request, response } = exchange
+    const { recorded_at, response } = exchange
+    const request = { ...exchange.request, body: withoutLostContext(lost, exchange.request.body) }
     const { body, values } = withMadeUpValues(request.body)
     for (const value of values) seen.set(value, FIRST_EDITION)
     const redactor = new Redactor(context.redact, undefined, seen)
@@ -78,9 +80,11 @@ function migrated(exchanges: readonly OldExchange[], context: ReplayContext): Ex
         ? Buffer.from(lines?.join('\n') ?? JSON.stringify(json) ?? '')
         : Buffer.from(base64, 'base64')
     const filled = editAnswer(bytes, type, (text) => editsToFill(text, [values]))
-    const answer = { ...head, ...blankedAnswer(filled, type, redactor) }
+    const withoutIds = (stored: RecordedBody) => withPromptTokensBlanked(stored, type, redactor, lost)
+    const answer = { ...head, ...withoutIds(blankedAnswer(filled, type, redactor, lost)) }
     const marks: Editor = (text, place) => redactor.editsForAnswer(text, place).filter((edit) => edit.text !== REDACTED)
-    wholeAnswers.set(answer, editBody(encodeBody(filled, type), type, marks))
+    // The next request has zeros for its context, so this answer must give them too.
+    wholeAnswers.set(answer, withoutIds(editBody(encodeBody(filled, type), type, marks)))
     return {
       from_format: recorded_at === undefined ? 1 : 2,
       recorded_at,

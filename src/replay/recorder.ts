@@ -2,7 +2,6 @@ import { after, wallTime } from '../basics/clock.js'
 import { LIMITS } from '../basics/limits.js'
 import { REDACTED } from '../secrets/marks.js'
 import type { Redactor } from '../secrets/redaction.js'
-import { mayHoldPromptTokens } from '../secrets/token-lists.js'
 import type { AnswerReader } from '../wire/answer-reader.js'
 import type { CallEnding } from '../wire/ending.js'
 import type { Header } from '../wire/format.js'
@@ -139,9 +138,7 @@ export class Recorder {
 
     const type = headers['content-type'] ?? ''
     const [bytes, { lost }] = [Buffer.concat(this.chunks), memory.learnt]
-    let body = blankedAnswer(bytes, type, redactor, lost)
-    if ((redactor.hasMetSecret || lost.size > 0) && mayHoldPromptTokens(bytes))
-      body = withPromptTokensBlanked(body, type, lost)
+    const body = withPromptTokensBlanked(blankedAnswer(bytes, type, redactor, lost), type, redactor, lost)
     const chunks = body.text && this.chunks.length > 0 ? this.chunks.length : undefined
     return { status, headers, abandoned: ending === 'abandoned' || undefined, failed, chunks, ...body }
   }

@@ -64,10 +64,14 @@ export function spelledBy(events: readonly unknown[]): string[] {
 export const withoutTokens = <T>(value: T): T =>
   mapTokenLists(value, (list, name) => (name === 'context' ? list : blanked(list, name))) as T
 
+/** Without the rest of Ollama's event, a shorter list may as well be the ids of a test's documents. */
+const SHORTEST_BARE_CONTEXT = 16
+
 /** Ollama's last event has the whole conversation as ids, which the next request may send back. */
 export function contextOf(event: unknown): unknown[] | undefined {
   const { done, context } = object(event)
-  return done === true && Array.isArray(context) ? context : undefined
+  if (!Array.isArray(context) || !context.every(Number.isInteger)) return undefined
+  return done === true || context.length >= SHORTEST_BARE_CONTEXT ? context : undefined
 }
 
 export const mayHoldPromptTokens = (answer: Buffer): boolean =>
@@ -76,6 +80,14 @@ export const mayHoldPromptTokens = (answer: Buffer): boolean =>
 /** An answer without the tokens that spell its prompt. Only the model's tokenizer could tell which of them are a secret's. */
 export const withoutPromptTokens = <T>(value: T): T =>
   mapTokenLists(value, (list, name) => (/^(?:context$|prompt_)/.test(name) ? blanked(list, name) : list)) as T
+
+const PRINTED_IDS = new RegExp(
+  String.raw`"(?:context|prompt_token_ids)": ?\[(?:\s*\d+,){${SHORTEST_BARE_CONTEXT - 1}}[\s\d,]+`,
+  'g',
+)
+
+/** The same for an answer that is already text, as Vitest gives the values of a failed assertion. */
+export const withoutPrintedIds = (text: string): string => text.replace(PRINTED_IDS, (ids) => ids.replace(/\d+/g, '0'))
 
 function blanked(value: unknown, name: string): unknown {
   if (typeof value === 'string') return REDACTED

@@ -4,7 +4,7 @@ import { LIMITS } from '../basics/limits.js'
 import { integer } from '../basics/numbers.js'
 import type { SavedAnswer } from '../domain/transcripts.js'
 import type { Redactor } from '../secrets/redaction.js'
-import { withoutPromptTokens } from '../secrets/token-lists.js'
+import { withoutPrintedIds, withoutPromptTokens } from '../secrets/token-lists.js'
 import type { ModelRequest } from '../wire/request.js'
 
 /** What an execution has said so far. None of it is redacted yet. */
@@ -86,7 +86,8 @@ function comparedIn(error: unknown): unknown[] {
   return isComparison ? [expected, actual].map(snapshot) : []
 }
 
-const asText = (value: unknown): string => (typeof value === 'string' ? value : JSON.stringify(value, null, 2))
+const asText = (value: unknown): string =>
+  typeof value === 'string' ? withoutPrintedIds(value) : JSON.stringify(value, null, 2)
 
 function withinLimit(text: string): string {
   const over = text.length - LIMITS.answerCharacters

@@ -50,6 +50,8 @@ export interface Format {
   marks: RegExp
   /** Each line of the body is the answer to a call of its own, so one that is no JSON is read as an empty answer. */
   holdsManyAnswers?: boolean
+  /** Nothing follows the final counts, and its SDK leaves a stream there without reading to its end. */
+  endsWithCounts?: boolean
   /** Gives a function that updates `answer` from a whole JSON body or from each event of a stream. */
   reader(answer: Answer, header: Header): (payload: Json) => void
 }

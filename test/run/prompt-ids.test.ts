@@ -2,7 +2,7 @@ import { readdirSync, statSync } from 'node:fs'
 import { expect, test } from 'vitest'
 import { canned } from '../support/canned.js'
 import { projectOf, succeeded } from '../support/project.js'
-import { RECORD, REPLAY } from '../support/recordings.js'
+import { filesIn, RECORD, REPLAY, recorded } from '../support/recordings.js'
 
 const ids = [7654321, 5]
 const last = { model: 'gpt-5', response: 'No.', done: true, context: ids, prompt_eval_count: 1, eval_count: 1 }
@@ -35,4 +35,22 @@ test('no file holds the ids of a prompt with a secret, and its conversation repl
 
 test('a prompt without a secret replays with its ids', async () => {
   expect(await filesWithIds('Why?')).toHaveLength(3)
+})
+
+test('rewriting an old recording takes the ids out of its answers and its requests', async () => {
+  const exchange = (body) => ({
+    request: { method: 'POST', path: '/whole/api/generate', body: { model: 'gpt-5', ...body } },
+    response: { status: 200, headers: { 'content-type': 'application/json' }, json: last },
+  })
+  const env = { ...(await canned(ANSWERS)).env, PROMPT: 'DB_PASSWORD=Xq9$mPzvL8jR', IDS: JSON.stringify(ids) }
+  const app = projectOf('recordings/prompt-ids.js', env)
+  succeeded(await app.run(['-t', 'whole'], RECORD))
+  const [[name, text]] = Object.entries(filesIn(app))
+  const exchanges = [exchange({ prompt: 'DB_PASSWORD=[redacted]' }), exchange({ prompt: 'Go on', context: ids })]
+  const old = { format_version: 2, test: JSON.parse(text).test, executions: [{ side: null, repetition: 1, exchanges }] }
+  app.write({ [`__recordings__/${name}`]: JSON.stringify(old) })
+
+  succeeded(await app.cli('recordings', '--rewrite'))
+  expect(recorded(app)).not.toContain(String(ids[0]))
+  succeeded(await app.run(['-t', 'whole'], REPLAY))
 })

@@ -2,7 +2,13 @@ import { object } from '../../basics/json.js'
 import { REDACTED } from '../../secrets/marks.js'
 import { mapLeaves } from '../../secrets/places.js'
 import type { Redactor } from '../../secrets/redaction.js'
-import { contextOf, mayHoldTokens, withoutPromptTokens, withoutTokens } from '../../secrets/token-lists.js'
+import {
+  contextOf,
+  mayHoldPromptTokens,
+  mayHoldTokens,
+  withoutPromptTokens,
+  withoutTokens,
+} from '../../secrets/token-lists.js'
 import type { RecordedBody } from '../recording-schema.js'
 import { mapEvents } from './answer-events.js'
 import { type Editor, STREAMED } from './answer-text.js'
@@ -43,9 +49,17 @@ function spellsSecret(bytes: Buffer, contentType: string, redactor: Redactor): b
   return redactor.isSpelledBy(events)
 }
 
-/** A stored answer without the tokens of its prompt. A context that is blanked is added to `lost`. */
-export function withPromptTokensBlanked(body: RecordedBody, contentType: string, lost: Set<string>): RecordedBody {
-  const bytes = mapEvents(decodeBody(body), contentType, (event) => {
+/** A stored answer without the tokens of its prompt, once a secret was met. A context that is blanked is added to `lost`. */
+export function withPromptTokensBlanked(
+  body: RecordedBody,
+  contentType: string,
+  redactor: Redactor,
+  lost: Set<string>,
+): RecordedBody {
+  if (!redactor.hasMetSecret && lost.size === 0) return body
+  const stored = decodeBody(body)
+  if (!mayHoldPromptTokens(stored)) return body
+  const bytes = mapEvents(stored, contentType, (event) => {
     const context = contextOf(event)
     if (context?.length) lost.add(JSON.stringify(context))
     return withoutPromptTokens(event)
@@ -53,11 +67,18 @@ export function withPromptTokensBlanked(body: RecordedBody, contentType: string,
   return encodeBody(bytes, contentType)
 }
 
+/** A request with zeros for a context that replay gives as zeros. A long conversation may send only its end back. */
+export function withoutLostContext(lost: ReadonlySet<string>, body: unknown): unknown {
+  const { context } = object(body)
+  if (!Array.isArray(context)) return body
+  const ids = context.join()
+  const isLost = [...lost].some((whole) => whole === `[${ids}]` || whole.endsWith(`,${ids}]`))
+  return isLost ? { ...object(body), context: context.map(() => 0) } : body
+}
+
 export function withoutLost(lost: ReadonlySet<string>, body: unknown): unknown {
   if (lost.size === 0) return body
-  const { context } = object(body)
-  const sendsLostContext = Array.isArray(context) && lost.has(JSON.stringify(context))
-  return mapLeaves(sendsLostContext ? { ...object(body), context: context.map(() => 0) } : body, (leaf) =>
+  return mapLeaves(withoutLostContext(lost, body), (leaf) =>
     typeof leaf === 'string' ? [...lost].reduce((text, secret) => text.replaceAll(secret, REDACTED), leaf) : leaf,
   )
 }

@@ -10,6 +10,7 @@ type Line = Declared<
 export const ollama: Format = {
   name: 'ollama',
   marks: /eval_count"|"done_reason"|"tool_calls"|"error"/g,
+  endsWithCounts: true,
   reader: (answer) => (payload: Line) => {
     answer.model = text(payload.model) ?? answer.model
     noteFinish(answer, payload.done_reason)
