@@ -621,7 +621,9 @@ describe('beside a dear judge', () => {
       return [abTest(dataset(40, { only: factsOf }))]
     }
     expect(await gate(flaky(0, 100_000), flaky(1, 100_000))).toMatchObject(PASSES)
-    expect(await gate(flaky(0, 100_000), flaky(1, 150_000))).toMatchObject(fails(/grew.*with judges/))
+    const grown = await gate(flaky(0, 100_000), flaky(1, 150_000))
+    expect(grown).toMatchObject(fails(/grew.*with judges/))
+    expect(grown.output).not.toContain('within noise')
   })
 
   const failing = (count) => (at) => (at < count ? { classification: 'failed' } : undefined)

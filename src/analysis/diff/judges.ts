@@ -63,6 +63,7 @@ export function settleGrowth(change: RowChange, judged: RowChange, own: RowChang
   const inGrades = change.regressions.filter((figure) => figure === 'pass_rate' || figure === 'score')
   const [withJudges, without] = [grownIn(judged), grownIn(own)]
   change.regressions = [...inGrades, ...new Set([...withJudges, ...without])]
+  change.within_noise = change.within_noise.filter((figure) => !change.regressions.includes(figure))
   if (without.length > 0) change.why = ['without judges', own.why].filter(Boolean).join(': ')
   else change.why = withJudges.length > 0 ? ['with judges', judged.why].filter(Boolean).join(': ') : null
 }
