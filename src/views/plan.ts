@@ -72,6 +72,10 @@ function forecastLines(plan: RunPlan): string[] {
     : []
   if (plan.mode === 'replay') return [...lines, replayLine(plan)]
   lines.push(`forecast: ${countOfRecorded(plan)}${forecast ? figuresOf(forecast, plan) : noForecast(plan)}`)
+  if (forecast?.from_cut_short) {
+    const executions = plural(forecast.from_cut_short, 'execution')
+    lines.push(`It may be too low for ${executions}: what was measured had crashed, timed out or been stopped.`)
+  }
   if (plan.recordings?.recorded) {
     lines.push(
       'Only a run shows whether a request still matches its recording. One that has changed is paid for again.',

@@ -222,11 +222,28 @@ describe('the forecast of one test', () => {
       const cutShort = (tokens) => run('2', execution([call(tokens)], ending))
       const besideWhole = (tokens) =>
         run('2', execution([call(2e6)]), execution([call(tokens)], { ...ending, repetition: 2 }))
-      expect(await forecastOf({ ...live, ...cutShort(1e5) })).toMatchObject({ cost_usd: 0.1, cost_status: 'partial' })
-      expect(await forecastOf({ ...live, ...besideWhole(1e5) })).toMatchObject({ cost_usd: 2, cost_status: 'complete' })
+      expect(await forecastOf({ ...live, ...cutShort(1e5) })).toMatchObject({
+        cost_usd: 0.1,
+        cost_status: 'partial',
+        from_cut_short: 1,
+      })
+      expect(await forecastOf({ ...live, ...besideWhole(1e5) })).toMatchObject({
+        cost_usd: 2,
+        cost_status: 'complete',
+        from_cut_short: 0,
+      })
       expect(await forecastOf({ ...live, ...besideWhole(4e6) })).toMatchObject({ cost_usd: 3, cost_status: 'partial' })
     },
   )
+
+  test('says why it is partial after a crash before the first call', async () => {
+    const crashed = execution([], {
+      classification: 'failed',
+      failure: { kind: 'error', name: 'Error', location: null },
+    })
+    const app = project({ ...run('2', crashed), 'a.test.js': suite('plan/one-test.js') })
+    expect((await app.cli('plan')).stdout).toContain('It may be too low for 1 execution: what was measured had crashed')
+  })
 
   test('is partial beside a file that cannot be collected', async () => {
     const broken = { 'b.test.js': suite('plan/call-at-import.js') }

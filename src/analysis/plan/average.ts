@@ -31,6 +31,7 @@ export function averageOf({ sessions, count, wasCutShort }: PastExecutions): Ave
   return {
     sessions,
     count,
+    wasCutShort,
     calls: calls / count,
     tokens: tokenSum(tokens) / count,
     cost_usd: isPriced ? ((estimated_cost_usd ?? 0) + reported) / count : null,

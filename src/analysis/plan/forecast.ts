@@ -18,6 +18,8 @@ export interface Forecast {
   range_usd: { low: number; high: number } | null
   /** How many tests it covers. */
   tests: number
+  /** How many of the executions rest on ones that crashed, timed out or were stopped, and may use more. */
+  from_cut_short: number
   /** Sides that have not run, and are forecast from the tokens of others. `test` is `null` for `compare`. */
   borrowed: ({ test: string | null; side: string; cost_usd: number | null } & Pick<Loan, 'from' | 'models'>)[]
   /** How long the `ab` tests take at their concurrency. `null` unless each has live history. */
@@ -150,6 +152,7 @@ function sumUp(items: readonly Item[], unknownTests: number, suite: PlannedSuite
     cost_status: usd === null ? 'unavailable' : standing,
     range_usd: usd === null ? null : rangeOf(usd, items),
     tests: tests.length - unknownTests,
+    from_cut_short: sum(billed.map((item) => (item.expected?.wasCutShort ? item.billed : 0))),
     borrowed,
     ab_seconds: secondsOf(items),
     paced_seconds: minutes > 0 ? Math.round(minutes * 60) : null,
