@@ -27,10 +27,14 @@ export function attribute(meter: Meter, { session, bound, candidates }: Caller):
   if (!session || isBetweenTests(session.execution)) return amongRunning(meter, session, runningIn(meter))
 
   const { execution } = session
-  if (!execution.outcome || bound || execution.wasCutShort) return { session, rivals: [] }
+  if (!execution.outcome || bound || isRunaway(execution)) return { session, rivals: [] }
   // Either the ended execution did not await this call, or a queue that it started now works for a running one.
   return { session, rivals: runningIn(meter) }
 }
+
+/** A body that timed out, and has since come to its end, waits for no further call. */
+const isRunaway = (execution: Execution): boolean =>
+  execution.bodyRanToEnd ? execution.stop !== undefined : execution.wasCutShort
 
 /** Code that began outside tests, such as a shared server or queue, works for whichever test runs. */
 function isBetweenTests(execution: Execution): boolean {

@@ -115,6 +115,8 @@ export class Execution implements ClockOwner {
   badScore: Thrown | undefined
   /** A judge threw something other than a failed assertion. */
   judgeThrew = false
+  /** Its body came to its last line or to a failed assertion, be it after a timeout. Only an `ab` can tell. */
+  bodyRanToEnd = false
   /** Hears of each request that this process admits for it. */
   onRequest: ((session: Session, request: SentRequest) => void) | undefined
   private madeCall = false

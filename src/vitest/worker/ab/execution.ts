@@ -6,7 +6,7 @@ import type { TestResult } from '../../../meter/outcome.js'
 import type { Slot } from '../../../search/terms.js'
 import { createUsage } from '../../../usage/usage.js'
 import { type Trial, wasCutOff } from '../../../verdicts/trial.js'
-import { ExecutionTimeout } from '../failure.js'
+import { ExecutionTimeout, failureOf } from '../failure.js'
 import { runtime } from '../fixture.js'
 import type { SideTerms, TestRun } from '../test-run.js'
 import type { AbContext, Definition } from './options.js'
@@ -68,7 +68,7 @@ export class AbExecution {
         prepared = true
         if (!context.signal.aborted) {
           metered.clock.times.bodyBeganAt = wallTime()
-          await body(value, context)
+          await this.runBody(() => body(value, context))
         } else if (gaveUpOnSetup) await options.teardown?.(value, context)
       }),
     )
@@ -86,6 +86,17 @@ export class AbExecution {
 
   cancel(reason: unknown): void {
     this.giveUpOnStep?.(reason)
+  }
+
+  private async runBody(body: () => unknown): Promise<void> {
+    try {
+      await body()
+      this.metered.bodyRanToEnd = true
+    } catch (error) {
+      // After any other error, such as an abort, its agent may still be at work.
+      this.metered.bodyRanToEnd = failureOf(error, this.test.meter.settings.root).failure.kind === 'assertion'
+      throw error
+    }
   }
 
   private verdict(): TestResult {
