@@ -636,6 +636,37 @@ describe('beside a dear judge', () => {
     expect(await gate(tenTimes(10_000, failing(9)), tenTimes(12_000, failing(9)))).toMatchObject(PASSES)
   })
 
+  test('unless both runs replayed it', async () => {
+    const replayed = (tokens) => JSON.parse(JSON.stringify(tenTimes(tokens, failing(9))).replaceAll('live', 'replay'))
+    expect(await gate(replayed(10_000), replayed(12_000))).toMatchObject(fails(/with judges/))
+  })
+
+  test('cases that were judged in only one run do not count as unchanged', async () => {
+    const flaky = (bad, tokens) => {
+      const factsOf = (n) => (bad.includes(n) ? { classification: 'failed' } : { children: judge(tokens) })
+      return [abTest(dataset(8, { only: factsOf }))]
+    }
+    expect(await gate(flaky([0, 1], 100_000), flaky([2, 3], 100_000))).toMatchObject(PASSES)
+    expect(await gate(flaky([0, 1], 100_000), flaky([2, 3], 500_000))).toMatchObject(fails(/grew.*with judges/))
+  })
+
+  test.for([3, 9])('%i early failures hide no growth of a test without a judge', async (count) => {
+    const suite = (tokens) => [...tenTimes(100_000, failing(count)), trials('plain', 10, tokens)]
+    expect(await gate(suite(1000), suite(1050))).toMatchObject(PASSES)
+    expect(await gate(suite(1000), suite(2000))).toMatchObject(fails(/plain: tokens grew.*\(prompts \+1,000 tokens\)/))
+  })
+
+  test.for([
+    ['AFTER, whose test now gets to its judge', { classification: 'failed' }, [call(1000)], [call(1000), call(null)]],
+    ['BEFORE, whose agent seems to grow', { children: judge(100_000) }, [call(1000), call(null)], [call(5000)]],
+  ])('a call without counts is inconclusive in %s', async ([, facts, earlier, later]) => {
+    const runs = [execution(earlier, facts), execution(later, { children: judge(100_000) })].map((each) => [
+      rawTest('a', [each]),
+    ])
+    expect(await gate(...runs)).toMatchObject(fails(/Inconclusive/))
+    expect(await gate(...runs, ['--allow-unknown'])).toMatchObject({ code: 0 })
+  })
+
   test('a mended repetition does not excuse the judging of those that passed without a judge', async () => {
     const before = tenTimes(0, (at) => failing(1)(at) ?? {})
     expect(await gate(before, tenTimes(10_000))).toMatchObject(fails(/grew.*with judges/))

@@ -6,7 +6,7 @@ import { UsageNoise } from '../../verdicts/usage-noise.js'
 import { changeOf, overallChange, type RowChange } from './change.js'
 import { warmUp } from './cold-cache.js'
 import { changesInGrades, type GradeChanges, pooledGrades, shiftsOf } from './grades.js'
-import { growthIn } from './growths.js'
+import { growthIn, isReplayed } from './growths.js'
 import { hasJudges, judgedAlike, settleGrowth, withoutJudges } from './judges.js'
 import type { Matched } from './match.js'
 import type { DiffRow } from './rows.js'
@@ -37,11 +37,12 @@ export function compareRows(pairs: Matched['pairs'], terms: Terms) {
   const own = compareTogether(agents, terms, 2)
   const alike = pairs.map(judgedAlike)
   const judged = alike.some((pair, at) => pair !== pairs[at]) ? compareTogether(alike, terms, 2) : compared
+  // A test without judges is settled too, since the early failures of the others would count as its suite's noise.
   for (const [at, pair] of pairs.entries()) {
-    if (hasJudges(pair))
-      settleGrowth(compared.tests[at] as RowChange, judged.tests[at] as RowChange, own.tests[at] as RowChange)
+    const change = compared.tests[at] as RowChange
+    settleGrowth(change, judged.tests[at] as RowChange, own.tests[at] as RowChange, hasJudges(pair))
   }
-  settleGrowth(compared.overall, judged.overall, own.overall)
+  settleGrowth(compared.overall, judged.overall, own.overall, true)
   return compared
 }
 
@@ -68,7 +69,9 @@ function compareTogether(pairs: Matched['pairs'], { prices, rates, thresholds }:
   const noise = { tokens: noiseIn('tokens'), cost: noiseIn('cost') }
 
   const tests = rows.map(({ before, after, grades, growths }) => {
-    const isBeyondNoise = (figure: UsageFigure) => growths[figure] === null || noise[figure].isBeyond(growths[figure])
+    // One live repetition that is left of several has no noise to go by, and the threshold alone would fail by luck.
+    const isExact = !after.row.isThinned || (isReplayed(before) && isReplayed(after))
+    const isBeyondNoise = (figure: UsageFigure) => (growths[figure] ? noise[figure].isBeyond(growths[figure]) : isExact)
     return changeOf(before, after, grades, { thresholds, level: levels.each, isBeyondNoise })
   })
   const overall = overallChange(tests, rows, pooled, {

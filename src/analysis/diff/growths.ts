@@ -8,14 +8,16 @@ import type { WeightedCall } from './calls.js'
 import type { Repetition } from './rows.js'
 import type { MeasuredRow, UsageFigure } from './usage.js'
 
-/** How a row's usage moved, beside its noise. `null` where the threshold alone decides. */
+export const isReplayed = ({ usage }: MeasuredRow): boolean =>
+  usage.calls.every(({ record }) => record.origin === 'replay')
+
+/** How a row's usage moved, beside its noise. `null` where it has none, or nothing shows it. */
 export function growthIn(
   figure: UsageFigure,
   before: MeasuredRow,
   after: MeasuredRow,
   rates: Record<string, Rates>,
 ): Growth | null {
-  const isReplayed = ({ usage }: MeasuredRow) => usage.calls.every(({ record }) => record.origin === 'replay')
   const repetitions = before.row.repetitions.length + after.row.repetitions.length
   if (repetitions <= 2 || (isReplayed(before) && isReplayed(after))) return null
   const amountsIn = (half: MeasuredRow) =>

@@ -15,14 +15,6 @@ export const hasJudges = ({ before, after }: Runs<DiffRow>): boolean =>
 const failedEarly = ({ attempts }: Repetition): boolean =>
   attempts.every((each) => each.classification && each.classification !== 'passed' && !isJudged(each))
 
-function changeRepetitions(
-  { before, after }: Runs<DiffRow>,
-  change: (each: Repetition) => Repetition[],
-): Runs<DiffRow> {
-  const changed = (row: DiffRow): DiffRow => ({ ...row, repetitions: row.repetitions.flatMap(change) })
-  return { before: changed(before), after: changed(after) }
-}
-
 function agentIn(repetition: Repetition): Repetition {
   const own = (session: RowSession): RowSession => ({
     ...session,
@@ -31,39 +23,40 @@ function agentIn(repetition: Repetition): Repetition {
   return { ...repetition, attempts: repetition.attempts.map(own) }
 }
 
-export const withoutJudges = (pair: Runs<DiffRow>): Runs<DiffRow> => changeRepetitions(pair, (each) => [agentIn(each)])
+export function withoutJudges({ before, after }: Runs<DiffRow>): Runs<DiffRow> {
+  const own = (row: DiffRow): DiffRow => ({ ...row, repetitions: row.repetitions.map(agentIn) })
+  return { before: own(before), after: own(after) }
+}
 
 /**
- * Leaves out the repetitions that failed before they got to their judge: they would pass for growth, or drown it in noise.
- * A case that has no others in one run counts without its judges. It gives `pair` itself if there is nothing to leave out.
+ * Leaves out the repetitions that failed before they got to their judge, and the cases that have no others in one run:
+ * they would pass for growth, or drown it in noise. It gives `pair` itself if there is nothing to leave out.
  */
 export function judgedAlike(pair: Runs<DiffRow>): Runs<DiffRow> {
   const { before, after } = pair
-  const all = [...before.repetitions, ...after.repetitions]
-  const judged = casesIn(all.filter(wasJudged))
-  if (!all.some((each) => judged.has(each.case) && failedEarly(each))) return pair
-
-  const notFailedIn = ({ repetitions }: DiffRow) => casesIn(repetitions.filter((each) => !failedEarly(each)))
-  const [earlier, later] = [notFailedIn(before), notFailedIn(after)]
-  const alike = changeRepetitions(pair, (each) => {
-    if (!judged.has(each.case) || !earlier.has(each.case) || !later.has(each.case)) return [agentIn(each)]
-    return failedEarly(each) ? [] : [each]
-  })
-  // One repetition against one has no noise to go by, and the threshold alone would decide.
-  const isLeftSingle = (run: keyof typeof pair) =>
-    alike[run].repetitions.length === 1 && pair[run].repetitions.length > 1
-  return isLeftSingle('before') && isLeftSingle('after') ? pair : alike
+  if (!hasJudges(pair) || ![before, after].some(({ repetitions }) => repetitions.some(failedEarly))) return pair
+  const notFailedIn = ({ repetitions }: DiffRow) => repetitions.filter((each) => !failedEarly(each))
+  const beside = (row: DiffRow, other: DiffRow): DiffRow => {
+    const cases = new Set(notFailedIn(other).map((each) => each.case))
+    return { ...row, isThinned: true, repetitions: notFailedIn(row).filter((each) => cases.has(each.case)) }
+  }
+  return { before: beside(before, after), after: beside(after, before) }
 }
 
-const casesIn = (repetitions: Repetition[]) => new Set(repetitions.map((each) => each.case))
-
 /** Replaces the regressions in usage of `change` by those that the same row shows with its judges, and without. */
-export function settleGrowth(change: RowChange, judged: RowChange, own: RowChange): void {
+export function settleGrowth(change: RowChange, judged: RowChange, own: RowChange, namesJudges: boolean): void {
   const grownIn = ({ regressions }: RowChange) => USAGE_FIGURES.filter((figure) => regressions.includes(figure))
   const inGrades = change.regressions.filter((figure) => figure === 'pass_rate' || figure === 'score')
   const [withJudges, without] = [grownIn(judged), grownIn(own)]
   change.regressions = [...inGrades, ...new Set([...withJudges, ...without])]
-  change.within_noise = change.within_noise.filter((figure) => !change.regressions.includes(figure))
-  if (without.length > 0) change.why = ['without judges', own.why].filter(Boolean).join(': ')
-  else change.why = withJudges.length > 0 ? ['with judges', judged.why].filter(Boolean).join(': ') : null
+
+  const notGrown = USAGE_FIGURES.filter((figure) => !change.regressions.includes(figure))
+  const unknown = [change, judged, own].flatMap((each) => each.unknown)
+  change.within_noise = notGrown.filter((figure) => [change, judged].some((each) => each.within_noise.includes(figure)))
+  change.unknown = USAGE_FIGURES.flatMap((figure) => unknown.find((each) => each.figure === figure) ?? [])
+  change.cold_cache &&= notGrown.includes('cost')
+
+  const why = (check: string, { why }: RowChange) => (namesJudges ? [check, why].filter(Boolean).join(': ') : why)
+  if (without.length > 0) change.why = why('without judges', own)
+  else change.why = withJudges.length > 0 ? why('with judges', judged) : null
 }

@@ -22,6 +22,8 @@ export interface DiffRow {
   name: string
   /** Without those that the vendor turned away or that lacked a recording, which would look cheap. */
   repetitions: Repetition[]
+  /** Early failures were left out of `repetitions`. */
+  isThinned?: boolean
   /** Those whose passes and scores are compared. Hooks have none. */
   executions: Execution[]
   /** Executions that were cut short by a missing recording. */
