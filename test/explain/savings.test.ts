@@ -105,14 +105,22 @@ test.for(['1', '3'])(
   },
 )
 
-test('a document that only a few tests share is advised a marker too', async () => {
+test.for([
+  ['a document of a few tests', (at) => (at < 4 ? ['shared'] : [])],
+  ['a document of most, beside long prompts of their own', (at) => (at < 7 ? ['shared'] : [`own ${at}`])],
+  ['a document for every two tests', (at) => [`shared ${at % 5}`]],
+  ['documents at two depths', (at) => (at < 7 ? ['label', 'shared a'] : ['shared b'])],
+  ['a label that also follows text of their own', (at) => ['label', `own ${at}`, 'label']],
+])('the promise for markers holds with %s', async ([, blocksOf]) => {
+  const prompts = Array.from({ length: 10 }, (_, at) => blocksOf(at))
   const ask = async (MARKED) => {
-    const files = { 'texts.js': suite('texts.js'), 'a.test.js': suite('findings/document-of-a-few.js') }
-    return succeeded(await project(files, (await cachingVendor()).env).run([], { MARKED })).evidence
+    const files = { 'texts.js': suite('texts.js'), 'a.test.js': suite('findings/documents.js') }
+    const app = project(files, (await cachingVendor()).env)
+    return succeeded(await app.run([], { MARKED, PROMPTS: JSON.stringify(prompts) })).evidence
   }
-  const marked = await ask('system, document')
+  const marked = await ask('system, shared')
   expect(marked.findings).toEqual([])
-  for (const place of ['system', 'nowhere']) {
+  for (const place of prompts.join().includes('shared') ? ['system', 'nowhere'] : ['nowhere']) {
     const { findings, totals } = await ask(place)
     const promised = findings.reduce((sum, { saving_usd }) => sum + saving_usd, 0)
     expect(promised / (totals.estimated_cost_usd - marked.totals.estimated_cost_usd), place).toBeCloseTo(1, 1)

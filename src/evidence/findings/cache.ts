@@ -111,6 +111,6 @@ function markerAdvice(records: readonly UsageRecord[]): string {
   const converses = records.some(({ if_fixed }) => if_fixed?.some(({ newest }) => newest))
   const where = converses
     ? 'on the system prompt and on the newest message'
-    : 'on the last block that they share: the system prompt, or a document after it'
+    : 'on the system prompt, and on the last block after it that calls share, such as a document'
   return `${cause}. Put a cache marker, such as cache_control, ${where}.`
 }

@@ -1,6 +1,5 @@
-import { groupBy } from '../../basics/groups.js'
 import type { FixName } from '../../domain/schema.js'
-import type { OutlinedCall } from '../outlined-call.js'
+import { extendId, type OutlinedCall } from '../outlined-call.js'
 import { isLargeResult } from '../parts.js'
 import { isHead, type ModelledCall, type Piece } from './cache-model.js'
 
@@ -60,31 +59,34 @@ const appendOnly = inConversation((each, earlier) => {
   return { ...each, pieces: [...each.pieces.filter(isHead), ...history, ...newest] }
 })
 
-/** How many blocks most first calls of a conversation share with an earlier one. Of equally common lengths, the shortest. */
-function usualSharedLength(calls: readonly ModelledCall[]): number | undefined {
-  const lengths = calls.flatMap(({ call }) => (call.follows && !call.link ? [call.follows.length] : []))
-  return [...groupBy(lengths, (length) => length).values()].sort((a, b) => b.length - a.length || a[0] - b[0])[0]?.[0]
-}
-
-/** The last blocks of longer prefixes that only some calls share, such as a document. A whole prompt is only a repetition. */
-function documentsBeyond(shared: number, calls: readonly ModelledCall[]): Set<number | undefined> {
-  const ends = calls.flatMap(({ call, pieces }) => {
-    const length = call.follows?.length ?? 0
-    const isLong = call.tokensIn(length) - call.tokensIn(shared) >= call.cache.minimum
-    return isLong && length < pieces.length ? [pieces[length - 1]?.id] : []
+/** For each block after the head, the id of all up to it. A block's own id would also match it behind other text. */
+function prefixIds({ blocks, headLength }: OutlinedCall): number[] {
+  let id = 0
+  return blocks.slice(headLength).map((block) => {
+    id = extendId(id, block)
+    return id
   })
-  return new Set(ends)
 }
 
-/** On the end of what the calls share and, in a conversation, on the newest message. */
+/** The prefixes that calls share, such as a document. A whole prompt is only a repetition, and counts for want of others. */
+function sharedPrefixes(calls: readonly OutlinedCall[]): Set<number | undefined> {
+  const shared = calls.flatMap((call) => {
+    const length = call.follows?.length ?? 0
+    return call.tokensIn(length) >= call.cache.minimum ? { call, length } : []
+  })
+  const partly = shared.filter(({ call, length }) => length < call.blocks.length)
+  const telling = partly.length > 0 ? partly : shared
+  return new Set(telling.map(({ call, length }) => prefixIds(call)[length - call.headLength - 1]))
+}
+
+/** On the head, and on the newest message of a conversation or else on the ends of what calls share. */
 const withMarkers: Fix = (calls) => {
-  const converses = calls.some(({ call }) => call.link)
-  const shared = usualSharedLength(calls)
-  const documents = converses || shared === undefined ? undefined : documentsBeyond(shared, calls)
+  const shared = calls.some(({ call }) => call.link) ? undefined : sharedPrefixes(calls.map(({ call }) => call))
   return calls.map((each) => {
-    const end = converses || shared === undefined ? each.pieces.filter(isHead).length : shared
+    const head = each.pieces.filter(isHead).length
+    const ids = shared ? prefixIds(each.call) : []
     const isMarked = (at: number) =>
-      at + 1 === end || (converses ? at + 1 === each.pieces.length : documents?.has(each.pieces[at]?.id))
+      at + 1 === head || (shared ? at >= head && shared.has(ids[at - head]) : at + 1 === each.pieces.length)
     return { ...each, pieces: each.pieces.map((piece, at) => (isMarked(at) ? { ...piece, marked: true } : piece)) }
   })
 }
