@@ -184,14 +184,16 @@ export class Call implements Observer, OpenCall {
     if (body.hasContent) this.contentBegan()
     // The first counts and the final ones are booked as they come, in case the stream is never read to its end.
     const { shape } = this.facts
-    if (!learntCounts || shape.likelihood === 'unlikely' || isForwarded(this.entry, shape)) return
     const { answer } = body
+    if (!(learntCounts || answer.isOver) || shape.likelihood === 'unlikely' || isForwarded(this.entry, shape)) return
+    // The next request may repeat this answer, so its recorder must know by then what was blanked here.
+    if (answer.isOver) {
+      this.end('complete')
+      return
+    }
     if (answer.final) this.stampDuration()
     this.book(answer, answer.final ? undefined : 'no_answer')
-    if (!answer.final) return
-    // The next request may repeat this answer, so its recorder must know by then what was blanked here.
-    if (this.facts.route.format.endsWithCounts) this.recorder?.end('complete', this.facts.common, body)
-    this.onCounted?.()
+    if (answer.final) this.onCounted?.()
   }
 
   contentBegan(): void {

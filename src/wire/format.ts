@@ -22,6 +22,8 @@ export interface Answer {
   recognised?: boolean
   /** The vendor has said all that it will about usage. */
   final?: boolean
+  /** Its last event has come, at which the vendor's SDK leaves a stream without reading to its end. */
+  isOver?: boolean
   /** The work goes on in the background, and a later request fetches its usage. */
   queued?: boolean
   /** The model has stopped generating, although the usage may still follow. */
@@ -50,8 +52,6 @@ export interface Format {
   marks: RegExp
   /** Each line of the body is the answer to a call of its own, so one that is no JSON is read as an empty answer. */
   holdsManyAnswers?: boolean
-  /** Nothing follows the final counts, and its SDK leaves a stream there without reading to its end. */
-  endsWithCounts?: boolean
   /** Gives a function that updates `answer` from a whole JSON body or from each event of a stream. */
   reader(answer: Answer, header: Header): (payload: Json) => void
 }
