@@ -6,7 +6,7 @@ import type { RecordedAnswer } from '../replay/player.js'
 import { isListed, type LocalAnswer, type ModelRequest } from '../wire/request.js'
 import type { RequestShape } from '../wire/request-shape.js'
 import type { RequestChange } from '../wire/swap.js'
-import { type Attribution, attribute, type Caller } from './attribution.js'
+import { type Attribution, attribute, type Caller, noteLateCall } from './attribution.js'
 import { Call, type CallPlan } from './call.js'
 import { type Stop, stopFor } from './execution.js'
 import { refusalOf, refuse } from './guards.js'
@@ -93,6 +93,7 @@ function apply(meter: Meter, given: ModelRequest, caller: Caller): Application {
   const givenShape = shapeFor(execution, given)
   const { model, likelihood, receiver } = givenShape
   const isCall = likelihood !== 'unlikely'
+  if (isCall) noteLateCall(attribution)
   const outer = served && isCall ? takeOverFrom(served) : undefined
   // A request that a server passes on has been swapped, and has had its turn, on its way there.
   const passedOn = outer?.record?.requested_model === model ? outer : undefined

@@ -1,5 +1,5 @@
 import type { Entry, Execution, Session } from './execution.js'
-import type { Meter } from './meter.js'
+import { type Meter, meterOf } from './meter.js'
 
 /** Where a call comes from, as far as its source can tell. */
 export interface Caller {
@@ -34,7 +34,7 @@ export function attribute(meter: Meter, { session, bound, candidates }: Caller):
 
 /** A body that timed out, and has since come to its end, waits for no further call. */
 const isRunaway = (execution: Execution): boolean =>
-  execution.bodyRanToEnd ? execution.stop !== undefined : execution.wasCutShort
+  execution.bodyEnd === 'waited' ? execution.stop !== undefined : execution.wasCutShort
 
 /** Code that began outside tests, such as a shared server or queue, works for whichever test runs. */
 function isBetweenTests(execution: Execution): boolean {
@@ -55,7 +55,22 @@ function runningIn(meter: Meter): Execution[] {
   return foreground.length > 0 ? foreground : all
 }
 
+/** An agent that was left at work looks like a queue that works for others. `doubtIfServed` tells them apart later. */
+export function noteLateCall({ session: { execution } }: Attribution): void {
+  if (!execution.bodyEnd || !execution.outcome || !execution.wasCutShort) return
+  for (const other of runningIn(meterOf(execution))) other.ranBeside = execution
+}
+
+/** For an execution that ends without a call of its own: a queue may have made them in another's context. */
+export function doubtIfServed(execution: Execution): void {
+  if (!execution.ranBeside || execution.inDoubt) return
+  execution.noteDoubt()
+  const what = `Model calls came in the context of ${nameOf(execution.ranBeside)}, which was cut short, while ${nameOf(execution)} ran and made none.`
+  execution.books.warn('uncertain_attribution', `${what} Verdicts that rest on them are withheld. ${REMEDY}.`)
+}
+
 const MOST_NAMED = 3
+const REMEDY = 'Wrap work that goes through a shared queue in usage.bind'
 
 /** Marks everyone whose figures an uncertain call puts in doubt, and tells the user. */
 export function reportDoubt({ session, rivals }: Attribution): void {
@@ -63,12 +78,11 @@ export function reportDoubt({ session, rivals }: Attribution): void {
   const { execution } = session
   const running = [...new Set(rivals.map(nameOf))].slice(0, MOST_NAMED).join(' and ')
   const consequence = 'It counts in the run cap but in no budget, and verdicts that rest on it are withheld.'
-  const remedy = 'Wrap work that goes through a shared queue in usage.bind'
   if (execution.plan.test && execution.outcome) {
-    const message = `A model call came in the context of ${nameOf(execution)}, which had ended, while ${running} ran. ${consequence} ${remedy}, and await every call.`
+    const message = `A model call came in the context of ${nameOf(execution)}, which had ended, while ${running} ran. ${consequence} ${REMEDY}, and await every call.`
     execution.books.warn('uncertain_attribution', message)
   } else {
-    const message = `A model call came from code or a process that ${running} share while they run at once. ${consequence} ${remedy}, or run those tests one at a time.`
+    const message = `A model call came from code or a process that ${running} share while they run at once. ${consequence} ${REMEDY}, or run those tests one at a time.`
     execution.books.warn('unattributed_call', message)
   }
 }

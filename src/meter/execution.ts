@@ -115,8 +115,10 @@ export class Execution implements ClockOwner {
   badScore: Thrown | undefined
   /** A judge threw something other than a failed assertion. */
   judgeThrew = false
-  /** Its body came to its last line or to a failed assertion, be it after a timeout. Only an `ab` can tell. */
-  bodyRanToEnd = false
+  /** Whether its body waited for its agent or may have left it at work, be it after a timeout. Only an `ab` can tell. */
+  bodyEnd: 'waited' | 'left' | undefined
+  /** An execution that was cut short and left, and in whose context a call came while this one ran. */
+  ranBeside: Execution | undefined
   /** Hears of each request that this process admits for it. */
   onRequest: ((session: Session, request: SentRequest) => void) | undefined
   private madeCall = false

@@ -17,9 +17,20 @@ test.for(['passes', 'fails'])(
   },
 )
 
-test('an agent that goes on after its body gave up keeps its calls', async () => {
-  const { executions, comparison } = await result('a runaway that the test stops waiting for')
-  expect(executions.map(({ records }) => records.length).sort()).toEqual([...Array(11).fill(1), 3])
+test('a queue that outlives a body which was aborted decides nothing', async () => {
+  const { executions, comparison } = await result('a queue whose starter is aborted')
+  expect(executions.filter(({ attribution_doubt }) => attribution_doubt).length).toBeGreaterThanOrEqual(10)
+  expect(comparison).toMatchObject({ best_bet: null, recommended: null })
+})
+
+test.for([
+  ['whose body throws', 3],
+  ['whose body returns', 3],
+  ['whose body fails an assertion', 3],
+  ['with a budget', 2],
+])('a runaway %s keeps its %i calls', async ([how, calls]) => {
+  const { executions, comparison } = await result(`a runaway ${how}`)
+  expect(executions.map(({ records }) => records.length).sort()).toEqual([...Array(11).fill(1), calls])
   expect(executions.filter(({ attribution_doubt }) => attribution_doubt)).toEqual([])
   expect(comparison.best_bet).not.toBeNull()
 })

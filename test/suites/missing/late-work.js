@@ -1,3 +1,4 @@
+import { once } from 'node:events'
 import { ab } from 'quickstarted/test'
 import { afterEach, expect } from 'vitest'
 import { ask, numberedCases, sleep } from './client.js'
@@ -13,8 +14,8 @@ function newQueue() {
     while (!isOver) await (jobs.shift()?.() ?? sleep(5))
   }
   return (job) =>
-    new Promise((resolve) => {
-      jobs.push(() => job().then(resolve))
+    new Promise((resolve, reject) => {
+      jobs.push(() => job().then(resolve, reject))
       if (!hasBegun) work()
       hasBegun = true
     })
@@ -38,13 +39,32 @@ const [queue, otherQueue] = [newQueue(), newQueue()]
 ab('a queue whose starter passes late', options, () => queue(slowAtFirst))
 ab('a queue whose starter fails late', options, async () => expect(await otherQueue(slowAtFirst)).toBe('never'))
 
-ab('a runaway that the test stops waiting for', options, async (_, { signal }) => {
-  const agent = async () => {
-    const isRunaway = jobsBegun === 0
-    await slowAtFirst()
-    if (!isRunaway) return sleep(30)
-    await ask()
-    await ask()
-  }
-  await Promise.race([agent(), new Promise((_, reject) => signal.addEventListener('abort', reject))])
-})
+const abortable = newQueue()
+ab('a queue whose starter is aborted', options, (_, { signal }) =>
+  abortable(async () => {
+    if (++jobsBegun === 1) await once(signal, 'abort')
+    signal.throwIfAborted()
+    return ask()
+  }),
+)
+
+async function agent() {
+  const isRunaway = jobsBegun === 0
+  await slowAtFirst()
+  if (!isRunaway) return sleep(50)
+  await ask()
+  await ask()
+}
+
+const untilAborted = (signal) => Promise.race([agent(), once(signal, 'abort').then(() => signal.throwIfAborted())])
+const GIVING_UP = {
+  throws: untilAborted,
+  returns: (signal) => untilAborted(signal).catch(() => {}),
+  'fails an assertion': (signal) => expect(untilAborted(signal)).resolves.toBeUndefined(),
+}
+
+for (const [how, body] of Object.entries(GIVING_UP)) {
+  ab(`a runaway whose body ${how}`, { ...options, stopEarly: { max_usd: 5 } }, (_, { signal }) => body(signal))
+}
+
+ab('a runaway with a budget', { ...options, budgets: { max_turns: 2 } }, (_, { signal }) => GIVING_UP.returns(signal))

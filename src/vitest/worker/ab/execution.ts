@@ -1,6 +1,8 @@
 import type { TestContext } from 'vitest'
 import { after, wallTime } from '../../../basics/clock.js'
+import type { RawRecord } from '../../../domain/raw.js'
 import type { Outcome } from '../../../journal/facts.js'
+import { doubtIfServed } from '../../../meter/attribution.js'
 import type { Execution } from '../../../meter/execution.js'
 import type { TestResult } from '../../../meter/outcome.js'
 import type { Slot } from '../../../search/terms.js'
@@ -26,6 +28,8 @@ export class AbExecution {
   readonly errors: unknown[] = []
   private readonly controller = new AbortController()
   private readonly context: AbContext<unknown, unknown>
+  /** Its code can learn of a timeout, and so stop waiting for its agent. */
+  private knowsSignal = false
   private giveUpOnStep: ((error: unknown) => void) | undefined
 
   constructor(
@@ -36,6 +40,10 @@ export class AbExecution {
     terms: SideTerms,
   ) {
     this.metered = test.openSide(slot, terms)
+    const takeSignal = () => {
+      this.knowsSignal = true
+      return this.controller.signal
+    }
     this.context = {
       usage: createUsage(runtime, this.metered.root),
       side: slot.side,
@@ -43,7 +51,9 @@ export class AbExecution {
       input: slot.case === undefined ? undefined : definition.inputs?.get(slot.case),
       repetition: this.metered.plan.position.repetition,
       state: undefined,
-      signal: this.controller.signal,
+      get signal() {
+        return takeSignal()
+      },
       skip(note) {
         throw new Skip(note)
       },
@@ -66,7 +76,7 @@ export class AbExecution {
       metered.run(async () => {
         if (options.setup) context.state = await options.setup(value, context as AbContext<undefined, unknown>)
         prepared = true
-        if (!context.signal.aborted) {
+        if (!this.controller.signal.aborted) {
           metered.clock.times.bodyBeganAt = wallTime()
           await this.runBody(() => body(value, context))
         } else if (gaveUpOnSetup) await options.teardown?.(value, context)
@@ -80,7 +90,9 @@ export class AbExecution {
     // A test that swallows the error of a bad score is still at fault.
     if (metered.badScore && this.errors.length === 0) this.errors.push(new TypeError(metered.badScore.message))
     const error = this.errors.find((each) => !(each instanceof Skip))
-    const outcome = this.test.closeSide(metered, this.verdict(), error)
+    const verdict = this.verdict()
+    if (verdict !== 'skipped' && !this.hasAsked()) doubtIfServed(metered)
+    const outcome = this.test.closeSide(metered, verdict, error)
     return Object.assign(this.trialOf(outcome), { error: metered.stop?.error ?? error })
   }
 
@@ -91,10 +103,11 @@ export class AbExecution {
   private async runBody(body: () => unknown): Promise<void> {
     try {
       await body()
-      this.metered.bodyRanToEnd = true
+      this.metered.bodyEnd = this.knowsSignal ? 'left' : 'waited'
     } catch (error) {
-      // After any other error, such as an abort, its agent may still be at work.
-      this.metered.bodyRanToEnd = failureOf(error, this.test.meter.settings.root).failure.kind === 'assertion'
+      // After any other error, such as that of a timer of its own, its agent may still be at work.
+      const isAssertion = failureOf(error, this.test.meter.settings.root).failure.kind === 'assertion'
+      this.metered.bodyEnd = isAssertion && !this.knowsSignal ? 'waited' : 'left'
       throw error
     }
   }
@@ -105,9 +118,19 @@ export class AbExecution {
     return this.errors.every((each) => each instanceof Skip) ? 'skipped' : 'failed'
   }
 
+  /** A call that we or the vendor refused has no record, and was its own all the same. */
+  private hasAsked(): boolean {
+    const { stop, faults } = this.metered
+    return stop !== undefined || faults.attempts.size > 0 || this.ownRecords().length > 0
+  }
+
+  private ownRecords(): RawRecord[] {
+    return this.metered.currentEntries().flatMap(({ session, records }) => (session.isJudging ? [] : records))
+  }
+
   private trialOf({ classification, failure, missing, latencyMs }: Outcome): Trial {
     const { metered, slot } = this
-    const records = metered.currentEntries().flatMap(({ session, records }) => (session.isJudging ? [] : records))
+    const records = this.ownRecords()
     const { scores, ungraded, lower_is_better } = metered.grades
     return {
       side: slot.side,
