@@ -118,17 +118,3 @@ function spreadOf(rows: readonly ByUnit[]): Spread {
   const noise = Math.max(LEAST_NOISE, freedomWithin > 0 ? Math.min(all, withinCases / freedomWithin) : all)
   return { ofCases: Math.max(0, all - noise), noise }
 }
-
-/** Each side's mean cost over all the cases that any side ran. A long case is dearer for every side by a like factor. */
-export function comparableCosts(sides: readonly (ByUnit | null)[]): (number | null)[] {
-  const plain = sides.map((costs) => (costs?.size ? mean([...costs.values()]) : null))
-  const relative = sides.map((costs, at) => {
-    const own = plain[at]
-    return costs && own ? new Map([...costs].map(([name, cost]) => [name, cost / own])) : null
-  })
-  return measure(relative).map((fit, at) => {
-    const own = plain[at] ?? null
-    // The fit is 1 less the mean effect of the side's cases, which is above -1 as costs are above 0.
-    return own && fit ? own / Math.max(0.1, 2 - fit.mean) : own
-  })
-}

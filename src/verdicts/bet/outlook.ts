@@ -1,8 +1,9 @@
 import type { Bet } from '../../domain/schema/bet.js'
 import { sum } from '../../stats/intervals.js'
 import { beliefsOf } from './beliefs.js'
-import { comparableCosts, type Measurement, measure } from './case-effects.js'
+import { type Measurement, measure } from './case-effects.js'
 import { type BetTerms, type Contender, sharesAtWorst, shareUnseen } from './contender.js'
+import { comparableCosts } from './costs.js'
 import { sharedFactorsOf } from './factors.js'
 import { type Entrant, Race } from './race.js'
 
