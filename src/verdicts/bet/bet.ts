@@ -92,8 +92,8 @@ function moreCertainty(outlook: Outlook, now: Odds): Bet['more_certainty'] {
   const aim = CHANCES_TO_AIM_FOR.find((chance) => bestBet && chance > bestBet.chance + 0.02)
   if (bet === undefined || aim === undefined) return null
   const stakes = outlook.sides.map((_, side) => Number(side === bet))
-  const plans = outlook.sides.map(({ units, price }) => ({ units, price, more: 0 }))
-  const most = MOST_GROWTH * sum(plans.map(({ units }) => units))
+  const plans = outlook.sides.map(({ graded, price }) => ({ graded, price, more: 0 }))
+  const most = MOST_GROWTH * sum(plans.map(({ graded }) => graded))
 
   let odds = now
   for (let step = 0; step < MOST_STEPS; step++) {
@@ -102,12 +102,12 @@ function moreCertainty(outlook: Outlook, now: Odds): Bet['more_certainty'] {
     const gains = plans.map(({ price }, side) => (worth[side]?.(0) ?? 0) / (price || (plans[bet]?.price ?? 0) || 1))
     const enough = Math.max(...gains) / 2
     plans.forEach((plan, side) => {
-      if ((gains[side] ?? 0) >= enough) plan.more += Math.ceil(GROWTH * (plan.units + plan.more + 1))
+      if ((gains[side] ?? 0) >= enough) plan.more += Math.ceil(GROWTH * (plan.graded + plan.more + 1))
     })
     const contests = outlook.contests.map((contest) =>
       contest.map((belief, side) => ({
         ...belief,
-        variance: varianceAfter(belief, (plans[side]?.more ?? 0) * belief.given),
+        variance: varianceAfter(belief, plans[side]?.more ?? 0),
       })),
     )
     odds = new Odds({ ...outlook, contests })

@@ -1,7 +1,7 @@
 import type { Bet } from '../../domain/schema/bet.js'
 import { fromNano } from '../../domain/tally.js'
 import { sum } from '../../stats/intervals.js'
-import { type Figures, mayLack, type Results } from '../figures.js'
+import { type Figures, mayLack, type Results, SUCCESS } from '../figures.js'
 import type { Side } from '../side.js'
 import type { Rules } from '../table.js'
 import type { ByUnit } from './case-effects.js'
@@ -14,6 +14,8 @@ export interface Contender {
   name: string
   /** False for a side with failed gates or too much missing. It is no bet, but the bet must still be near it. */
   eligible: boolean
+  /** The cases, or else the repetitions, in which it was graded. */
+  graded: number
   /** For each of the `figures`. */
   gaps: Gap[]
   /** Its graded results, as they were given, for each of the `figures`. */
@@ -50,6 +52,7 @@ export function contenderOf(side: Side, { deciding }: Figures, judges: Contender
   return {
     name,
     eligible: passesGates(side) && side.hasPassed && hasEnough,
+    graded: side.results(SUCCESS).byUnit.size,
     gaps: results,
     results: results.map(({ byUnit }) => byUnit),
     usd: costs.doubt ? null : new Map([...costs.nanoUsd.byUnit].map(([unit, nano]) => [unit, fromNano(nano)])),

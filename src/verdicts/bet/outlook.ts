@@ -24,6 +24,7 @@ export interface SideEstimate {
   cost: number | null
   /** The same with its judges. */
   price: number | null
+  graded: Contender['graded']
   /** The most that any figure rests on. */
   units: number
   /** For each figure, with the values as they were given. */
@@ -61,13 +62,13 @@ export function outlookOf(contenders: readonly Contender[], { margin, figures, f
   const costUnit = isPriced ? 'usd' : 'tokens'
   const costs = comparableCosts(contenders.map((side) => side[costUnit]))
   const byFigure = figures.map((_, at) => measure(contenders.map(({ results }) => results[at] ?? null)))
-  const sides = contenders.map(({ name, eligible, results, judges }, at) => {
+  const sides = contenders.map(({ name, eligible, graded, results, judges }, at) => {
     const cost = costs[at] ?? null
     const units = Math.max(0, ...results.map(({ size }) => size))
     const measurements = byFigure.map((all) => all[at])
     const isKnown = cost !== null && units >= FEWEST_UNITS && !measurements.includes(undefined)
     const price = cost === null ? null : cost + judges[costUnit]
-    return { name, eligible: eligible && isKnown, cost, price, units, measurements }
+    return { name, eligible: eligible && isKnown, cost, price, graded, units, measurements }
   })
 
   const names = contenders.map(({ name }) => name)
@@ -78,7 +79,8 @@ export function outlookOf(contenders: readonly Contender[], { margin, figures, f
     if (score === null && figures.length > 1 && contenders.every(neverFails)) return []
     const merits = (byFigure[at] ?? []).map((own) => (own && lower_is_better ? { ...own, mean: 1 - own.mean } : own))
     const atWorst = sharesAtWorst(contenders.map(({ gaps }) => gaps[at]))
-    const given = sum(contenders.map(({ results }) => results[at]?.size ?? 0)) / sum(sides.map(({ units }) => units))
+    const given =
+      sum(contenders.map(({ results }) => results[at]?.size ?? 0)) / sum(contenders.map(({ graded }) => graded))
     const beliefs = beliefsOf(merits, shared, costs)
     return [
       beliefs.map((belief, side) => ({
@@ -196,7 +198,8 @@ export class Odds {
     })
     return sides.map((_, side) => {
       const own = byFigure.flatMap((figure) => figure[side] ?? [])
-      return (more) => own.reduce((total, each) => total + (each.sway * varianceAfter(each, more) ** 2) / each.noise, 0)
+      return (more) =>
+        own.reduce((total, each) => total + (each.sway * each.given * varianceAfter(each, more) ** 2) / each.noise, 0)
     })
   }
 }
@@ -207,5 +210,6 @@ const savingOf = (cost: number, usual: number): number => (cost < usual ? 1 - co
 
 const isSameCost = (a: number, b: number): boolean => Math.abs(a - b) <= 1e-9 * Math.max(a, b)
 
-export const varianceAfter = ({ variance, noise }: Contestant, more: number): number =>
-  1 / (1 / variance + more / noise)
+/** `more` counts all cases, also those that do not give the figure. */
+export const varianceAfter = ({ variance, noise, given }: Contestant, more: number): number =>
+  1 / (1 / variance + (more * given) / noise)
