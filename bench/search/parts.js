@@ -79,6 +79,32 @@ function family(kind) {
   }
 }
 
+/** Beside its usual score, one case in `every` gives a second, at which one side in five is poor. */
+function rareScore(every) {
+  const betOf = (kind) => (random) => {
+    const table = familyTable(kind, random)
+    const { sides, score, usd, truth } = table
+    const gives = score[0].map(() => random() < 1 / every)
+    const levels = sides.map(() => (random() < 0.2 ? 0.6 : 0.9))
+    const rare = levels.map((level) => gives.map(() => Math.min(1, level + 0.1 * normal(random))))
+    const isNear = truth.map((own, at) => own >= Math.max(...truth) - 0.05 && levels[at] === Math.max(...levels))
+    if (gives.filter(Boolean).length < 3 || !isNear.includes(true)) return []
+    const run = runSearch({ sides, cases: gives.length }, (side, at) => ({
+      usd: usd[side][at],
+      scores: { quality: score[side][at], ...(gives[at] && { rare: rare[side][at] }) },
+    }))
+    const { side, chance } = run.comparison().best_bet
+    return { chance, isRight: isNear[sides.indexOf(side)], share: run.spent / priceOf(table) }
+  }
+  const bets = ['2 to 4 sides', '5 to 20 sides'].flatMap((kind) => seeded(betOf(kind)).flat())
+  return {
+    searches: bets.length,
+    spent: percent(meanOf(bets, 'share')),
+    stated: percent(meanOf(bets, 'chance')),
+    right: estimateOf(bets, 'isRight'),
+  }
+}
+
 function stopping(name, settings) {
   const table = realTable(name)
   const bets = seeded((random) => betOn(shuffled(table, random), settings))
@@ -252,6 +278,7 @@ function lanes() {
 
 export const PARTS = {
   family: () => rowsOf(Object.keys(KINDS), family),
+  rare: () => rowsOf([5, 12, 30], rareScore),
   stopping: () => rowsOf(REAL, (name) => stopping(name)),
   'stopping-with-gate': () => rowsOf(REAL, (name) => stopping(name, { min_pass_rate: 1 })),
   capped: () => rowsOf(REAL, capped),

@@ -15,6 +15,8 @@ const NARROW_MARGIN = { below: 0.05, factor: 0.1 }
 const CLEAN_RUN = 59
 /** A side whose executions tell nothing is given up after so many. */
 const MOST_TRIES = 24
+/** A side that looks dearer than the bet runs on if it has this chance, and may yet come to this share of the bet's cost. */
+const DEAR_START = { leastChance: 0.5, mostCost: 0.9 }
 
 /**
  * Fills a batch with what could change the choice or, failing that, with what the gates need or a cheap proof.
@@ -24,6 +26,7 @@ export function fill(batch: Batch, survey: Survey, extent: Extent): void {
   addForUnknownSides(batch, survey)
   const prospects = new Prospects(survey, batch, extent)
   addMostInformative(batch, survey, prospects, barOf(survey))
+  addForDearStarts(batch, survey, extent)
   if (!batch.isEmpty) return
 
   const { bet } = survey.odds
@@ -38,9 +41,22 @@ export function fill(batch: Batch, survey: Survey, extent: Extent): void {
 
 /** An outage may end, and a score may come only with some cases. Neither is a reason to leave a side behind. */
 function addForUnknownSides(batch: Batch, survey: Survey): void {
+  const { chances, bet = -1 } = survey.odds
   for (const [side, { units }] of survey.outlook.sides.entries()) {
+    const isKeptOut = survey.hasYetToMeetScore(side) && (chances[side] ?? 0) > (chances[bet] ?? 0)
     if (units === 0 || survey.isMostlyMissing(side)) batch.level([side], MOST_TRIES)
-    else if (units < FEWEST_UNITS && batch.depthOf(side) === batch.depths[side]?.seen) batch.step(side)
+    else if ((units < FEWEST_UNITS || isKeptOut) && batch.depthOf(side) === batch.depths[side]?.seen) batch.step(side)
+  }
+}
+
+/** One long case or a cold prompt cache makes a cheap side look dear, and only further cases bring its mean down. */
+function addForDearStarts(batch: Batch, survey: Survey, { distinct }: Extent): void {
+  const { odds, outlook } = survey
+  const betCost = outlook.sides[odds.bet ?? -1]?.cost ?? Number.POSITIVE_INFINITY
+  for (const [side, { eligible, cost }] of outlook.sides.entries()) {
+    if (!eligible || (cost ?? 0) <= betCost || (odds.chances[side] ?? 0) < DEAR_START.leastChance) continue
+    if ((survey.hopedCost(side, distinct) ?? 1) > DEAR_START.mostCost) continue
+    batch.level([side], Math.min(distinct, 2 * (batch.depths[side]?.seen ?? 0)))
   }
 }
 

@@ -42,6 +42,8 @@ export class Purse {
       .map((account, at) => (at === side ? { ...account, running: account.running + 1 } : account))
       .filter(({ running }) => running > 0)
     const isAlone = open.length === 1 && open[0]?.running === 1
+    // One long case must not end a side while most of the money is left. Another as long would still fit.
+    if (isAlone && this.spent <= this.most / 2) return true
     let usual = 0
     let outlier = 0
     for (const { billed, ended, total, dearest, running } of open) {

@@ -1,6 +1,7 @@
 import { toNano } from '../domain/tally.js'
 import { mean, sum } from '../stats/intervals.js'
-import { betTermsOf, contenderOf, lacksTooMuch } from '../verdicts/bet/contender.js'
+import { percentile } from '../stats/percentile.js'
+import { betTermsOf, type Contender, contenderOf, lacksTooMuch } from '../verdicts/bet/contender.js'
 import { Odds, type Outlook, outlookOf } from '../verdicts/bet/outlook.js'
 import { type Figure, type Figures, figuresOf, mayLack, resultsOf } from '../verdicts/figures.js'
 import { type Costs, hasFewCutOff, Side, withCostsForBet } from '../verdicts/side.js'
@@ -22,6 +23,7 @@ export class Survey {
   readonly shortOfCases = new Set<number>()
   /** Holds only what ran, which keeps a survey quick however large the plan is. */
   private readonly table: Table<Finished>
+  private readonly contenders: Contender[]
   private readonly anySideCalls: boolean
   private readonly planned = new Map<number, Side<Finished>>()
 
@@ -36,7 +38,7 @@ export class Survey {
     this.table = { rules, rows, hasCases: experiment.cases !== undefined }
     this.anySideCalls = outcomes.some((own) => own.some((outcome) => outcome.own.tokens > 0))
     this.figures = figuresOf(this.table)
-    const contenders = rows.map((row, at) => {
+    this.contenders = rows.map((row, at) => {
       const side = this.sideOf(this.table, row)
       const contender = contenderOf(side, this.figures, judgesOf(row))
       if (side.costs.forBet && !hasFewCutOff(row)) this.shortOfCases.add(at)
@@ -46,7 +48,7 @@ export class Survey {
       this.shortOfCases.add(at)
       return { ...contender, eligible: true, gaps: [] }
     })
-    this.outlook = outlookOf(contenders, betTermsOf(rules, this.figures))
+    this.outlook = outlookOf(this.contenders, betTermsOf(rules, this.figures))
     this.odds = new Odds(this.outlook)
   }
 
@@ -69,6 +71,24 @@ export class Survey {
     if (passRate?.state !== 'passed') return false
     const passes = (row: Row) => gradedOf(row).every(({ classification }) => classification === 'passed')
     return beyondPassRate.every(({ settled }) => settled) && this.table.rows.every(passes)
+  }
+
+  /** The side's cost over `cases`, as a multiple of the bet's, if on those that it has not run the two compare as they mostly have. */
+  hopedCost(side: number, cases: number): number | undefined {
+    const { costUnit, sides } = this.outlook
+    const { bet = -1 } = this.odds
+    const [own, ofBet] = [side, bet].map((each) => this.contenders[each]?.[costUnit])
+    const [cost, betCost] = [sides[side]?.cost, sides[bet]?.cost]
+    if (!own || !ofBet || !cost || !betCost) return undefined
+    const ratios = [...own].map(([name, each]) => each / (ofBet.get(name) ?? 0)).filter(Number.isFinite)
+    const usual = percentile(ratios, 0.5)
+    const run = own.size / cases
+    return usual === null ? undefined : (run * cost) / betCost + (1 - run) * usual
+  }
+
+  /** Whether it has run no case that gives some score, which keeps it from being the bet. */
+  hasYetToMeetScore(side: number): boolean {
+    return this.contenders[side]?.gaps.some(({ sampled }) => sampled === 0) === true
   }
 
   /** Whether most of what the side has run went missing. */
