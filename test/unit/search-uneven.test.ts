@@ -1,3 +1,4 @@
+import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
 import { comparableCosts } from '../../src/verdicts/bet/costs.js'
 import { mean, normal, runSearch, sequence, stream, sum } from '../support/search.js'
@@ -92,4 +93,20 @@ describe('a score that one case in twelve gives', () => {
     expect(executionsAt(12) / executionsAt(1)).toBeGreaterThan(8)
     expect(executionsAt(12) / executionsAt(1)).toBeLessThan(16)
   })
+})
+
+test('comparable costs are never negative, follow the rates, and are plain means where all sides ran all cases', () => {
+  const row = fc.array(fc.nat(1e6), { minLength: 1, maxLength: 30 })
+  const costsOf = (rows, factor = 1) =>
+    comparableCosts(rows.map((costs) => new Map(costs.map((cost, at) => [String(at), factor * cost]))))
+  const property = fc.property(fc.array(row, { minLength: 1, maxLength: 6 }), (rows) => {
+    const [costs, doubled] = [costsOf(rows), costsOf(rows, 2)]
+    const most = Math.max(...rows.map(({ length }) => length))
+    for (const [at, own] of rows.entries()) {
+      expect(costs[at]).toBeGreaterThanOrEqual(0)
+      expect(doubled[at]).toBeCloseTo(2 * costs[at], 3)
+      if (own.length === most) expect(costs[at]).toBeCloseTo(mean(own), 3)
+    }
+  })
+  fc.assert(property, { seed: 1, numRuns: 300 })
 })
