@@ -24,7 +24,8 @@ export const bestOf = (figure: Figure): number => 1 - worstOf(figure)
 /** Turns a value of the figure into one where higher is better, and back. */
 export const meritOf = (figure: Figure, value: number): number => (figure.lowerIsBetter ? 1 - value : value)
 
-function givenScore({ scores, ungraded }: Trial, name: string): number | null | undefined {
+/** `null` if it was given as that, and `undefined` if the execution did not give it at all. */
+export function givenScore({ scores, ungraded }: Trial, name: string): number | null | undefined {
   if (scores && Object.hasOwn(scores, name)) return scores[name]
   return ungraded?.includes(name) ? null : undefined
 }

@@ -1,12 +1,12 @@
 import { integer, plural } from '../basics/numbers.js'
 import type { FullComparison, FullSide } from '../domain/schema.js'
 import { contrast } from '../stats/contrast.js'
-import { type Figure, type Figures, SUCCESS } from './figures.js'
+import { type Figure, type Figures, givenScore, SUCCESS } from './figures.js'
 import { objectionsOf } from './gates.js'
 import { Lead } from './lead.js'
 import { levelOf } from './levels.js'
 import type { Side } from './side.js'
-import { coverageOf, type Table } from './table.js'
+import { coverageOf, gradedOf, type Table } from './table.js'
 
 export interface Recommendation extends Pick<FullComparison, 'recommended' | 'reason' | 'more_needed'> {
   /** By side, the interval that decided whether it is within the margin. */
@@ -66,7 +66,10 @@ export function recommend(
   const rare = !chosen && question && deciding.length > 1 ? rareScore(question) : undefined
   if (rare) clauses.push(`${rare}, so set rankBy to success if it is not to decide`)
   // Every side is clearly behind in one figure or another.
-  if (!chosen && deciding.length > 1 && !all.some(isOpen)) clauses.push('set rankBy if one of them is to decide')
+  const isBehind = !chosen && deciding.length > 1 && !all.some(isOpen)
+  const partial = !chosen && !rare && deciding.length > 2 ? scoreOfSomeSides(bestFirst, deciding) : undefined
+  if (partial) clauses.push(`${partial}, so set rankBy if that is not to decide`)
+  else if (isBehind) clauses.push('set rankBy if one of them is to decide')
   const unsaid = all.filter(({ side }) => side !== question?.lacking)
   // Beside a recommendation, the only doubt is a side that might have been cheaper.
   clauses.push(...obstaclesOf(chosen ? unsaid.filter(({ side, obstacle }) => obstacle === side.costs.doubt) : unsaid))
@@ -126,6 +129,21 @@ function rareScore({ side, figure }: Lead): string | undefined {
   const [scored, all] = [side.results(figure).sampled, side.results(SUCCESS).sampled]
   const share = `${integer(scored)} of ${plural(all, unitOf(side.table))}`
   return scored < all / 2 ? `"${figure.name}" is scored in only ${share}` : undefined
+}
+
+/** As a score of retrieval, which a side that retrieves nothing never gets. It counts as missing there. */
+function scoreOfSomeSides(sides: readonly Side[], figures: readonly Figure[]): string | undefined {
+  for (const figure of figures) {
+    const { name } = figure
+    if (name === null) continue
+    for (const side of sides.filter((each) => each.lack(figure))) {
+      const lacking = gradedOf(side.row).filter((trial) => figure.read(trial) === null)
+      const unscored = lacking.filter((trial) => givenScore(trial, name) === undefined).length
+      if (unscored > lacking.length / 2)
+        return `"${side.name}" passed ${plural(unscored, 'execution')} without the score "${name}"`
+    }
+  }
+  return undefined
 }
 
 class Candidate {

@@ -150,6 +150,17 @@ test('a poor bet says that a better side lacks too many results', () => {
   )
 })
 
+test('a score that only a poor side gets is named, with how far ahead the side without it is', () => {
+  const rag = (n) => ({ tokens: 1000, scores: { ...graded(-0.2, 1000)(n).scores, recall: 0.9 } })
+  const withPlain = (more) => dataset(30, { rag, plain: graded(0.2, 4000, more) })
+  const text = printed(withPlain())
+  expect(text).toMatch(/"plain" is 0\.(399|40\d) ahead of it in quality, but lacks too many results/)
+  expect(text).toContain('"plain" passed 30 executions without the score "recall", so set rankBy')
+  expect(compared(withPlain(), { rank_by: 'quality' }).best_bet.side).toBe('plain')
+  // A judge that gave null is to be mended, not ranked away.
+  expect(printed(withPlain({ ungraded: ['recall'] }))).not.toContain('without the score')
+})
+
 test('a mean that lacks some scores says on how many cases it rests, and so does the lead that decides', () => {
   const lacking = (n) => (n % 10 === 0 ? { ungraded: ['quality'] } : graded(0.2, 4000)(n))
   const text = printed(dataset(100, { good: lacking, poor: graded(-0.2, 1000) }))

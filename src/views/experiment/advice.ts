@@ -58,7 +58,12 @@ function betAdvice(comparison: FullComparison, { side, chance }: BestBet, experi
   const { more_certainty, more_needed, cost_unit, estimates } = comparison
   const claim = margin === 0 ? 'the best' : `within ${margin ?? 'the margin'} of the best`
   const text = `"${side}", ${percent(chance)} likely to be ${claim}${onCases(comparison, side)}; this is no proof`
-  const details = [...savingLines(comparison, side), ...longerShot(comparison, side), ...barredLeader(comparison)]
+  const details = [
+    ...savingLines(comparison, side),
+    ...longerShot(comparison, side),
+    ...barredLeader(comparison),
+    ...barredRival(comparison, side, margin),
+  ]
   if (more_certainty) {
     const { cost, executions } = more_certainty
     const price = cost_unit === 'usd' ? roughDollars(cost) : `${integer(cost)} tokens`
@@ -105,6 +110,25 @@ function barredLeader(comparison: FullComparison): string[] {
   if (first !== leader) return [`"${first}" may lead, but lacks too many results`]
   if (sideOf(comparison, leader)?.failed_gates.length) return [`"${leader}" leads, but does not pass its gates`]
   return estimateOf(comparison, leader)?.cost === null ? [`"${leader}" leads, but its cost is unknown`] : []
+}
+
+/** The ranking goes by one figure, so it may not show that a side with too few results is far ahead in another. */
+function barredRival(comparison: FullComparison, bet: string, margin = 0): string[] {
+  const { ranking, figures } = comparison
+  if (ranking[0] !== leaderOf(comparison)) return []
+  const ofBet = estimateOf(comparison, bet)?.means ?? []
+  const leads = ranking.flatMap((side) => {
+    const { chance, means = [] } = estimateOf(comparison, side) ?? {}
+    return figures.flatMap(({ score, lower_is_better }, at) => {
+      const [own, other] = [means[at], ofBet[at]]
+      if (chance !== null || typeof own !== 'number' || typeof other !== 'number') return []
+      return { side, score, lead: lower_is_better ? other - own : own - other }
+    })
+  })
+  const [widest] = leads.filter(({ lead }) => lead > margin).sort((a, b) => b.lead - a.lead)
+  if (!widest) return []
+  const { side, score, lead } = widest
+  return [`"${side}" is ${scoreText(lead)} ahead of it in ${score ?? 'success rate'}, but lacks too many results`]
 }
 
 function savingLines(comparison: FullComparison, side: string): string[] {
