@@ -6,7 +6,7 @@ import { UsageNoise } from '../../verdicts/usage-noise.js'
 import { changeOf, overallChange, type RowChange } from './change.js'
 import { warmUp } from './cold-cache.js'
 import { changesInGrades, type GradeChanges, pooledGrades, shiftsOf } from './grades.js'
-import { growthIn, isReplayed } from './growths.js'
+import { areReplayed, growthIn } from './growths.js'
 import { hasJudges, judgedAlike, settleGrowth, withoutJudges } from './judges.js'
 import type { Matched } from './match.js'
 import type { DiffRow } from './rows.js'
@@ -70,7 +70,7 @@ function compareTogether(pairs: Matched['pairs'], { prices, rates, thresholds }:
 
   const tests = rows.map(({ before, after, grades, growths }) => {
     // One live repetition that is left of several has no noise to go by, and the threshold alone would fail by luck.
-    const isExact = !after.row.isThinned || (isReplayed(before) && isReplayed(after))
+    const isExact = !after.row.isThinned || areReplayed(before, after)
     const isBeyondNoise = (figure: UsageFigure) => (growths[figure] ? noise[figure].isBeyond(growths[figure]) : isExact)
     return changeOf(before, after, grades, { thresholds, level: levels.each, isBeyondNoise })
   })

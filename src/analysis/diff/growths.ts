@@ -8,8 +8,8 @@ import type { WeightedCall } from './calls.js'
 import type { Repetition } from './rows.js'
 import type { MeasuredRow, UsageFigure } from './usage.js'
 
-export const isReplayed = ({ usage }: MeasuredRow): boolean =>
-  usage.calls.every(({ record }) => record.origin === 'replay')
+export const areReplayed = (...rows: MeasuredRow[]): boolean =>
+  rows.every(({ usage }) => usage.calls.every(({ record }) => record.origin === 'replay'))
 
 /** How a row's usage moved, beside its noise. `null` where it has none, or nothing shows it. */
 export function growthIn(
@@ -19,7 +19,7 @@ export function growthIn(
   rates: Record<string, Rates>,
 ): Growth | null {
   const repetitions = before.row.repetitions.length + after.row.repetitions.length
-  if (repetitions <= 2 || (isReplayed(before) && isReplayed(after))) return null
+  if (repetitions <= 2 || areReplayed(before, after)) return null
   const amountsIn = (half: MeasuredRow) =>
     amountsOf(half, figure === 'tokens' ? ({ record }) => tokenSum(record.tokens) : evenCosts(half.warmed.calls, rates))
   return growthOf(amountsIn(before), amountsIn(after))
