@@ -62,10 +62,10 @@ export function noteLateCall({ session: { execution } }: Attribution): void {
 }
 
 /** For an execution that ends without a call of its own: a queue may have made them in another's context. */
-export function doubtIfServed(execution: Execution): void {
-  if (!execution.ranBeside || execution.inDoubt) return
+export function doubtIfServed(execution: Execution, cutShort: Execution): void {
+  if (execution.inDoubt) return
   execution.noteDoubt()
-  const what = `Model calls came in the context of ${nameOf(execution.ranBeside)}, which was cut short, while ${nameOf(execution)} ran and made none.`
+  const what = `Model calls came in the context of ${nameOf(cutShort)}, which was cut short, while ${nameOf(execution)} ran and made none.`
   execution.books.warn('uncertain_attribution', `${what} Verdicts that rest on them are withheld. ${REMEDY}.`)
 }
 

@@ -91,7 +91,7 @@ export class AbExecution {
     if (metered.badScore && this.errors.length === 0) this.errors.push(new TypeError(metered.badScore.message))
     const error = this.errors.find((each) => !(each instanceof Skip))
     const verdict = this.verdict()
-    if (verdict !== 'skipped' && !this.hasAsked()) doubtIfServed(metered)
+    if (metered.ranBeside && verdict !== 'skipped' && !this.hasAsked()) doubtIfServed(metered, metered.ranBeside)
     const outcome = this.test.closeSide(metered, verdict, error)
     return Object.assign(this.trialOf(outcome), { error: metered.stop?.error ?? error })
   }
