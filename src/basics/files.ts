@@ -73,6 +73,23 @@ function replaceFile(path: string, write: (draft: string) => void): void {
   }
 }
 
+const DISCARD_TRIES = 3
+
+/**
+ * Deletes a folder that a run's processes wrote to. One that outlives the run can add a file while the folder is
+ * being emptied, which is no fault of the run's. If it keeps doing so, the folder stays with only such files.
+ */
+export function discardFolder(path: string): void {
+  for (let tries = 0; tries < DISCARD_TRIES; tries++) {
+    try {
+      rmSync(path, { recursive: true, force: true })
+      return
+    } catch (error) {
+      if (codeOf(error) !== 'ENOTEMPTY') throw error
+    }
+  }
+}
+
 const IN_USE = ['EPERM', 'EACCES', 'EBUSY']
 const RETRIES_MS = [10, 40, 150, 400, 1400]
 

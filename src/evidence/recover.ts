@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs
 import { hostname } from 'node:os'
 import { join } from 'node:path'
 import { codeOf, messageOf } from '../basics/error.js'
-import { renamePatiently } from '../basics/files.js'
+import { discardFolder, renamePatiently } from '../basics/files.js'
 import { pathFrom } from '../basics/paths.js'
 import type { Run, Warning } from '../domain/schema.js'
 import { OPEN_MARKER } from '../journal/facts.js'
@@ -32,6 +32,10 @@ export function recoverDeadRuns(root: string): Warning[] {
 }
 
 function recover(root: string, folder: string): Warning[] {
+  if (isLeftOver(folder)) {
+    discardFolder(folder)
+    return []
+  }
   const header: RunHeader = JSON.parse(readFileSync(join(folder, HEADER), 'utf8'))
   if (isAlive(header, folder)) return []
   const lastWrite = readdirSync(folder).reduce((last, name) => Math.max(last, statSync(join(folder, name)).mtimeMs), 0)
@@ -54,14 +58,22 @@ function recover(root: string, folder: string): Warning[] {
   saveTranscripts(folder, evidence, root)
   const spent = join(workFolder(root), `${run.id}.recovered`)
   renamePatiently(folder, spent)
-  rmSync(spent, { recursive: true, force: true })
+  discardFolder(spent)
   const message = `Recovered the evidence of an interrupted run, which these totals leave out: ${pathFrom(root, path)}`
   return evidence.totals.calls > 0 ? [{ code: 'recovered_run', message }] : []
 }
 
+/** What stayed of the folder of a run that saved its evidence. A folder that is just being made has no header either. */
+function isLeftOver(folder: string): boolean {
+  const names = readdirSync(folder)
+  return !names.includes(HEADER) && !names.includes(OPEN_MARKER) && isSilent(folder)
+}
+
+const isSilent = (folder: string): boolean => Date.now() - statSync(folder).mtimeMs >= SILENCE_OF_A_DEAD_RUN_MS
+
 function isAlive({ pid, host, processStart }: RunHeader, folder: string): boolean {
   // On a shared disk, another machine's process can only be judged by its heartbeat.
-  if (host !== hostname()) return Date.now() - statSync(folder).mtimeMs < SILENCE_OF_A_DEAD_RUN_MS
+  if (host !== hostname()) return !isSilent(folder)
   // Containers hand out the same process id on every start.
   if (pid === process.pid) return processStart === performance.timeOrigin
   try {

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, rmSync, utimesSync, writeFileSync } from 'node:fs'
 import { hostname } from 'node:os'
 import { join } from 'node:path'
-import { writeAtomically } from '../basics/files.js'
+import { discardFolder, writeAtomically } from '../basics/files.js'
 import type { RawRun } from '../domain/raw.js'
 import type { Pricing, Run } from '../domain/schema.js'
 import { OPEN_MARKER } from './facts.js'
@@ -56,6 +56,8 @@ export class JournalFolder {
   }
 
   remove(): void {
-    rmSync(this.path, { recursive: true, force: true })
+    // The header goes first, so that nobody recovers a run from what is left of its folder.
+    rmSync(join(this.path, HEADER), { force: true })
+    discardFolder(this.path)
   }
 }

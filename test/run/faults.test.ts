@@ -1,4 +1,4 @@
-import { appendFileSync, readdirSync } from 'node:fs'
+import { appendFileSync, readdirSync, utimesSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { describe, expect, test } from 'vitest'
 import {
@@ -155,6 +155,22 @@ test('a second run in the folder leaves a running one alone', async () => {
   const [first, kept] = app.keptRuns()
   expectAccounted(first, server)
   expectAccounted(kept, other)
+})
+
+test('a process that writes to the journal’s folder while it is deleted does not fail the run', async () => {
+  const run = await runSuite('faults/writes-after-the-run.js')
+  run.app.write({ stop: '' })
+  expectAccounted(succeeded(run).evidence, run.server)
+  expect(succeeded(await run.app.run(['--passWithNoTests', 'nothing'])).output).not.toContain('Recovered')
+})
+
+test('what such a process left is deleted later, and a folder that is being made is not', async () => {
+  const folders = { left: 'late.jsonl', opened: 'open', fresh: 'late.jsonl' }
+  const files = Object.entries(folders).map(([name, file]) => [`.quickstarted/journal/${name}/${file}`, ''])
+  const app = project(Object.fromEntries(files))
+  for (const name of ['left', 'opened']) utimesSync(app.path(`.quickstarted/journal/${name}`), 1, 1)
+  succeeded(await app.cli('runs'))
+  expect(readdirSync(app.path('.quickstarted/journal'))).toEqual(['fresh', 'opened'])
 })
 
 test('an output folder that cannot be written stops the run before any call', async () => {

@@ -1,8 +1,9 @@
-import { mkdtempSync, rmSync } from 'node:fs'
+import { mkdtempSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import type { Reporter, TestModule, TestSpecification, Vitest } from 'vitest/node'
 import { InputError, messageOf } from '../../basics/error.js'
+import { discardFolder } from '../../basics/files.js'
 import { ATTACHED, LASTING_FOLDER } from '../../basics/shared-keys.js'
 import type { Evidence, Run } from '../../domain/schema.js'
 import { buildEvidence } from '../../evidence/build.js'
@@ -254,7 +255,7 @@ export class RunKeeper implements Reporter {
 function lastingFolderOf(vitest: Vitest & { [LASTING_FOLDER]?: string }): string {
   if (vitest[LASTING_FOLDER]) return vitest[LASTING_FOLDER]
   const folder = mkdtempSync(join(tmpdir(), 'quickstarted-'))
-  process.once('exit', () => rmSync(folder, { recursive: true, force: true }))
+  process.once('exit', () => discardFolder(folder))
   vitest[LASTING_FOLDER] = folder
   return folder
 }
