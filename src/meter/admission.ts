@@ -6,7 +6,7 @@ import type { RecordedAnswer } from '../replay/player.js'
 import { isListed, type LocalAnswer, type ModelRequest } from '../wire/request.js'
 import type { RequestShape } from '../wire/request-shape.js'
 import type { RequestChange } from '../wire/swap.js'
-import { type Attribution, attribute, type Caller, noteLateCall } from './attribution.js'
+import { type Attribution, attribute, type Caller, noteRefusal } from './attribution.js'
 import { Call, type CallPlan } from './call.js'
 import { type Stop, stopFor } from './execution.js'
 import { refusalOf, refuse } from './guards.js'
@@ -93,7 +93,6 @@ function apply(meter: Meter, given: ModelRequest, caller: Caller): Application {
   const givenShape = shapeFor(execution, given)
   const { model, likelihood, receiver } = givenShape
   const isCall = likelihood !== 'unlikely'
-  if (isCall) noteLateCall(attribution)
   const outer = served && isCall ? takeOverFrom(served) : undefined
   // A request that a server passes on has been swapped, and has had its turn, on its way there.
   const passedOn = outer?.record?.requested_model === model ? outer : undefined
@@ -143,8 +142,9 @@ function admissionOf(call: Call | Stop, { attribution, request, shape, change, r
   return { action: 'pass', observer: call, change }
 }
 
-function refusal({ error }: Stop, { session }: Attribution): Admission {
-  return { action: 'refuse', error, ready: sleep(session.execution.outcome ? LATE_REFUSAL_MS : 0) }
+function refusal({ error }: Stop, attribution: Attribution): Admission {
+  const ready = sleep(attribution.session.execution.outcome ? LATE_REFUSAL_MS : 0).then(() => noteRefusal(attribution))
+  return { action: 'refuse', error, ready }
 }
 
 /** Notes the call before it goes, and only then checks that the note holds. So no race can let one go uncounted. */

@@ -1,5 +1,5 @@
 import type { Entry, Execution, Session } from './execution.js'
-import { type Meter, meterOf } from './meter.js'
+import type { Meter } from './meter.js'
 
 /** Where a call comes from, as far as its source can tell. */
 export interface Caller {
@@ -19,6 +19,8 @@ export interface Attribution {
   session: Session
   /** Running executions that may be the true owner. If there are any, the attribution is uncertain. */
   rivals: Execution[]
+  /** For a call of one that was cut short: the running executions, of which one may be waiting for it in a queue. */
+  bystanders?: Execution[]
 }
 
 /** Decides whose call it is. It changes nothing, since the request may turn out to be no model call. */
@@ -27,14 +29,15 @@ export function attribute(meter: Meter, { session, bound, candidates }: Caller):
   if (!session || isBetweenTests(session.execution)) return amongRunning(meter, session, runningIn(meter))
 
   const { execution } = session
-  if (!execution.outcome || bound || isRunaway(execution)) return { session, rivals: [] }
+  if (!execution.outcome || bound) return { session, rivals: [] }
+  if (isRunaway(execution)) return { session, rivals: [], bystanders: runningIn(meter) }
   // Either the ended execution did not await this call, or a queue that it started now works for a running one.
   return { session, rivals: runningIn(meter) }
 }
 
 /** A body that timed out, and has since come to its end, waits for no further call. */
 const isRunaway = (execution: Execution): boolean =>
-  execution.bodyEnd === 'waited' ? execution.stop !== undefined : execution.wasCutShort
+  execution.bodyWaited ? execution.stop !== undefined : execution.wasCutShort
 
 /** Code that began outside tests, such as a shared server or queue, works for whichever test runs. */
 function isBetweenTests(execution: Execution): boolean {
@@ -55,18 +58,33 @@ function runningIn(meter: Meter): Execution[] {
   return foreground.length > 0 ? foreground : all
 }
 
-/** An agent that was left at work looks like a queue that works for others. `doubtIfServed` tells them apart later. */
-export function noteLateCall({ session: { execution } }: Attribution): void {
-  if (!execution.bodyEnd || !execution.outcome || !execution.wasCutShort) return
-  for (const other of runningIn(meterOf(execution))) other.ranBeside = execution
+/**
+ * Call it when a call is answered or fails. An agent that was left at work looks like a queue that works
+ * for others, but only an execution that ran from a call's start to its reply can have waited for it.
+ */
+export function noteReply({ session, bystanders = [] }: Attribution): void {
+  for (const bystander of bystanders) bystander.ranBeside = session.execution
 }
 
-/** For an execution that ends without a call of its own: a queue may have made them in another's context. */
-export function doubtIfServed(execution: Execution, cutShort: Execution): void {
-  if (execution.inDoubt) return
+/** A refused call costs nothing, and an agent that swallows errors makes them for ever. Only a side is misjudged by one. */
+export function noteRefusal({ session, bystanders = [] }: Attribution): void {
+  for (const bystander of bystanders) if (bystander.plan.position.side !== null) bystander.ranBeside = session.execution
+}
+
+/** A call that we or the vendor refused has no record, and was its own all the same. */
+const hasAsked = (execution: Execution): boolean =>
+  execution.stop !== undefined || execution.faults.attempts.size > 0 || execution.ownRecords().length > 0
+
+/** For an execution that has done its work. If it made no call, a queue may have made them in another's context. */
+export function doubtIfServed(execution: Execution): void {
+  const cutShort = execution.ranBeside
+  if (!cutShort || execution.plan.isBackground || execution.inDoubt || hasAsked(execution)) return
   execution.noteDoubt()
-  const what = `Model calls came in the context of ${nameOf(cutShort)}, which was cut short, while ${nameOf(execution)} ran and made none.`
-  execution.books.warn('uncertain_attribution', `${what} Verdicts that rest on them are withheld. ${REMEDY}.`)
+  const what = `Model calls came in the context of ${nameOf(cutShort)}, which was cut short, while other work ran and made none.`
+  execution.books.warn(
+    'uncertain_attribution',
+    `${what} Verdicts that rest on them are withheld. ${REMEDY}, or have the agent stop when its test does.`,
+  )
 }
 
 const MOST_NAMED = 3

@@ -10,7 +10,7 @@ import type { ModelRequest } from '../wire/request.js'
 import type { RequestShape } from '../wire/request-shape.js'
 import type { Fault } from '../wire/vendor-fault.js'
 import { AnswerBody } from './answer-body.js'
-import { type Attribution, type Caller, reportDoubt } from './attribution.js'
+import { type Attribution, type Caller, noteReply, reportDoubt } from './attribution.js'
 import { type CallFacts, factsOf, gapOf, recordsFor, wasModelCall } from './call-records.js'
 import { noteBlame, noteRejection, type RejectedCall } from './call-rejection.js'
 import type { CallWatch } from './call-watch.js'
@@ -158,6 +158,7 @@ export class Call implements Observer, OpenCall {
     const { common, route } = this.facts
     const accepted = isAccepted(head.status)
     this.head = head
+    this.replied()
     // A short answer can have arrived whole before its caller is shown the headers.
     common.first_byte_ms ??= this.sinceSent()
     if (head.mocked && common.origin === 'live') {
@@ -239,6 +240,7 @@ export class Call implements Observer, OpenCall {
   end(ending: CallEnding): void {
     if (this.ended) return
     this.ended = true
+    this.replied()
     this.releaseDeadline?.()
     meterOf(this.execution).answering.delete(this)
     this.body?.end()
@@ -258,6 +260,10 @@ export class Call implements Observer, OpenCall {
 
   private get hasDeadline(): boolean {
     return this.execution.deadline !== undefined && this.facts.shape.likelihood !== 'unlikely' && this.holdsTurn
+  }
+
+  private replied(): void {
+    if (this.facts.shape.likelihood !== 'unlikely') noteReply(this.attribution)
   }
 
   private wasModelCall(ending: CallEnding): boolean {

@@ -115,9 +115,9 @@ export class Execution implements ClockOwner {
   badScore: Thrown | undefined
   /** A judge threw something other than a failed assertion. */
   judgeThrew = false
-  /** Whether its body waited for its agent or may have left it at work, be it after a timeout. Only an `ab` can tell. */
-  bodyEnd: 'waited' | 'left' | undefined
-  /** An execution that was cut short and left, and in whose context a call came while this one ran. */
+  /** Its body has ended and left no agent at work, be it after a timeout. Only an `ab` can tell. */
+  bodyWaited = false
+  /** An execution that was cut short, and in whose context a whole call was made while this one ran. */
   ranBeside: Execution | undefined
   /** Hears of each request that this process admits for it. */
   onRequest: ((session: Session, request: SentRequest) => void) | undefined
@@ -246,6 +246,11 @@ export class Execution implements ClockOwner {
   currentEntries(): readonly Entry[] {
     this.catchUp()
     return this.entries
+  }
+
+  /** The records of its calls, without its judges'. */
+  ownRecords(): RawRecord[] {
+    return this.currentEntries().flatMap(({ session, records }) => (session.isJudging ? [] : records))
   }
 
   /** The call whose answer had this id. */

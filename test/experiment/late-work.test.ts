@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest'
+import { describe, expect, test } from 'vitest'
 import { named, shared } from '../support/project.js'
 import { runSuite } from '../support/run-suite.js'
 
@@ -17,8 +17,8 @@ test.for(['passes', 'fails'])(
   },
 )
 
-test('a queue that outlives a body which was aborted decides nothing', async () => {
-  const { executions, comparison } = await result('a queue whose starter is aborted')
+test.for(['is aborted', 'never ends', 'has no turn left'])('a queue whose starter %s decides nothing', async (how) => {
+  const { executions, comparison } = await result(`a queue whose starter ${how}`)
   expect(executions.filter(({ attribution_doubt }) => attribution_doubt).length).toBeGreaterThanOrEqual(10)
   expect(comparison).toMatchObject({ best_bet: null, recommended: null })
 })
@@ -33,4 +33,30 @@ test.for([
   expect(executions.map(({ records }) => records.length).sort()).toEqual([...Array(11).fill(1), calls])
   expect(executions.filter(({ attribution_doubt }) => attribution_doubt)).toEqual([])
   expect(comparison.best_bet).not.toBeNull()
+})
+
+test('work that is over before a runaway’s call is answered cannot have waited for it', async () => {
+  const { executions } = await result('a runaway beside short work without a model')
+  expect(executions.flatMap(({ records }) => records)).toHaveLength(2)
+  expect(executions.filter(({ attribution_doubt }) => attribution_doubt)).toEqual([])
+})
+
+describe('among plain tests', () => {
+  const plain = shared(() => runSuite('missing/late-plain.js'))
+
+  test('one that waited for a call of a test that timed out is in doubt', async () => {
+    const { evidence } = await plain()
+    expect(named(evidence, 'a queue > served').executions).toMatchObject([{ attribution_doubt: true }])
+    expect(evidence.warnings.filter(({ code }) => code === 'uncertain_attribution')).toHaveLength(1)
+  })
+
+  test('and its matchers fail', async () => {
+    const { evidence, output } = await plain()
+    expect(named(evidence, 'a queue > served under a limit').outcome).toBe('failed')
+    expect(output).toContain('the cost is not known in full: a call went through a queue')
+  })
+
+  test('refused calls put none in doubt', async () => {
+    expect((await plain()).evidence.tests.map(({ name }) => name)).not.toContain('refused calls > without a model')
+  })
 })

@@ -5,6 +5,7 @@ import type { RawTest } from '../../domain/raw.js'
 import type { Test } from '../../domain/schema.js'
 import type { Repetitions } from '../../domain/turn.js'
 import type { Key, Outcome } from '../../journal/facts.js'
+import { doubtIfServed } from '../../meter/attribution.js'
 import type { Execution, ExecutionPlan, TestHandle } from '../../meter/execution.js'
 import type { Meter } from '../../meter/meter.js'
 import type { TestResult } from '../../meter/outcome.js'
@@ -229,7 +230,10 @@ export class TestRun implements TestHandle {
   close(execution: Execution, verdict: TestResult, error: unknown): Outcome {
     const { recordings, settings } = this.meter
     if (error !== undefined) this.meter.profiler?.answers.error(execution, error)
-    const outcome = execution.end(verdict, error === undefined ? undefined : failureOf(error, settings.root))
+    const thrown = error === undefined ? undefined : failureOf(error, settings.root)
+    // One that timed out may not have got to its first call yet.
+    if (verdict !== 'skipped' && thrown?.failure.kind !== 'timeout') doubtIfServed(execution)
+    const outcome = execution.end(verdict, thrown)
     if (execution.root.knownAs !== undefined) recordings?.executionEnded(execution.identity(), outcome)
     return outcome
   }

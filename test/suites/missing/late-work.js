@@ -48,6 +48,14 @@ ab('a queue whose starter is aborted', options, (_, { signal }) =>
   }),
 )
 
+const NEVER = new Promise(() => {})
+const hangAtFirst = (queue) => async () => {
+  await queue(() => ask())
+  if (++jobsBegun === 1) await NEVER
+}
+ab('a queue whose starter never ends', options, hangAtFirst(newQueue()))
+ab('a queue whose starter has no turn left', { ...options, budgets: { max_turns: 1 } }, hangAtFirst(newQueue()))
+
 async function agent() {
   const isRunaway = jobsBegun === 0
   await slowAtFirst()
@@ -66,5 +74,12 @@ const GIVING_UP = {
 for (const [how, body] of Object.entries(GIVING_UP)) {
   ab(`a runaway whose body ${how}`, { ...options, stopEarly: { max_usd: 5 } }, (_, { signal }) => body(signal))
 }
+
+ab('a runaway beside short work without a model', { ...options, cases: numberedCases(20) }, async (side) => {
+  if (side === 'b' || ++jobsBegun > 1) return sleep(20)
+  await sleep(TIMEOUT_MS + 20)
+  await ask('hello', { how: 'slow' })
+  await ask('hello', { how: 'slow' })
+})
 
 ab('a runaway with a budget', { ...options, budgets: { max_turns: 2 } }, (_, { signal }) => GIVING_UP.returns(signal))

@@ -1,8 +1,6 @@
 import type { TestContext } from 'vitest'
 import { after, wallTime } from '../../../basics/clock.js'
-import type { RawRecord } from '../../../domain/raw.js'
 import type { Outcome } from '../../../journal/facts.js'
-import { doubtIfServed } from '../../../meter/attribution.js'
 import type { Execution } from '../../../meter/execution.js'
 import type { TestResult } from '../../../meter/outcome.js'
 import type { Slot } from '../../../search/terms.js'
@@ -90,9 +88,7 @@ export class AbExecution {
     // A test that swallows the error of a bad score is still at fault.
     if (metered.badScore && this.errors.length === 0) this.errors.push(new TypeError(metered.badScore.message))
     const error = this.errors.find((each) => !(each instanceof Skip))
-    const verdict = this.verdict()
-    if (metered.ranBeside && verdict !== 'skipped' && !this.hasAsked()) doubtIfServed(metered, metered.ranBeside)
-    const outcome = this.test.closeSide(metered, verdict, error)
+    const outcome = this.test.closeSide(metered, this.verdict(), error)
     return Object.assign(this.trialOf(outcome), { error: metered.stop?.error ?? error })
   }
 
@@ -103,11 +99,11 @@ export class AbExecution {
   private async runBody(body: () => unknown): Promise<void> {
     try {
       await body()
-      this.metered.bodyEnd = this.knowsSignal ? 'left' : 'waited'
+      this.metered.bodyWaited = !this.knowsSignal
     } catch (error) {
       // After any other error, such as that of a timer of its own, its agent may still be at work.
       const isAssertion = failureOf(error, this.test.meter.settings.root).failure.kind === 'assertion'
-      this.metered.bodyEnd = isAssertion && !this.knowsSignal ? 'waited' : 'left'
+      this.metered.bodyWaited = isAssertion && !this.knowsSignal
       throw error
     }
   }
@@ -118,19 +114,9 @@ export class AbExecution {
     return this.errors.every((each) => each instanceof Skip) ? 'skipped' : 'failed'
   }
 
-  /** A call that we or the vendor refused has no record, and was its own all the same. */
-  private hasAsked(): boolean {
-    const { stop, faults } = this.metered
-    return stop !== undefined || faults.attempts.size > 0 || this.ownRecords().length > 0
-  }
-
-  private ownRecords(): RawRecord[] {
-    return this.metered.currentEntries().flatMap(({ session, records }) => (session.isJudging ? [] : records))
-  }
-
   private trialOf({ classification, failure, missing, latencyMs }: Outcome): Trial {
     const { metered, slot } = this
-    const records = this.ownRecords()
+    const records = metered.ownRecords()
     const { scores, ungraded, lower_is_better } = metered.grades
     return {
       side: slot.side,
