@@ -13,6 +13,8 @@ export interface Growth {
   freedom: number
   /** Turns `variance` into that of `mean`. */
   scale: number
+  /** `variance` is the least of so many estimates, each of which could be small by luck. */
+  fits: number
 }
 
 /** `null` where nothing shows how much usage varies: with one execution in each run. */
@@ -24,10 +26,25 @@ export function growthOf(before: Amounts, after: Amounts): Growth | null {
   const changes = cases.map(({ earlier, later }) => mean(later) - mean(earlier))
   const scale = sum(cases.map(({ earlier, later }) => 1 / earlier.length + 1 / later.length)) / cases.length ** 2
   const repeated = pooled(cases.flatMap(({ earlier, later }) => [spreadOf(earlier), spreadOf(later)]))
-  if (repeated.freedom > 0) return { mean: mean(changes), ...repeated, scale }
-  // Without repetitions, all that shows the noise is how unevenly the cases changed.
-  const { variance, freedom } = spreadOf(changes)
-  return freedom > 0 ? { mean: mean(changes), variance: variance / 2, freedom, scale } : null
+  if (repeated.freedom > 0) return { mean: mean(changes), ...repeated, scale, fits: 1 }
+  if (cases.length < 2) return null
+  // Without repetitions, all that shows the noise is how unevenly the cases changed, by a factor or by an amount.
+  const byFactor = spreadOf(changes)
+  const even = { mean: mean(changes), variance: byFactor.variance / 2, freedom: byFactor.freedom, scale, fits: 1 }
+  // Two cases too often fit one of the two by luck.
+  if (cases.length === 2) return even
+  const sizes = cases.map(({ earlier, later }) => ({ before: Math.exp(mean(earlier)), after: Math.exp(mean(later)) }))
+  const byAmount = spreadOf(changesBeyondAddition(sizes))
+  return { ...even, variance: Math.min(even.variance, byAmount.variance / 2), fits: 2 }
+}
+
+/** A longer prompt adds the same to each case, which is a large factor for a small case. This is what remains beside that. */
+function changesBeyondAddition(sizes: readonly { before: number; after: number }[]): number[] {
+  // Noise grows with a case's size, so small cases show the amount best.
+  const weights = sizes.map(({ before, after }) => 1 / (before + after) ** 2)
+  const weighted = sizes.map(({ before, after }, at) => (after - before) * (weights[at] as number))
+  const added = Math.max(0, sum(weighted) / sum(weights))
+  return sizes.map(({ before, after }) => Math.log(after / (before + added)))
 }
 
 type Spread = Pick<Growth, 'variance' | 'freedom'>
@@ -63,8 +80,7 @@ export class UsageNoise {
   }
 
   isBeyond(growth: Growth): boolean {
-    const freedom = Math.min(this.ofSuite.freedom, growth.freedom + MOST_BORROWED_FREEDOM)
-    return this.isSignificant(growth.mean, this.varianceOf(growth), freedom)
+    return this.tailOf(growth.mean, this.varianceOf(growth), this.freedomOf(growth)) < this.level / growth.fits
   }
 
   /** Whether the tests grew together, although none may show it alone. */
@@ -72,7 +88,15 @@ export class UsageNoise {
     const { growths } = this
     if (growths.length < 2) return false
     const variance = sum(growths.map((growth) => this.varianceOf(growth)))
-    return this.isSignificant(sum(growths.map((growth) => growth.mean)), variance, this.ofSuite.freedom)
+    // Satterthwaite's approximation: if a noisy test of few executions makes up most of the sum, little is known of it.
+    const doubt = sum(growths.map((growth) => this.varianceOf(growth) ** 2 / this.freedomOf(growth)))
+    const freedom = Math.min(this.ofSuite.freedom, variance ** 2 / doubt)
+    const fits = growths.reduce((most, growth) => Math.max(most, growth.fits), 1)
+    return this.tailOf(sum(growths.map((growth) => growth.mean)), variance, freedom) < this.level / fits
+  }
+
+  private freedomOf(growth: Growth): number {
+    return Math.min(this.ofSuite.freedom, growth.freedom + MOST_BORROWED_FREEDOM)
   }
 
   /** A few executions can agree by luck, as when each took one turn, so no test counts as steadier than its suite. */
@@ -80,8 +104,9 @@ export class UsageNoise {
     return Math.max(variance, this.ofSuite.variance) * scale
   }
 
-  private isSignificant(growth: number, variance: number, freedom: number): boolean {
-    if (variance < 1e-20) return true
-    return growth > 0 && twoSidedTail(growth / Math.sqrt(variance), freedom) / 2 < this.level
+  /** The chance of so much growth by luck. */
+  private tailOf(growth: number, variance: number, freedom: number): number {
+    if (variance < 1e-20) return 0
+    return growth > 0 ? twoSidedTail(growth / Math.sqrt(variance), freedom) / 2 : 1
   }
 }
