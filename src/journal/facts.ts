@@ -118,6 +118,8 @@ export type SessionFact =
   | [kind: 'vendor', execution: Key, attempt: FailedAttempt]
   // One of its calls may have been booked elsewhere.
   | [kind: 'doubt', execution: Key]
+  // A call in the context of another, which was cut short, was made and answered while it ran.
+  | [kind: 'beside', execution: Key, cutShort: Key]
   // Its case is one of several with equal inputs.
   | [kind: 'input', execution: Key, digest: string]
   // The test gave an answer to keep, which earns it a place in the evidence.

@@ -19,7 +19,7 @@ import { type FactListener, FiledCall, Owner, type SessionEntry, TestEntry } fro
 import { Fold } from './fold.js'
 
 /** Beside a record, these show that a test used a model or was graded. */
-const EARN_A_PLACE = new Set<SessionFact[0]>(['rejected', 'stop', 'output', 'doubt', 'input', 'score'])
+const EARN_A_PLACE = new Set<SessionFact[0]>(['rejected', 'stop', 'output', 'input', 'score'])
 
 /** The facts about one test file, folded into trees. */
 export class FileFacts extends Fold<SessionEntry, FiledCall> {

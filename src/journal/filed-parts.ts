@@ -38,7 +38,9 @@ export class TestEntry extends Owner {
 
   /** A test is in the journal as soon as it starts a process, but in the evidence only once it has used a model. */
   get listed(): boolean {
-    return this.isUsed || (this.hadRecords && (!this.finished || recordsOfAll(this.test.executions).length > 0))
+    const { executions } = this.test
+    if (this.isUsed || executions.some(({ attribution_doubt }) => attribution_doubt)) return true
+    return this.hadRecords && (!this.finished || recordsOfAll(executions).length > 0)
   }
 
   override noteChange(): void {

@@ -70,6 +70,7 @@ export abstract class Fold<S, B extends Booking<S>> {
       case 'clock':
       case 'vendor':
       case 'doubt':
+      case 'beside':
       case 'input':
       case 'output':
       case 'score':

@@ -6,7 +6,8 @@ import type { RecordedAnswer } from '../replay/player.js'
 import { isListed, type LocalAnswer, type ModelRequest } from '../wire/request.js'
 import type { RequestShape } from '../wire/request-shape.js'
 import type { RequestChange } from '../wire/swap.js'
-import { type Attribution, attribute, type Caller, noteRefusal } from './attribution.js'
+import { type Attribution, attribute, type Caller } from './attribution.js'
+import { noteRefusal } from './bystanders.js'
 import { Call, type CallPlan } from './call.js'
 import { type Stop, stopFor } from './execution.js'
 import { refusalOf, refuse } from './guards.js'
@@ -143,8 +144,8 @@ function admissionOf(call: Call | Stop, { attribution, request, shape, change, r
 }
 
 function refusal({ error }: Stop, attribution: Attribution): Admission {
-  const ready = sleep(attribution.session.execution.outcome ? LATE_REFUSAL_MS : 0).then(() => noteRefusal(attribution))
-  return { action: 'refuse', error, ready }
+  noteRefusal(attribution)
+  return { action: 'refuse', error, ready: sleep(attribution.session.execution.outcome ? LATE_REFUSAL_MS : 0) }
 }
 
 /** Notes the call before it goes, and only then checks that the note holds. So no race can let one go uncounted. */

@@ -36,8 +36,8 @@ export function attribute(meter: Meter, { session, bound, candidates }: Caller):
 }
 
 /** A body that timed out, and has since come to its end, waits for no further call. */
-const isRunaway = (execution: Execution): boolean =>
-  execution.bodyWaited ? execution.stop !== undefined : execution.wasCutShort
+export const isRunaway = (execution: Execution): boolean =>
+  execution.bodyEnd === 'waited' ? execution.stop !== undefined : execution.wasCutShort
 
 /** Code that began outside tests, such as a shared server or queue, works for whichever test runs. */
 function isBetweenTests(execution: Execution): boolean {
@@ -58,37 +58,8 @@ function runningIn(meter: Meter): Execution[] {
   return foreground.length > 0 ? foreground : all
 }
 
-/**
- * Call it when a call is answered or fails. An agent that was left at work looks like a queue that works
- * for others, but only an execution that ran from a call's start to its reply can have waited for it.
- */
-export function noteReply({ session, bystanders = [] }: Attribution): void {
-  for (const bystander of bystanders) bystander.ranBeside = session.execution
-}
-
-/** A refused call costs nothing, and an agent that swallows errors makes them for ever. Only a side is misjudged by one. */
-export function noteRefusal({ session, bystanders = [] }: Attribution): void {
-  for (const bystander of bystanders) if (bystander.plan.position.side !== null) bystander.ranBeside = session.execution
-}
-
-/** A call that we or the vendor refused has no record, and was its own all the same. */
-const hasAsked = (execution: Execution): boolean =>
-  execution.stop !== undefined || execution.faults.attempts.size > 0 || execution.ownRecords().length > 0
-
-/** For an execution that has done its work. If it made no call, a queue may have made them in another's context. */
-export function doubtIfServed(execution: Execution): void {
-  const cutShort = execution.ranBeside
-  if (!cutShort || execution.plan.isBackground || execution.inDoubt || hasAsked(execution)) return
-  execution.noteDoubt()
-  const what = `Model calls came in the context of ${nameOf(cutShort)}, which was cut short, while other work ran and made none.`
-  execution.books.warn(
-    'uncertain_attribution',
-    `${what} Verdicts that rest on them are withheld. ${REMEDY}, or have the agent stop when its test does.`,
-  )
-}
-
 const MOST_NAMED = 3
-const REMEDY = 'Wrap work that goes through a shared queue in usage.bind'
+export const REMEDY = 'Wrap work that goes through a shared queue in usage.bind'
 
 /** Marks everyone whose figures an uncertain call puts in doubt, and tells the user. */
 export function reportDoubt({ session, rivals }: Attribution): void {
@@ -105,7 +76,7 @@ export function reportDoubt({ session, rivals }: Attribution): void {
   }
 }
 
-function nameOf({ plan }: Execution): string {
+export function nameOf({ plan }: Execution): string {
   const name = JSON.stringify(plan.test?.identity().name)
   return plan.position.side === null ? name : `side ${JSON.stringify(plan.position.side)} of ${name}`
 }

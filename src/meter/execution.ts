@@ -115,10 +115,10 @@ export class Execution implements ClockOwner {
   badScore: Thrown | undefined
   /** A judge threw something other than a failed assertion. */
   judgeThrew = false
-  /** Its body has ended and left no agent at work, be it after a timeout. Only an `ab` can tell. */
-  bodyWaited = false
-  /** An execution that was cut short, and in whose context a whole call was made while this one ran. */
-  ranBeside: Execution | undefined
+  /** Whether its body waited for its agent or may have left it at work, be it after a timeout. Only an `ab` can tell. */
+  bodyEnd: 'waited' | 'left' | undefined
+  /** The vendor turned down a call of its own, for whatever reason. */
+  wasRejected = false
   /** Hears of each request that this process admits for it. */
   onRequest: ((session: Session, request: SentRequest) => void) | undefined
   private madeCall = false
@@ -129,6 +129,7 @@ export class Execution implements ClockOwner {
   private knownStop: Stop | undefined
   private knownOutcome: Outcome | undefined
   private knownDoubt = false
+  private knownBeside: Set<Execution> | undefined
   private readonly entries: Entry[] = []
   private entriesById: Map<string, Entry> | undefined
   /** Made on first use, since most tests call no model. */
@@ -160,6 +161,12 @@ export class Execution implements ClockOwner {
   get inDoubt(): boolean {
     this.catchUp()
     return this.knownDoubt
+  }
+
+  /** Executions that were cut short, and in whose context a whole call was made while this one ran. */
+  get ranBeside(): Execution[] {
+    this.catchUp()
+    return [...(this.knownBeside ?? [])]
   }
 
   /** The time so far that counts against a timeout. */
@@ -289,6 +296,11 @@ export class Execution implements ClockOwner {
       case 'vendor':
         this.faults.adopt(fact[2])
         break
+      case 'beside': {
+        const cutShort = this.sharing?.sessions.get(fact[2])?.execution
+        if (cutShort) this.addBeside(cutShort)
+        break
+      }
       case 'doubt':
         this.knownDoubt = true
         break
@@ -339,6 +351,12 @@ export class Execution implements ClockOwner {
         : this.halt({ classification: 'budget_exhausted', budget: limit, message, asRecorded })
     this.cutShort?.(stop.error)
     return stop
+  }
+
+  noteBeside(cutShort: Execution): void {
+    if (this.outcome || this.knownBeside?.has(cutShort)) return
+    this.addBeside(cutShort)
+    if (this.plan.isCopy) this.note(['beside', this.root.key(), cutShort.root.key()])
   }
 
   noteDoubt(): void {
@@ -420,6 +438,11 @@ export class Execution implements ClockOwner {
     this.halt(budget.exhausted('max_seconds'))
     this.windDown()
     deadline.abortWork()
+  }
+
+  private addBeside(cutShort: Execution): void {
+    this.knownBeside ??= new Set()
+    this.knownBeside.add(cutShort)
   }
 
   private catchUp(): void {

@@ -1,6 +1,8 @@
 import { describe, expect, test } from 'vitest'
-import { named, shared } from '../support/project.js'
+import { compare } from '../support/compare.js'
+import { named, projectOf, shared } from '../support/project.js'
 import { runSuite } from '../support/run-suite.js'
+import { vendor } from '../support/vendor.js'
 
 const run = shared(() => runSuite('missing/late-work.js'))
 const result = async (name) => named((await run()).evidence, name)
@@ -41,6 +43,12 @@ test('work that is over before a runaway’s call is answered cannot have waited
   expect(executions.filter(({ attribution_doubt }) => attribution_doubt)).toEqual([])
 })
 
+test('a side that never asks is in no doubt for a runaway that came to its end', async () => {
+  const { executions, comparison } = await result('a runaway beside long work without a model')
+  expect(executions.filter(({ attribution_doubt }) => attribution_doubt)).toEqual([])
+  expect(comparison.best_bet).not.toBeNull()
+})
+
 describe('among plain tests', () => {
   const plain = shared(() => runSuite('missing/late-plain.js'))
 
@@ -56,7 +64,25 @@ describe('among plain tests', () => {
     expect(output).toContain('the cost is not known in full: a call went through a queue')
   })
 
+  test('a call that the vendor rejected is a call of its own', async () => {
+    expect(named((await plain()).evidence, 'a queue > rejected').executions[0].attribution_doubt).toBeUndefined()
+  })
+
   test('refused calls put none in doubt', async () => {
     expect((await plain()).evidence.tests.map(({ name }) => name)).not.toContain('refused calls > without a model')
   })
+})
+
+test('a queue in a child puts those that it serves in doubt too', async () => {
+  const { evidence } = await runSuite('missing/late-server.js')
+  expect(named(evidence, 'served').executions).toMatchObject([{ attribution_doubt: true }])
+})
+
+test('under compare, a test that another side passes without a model is no case, and in no doubt', async () => {
+  const app = projectOf('missing/late-agent.js', (await vendor()).env)
+  const { test: compared, evidence, output } = await compare(app, '--env', 'SIDE=a,b')
+  expect(evidence.warnings.map(({ code }) => code)).toContain('uncertain_attribution')
+  expect(compared.experiment.cases).toEqual(['a.test.js > agent'])
+  expect(compared.executions.filter(({ attribution_doubt }) => attribution_doubt)).toEqual([])
+  expect(output).not.toContain('without the call that another side made')
 })

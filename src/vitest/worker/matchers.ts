@@ -5,7 +5,7 @@ import { gapAdvice } from '../../domain/gaps.js'
 import type { UsageRecord } from '../../domain/schema.js'
 import { fromNano, toNano } from '../../domain/tally.js'
 import { lacksUsage, tokenSum } from '../../domain/tokens.js'
-import { doubtIfServed } from '../../meter/attribution.js'
+import { mayHaveBeenServed } from '../../meter/bystanders.js'
 import { callsIn } from '../../meter/session-usage.js'
 import { UNKNOWN_MODEL } from '../../pricing/names.js'
 import { sessionBehind } from '../../usage/usage.js'
@@ -73,8 +73,7 @@ const isBelow = (matcher: string, measure: Measure) =>
 
     const records = callsIn(session, (entry) => session.isJudging || !entry.session.isJudging)
     const reasons = records.map((record) => whyUnknown(record, measure))
-    doubtIfServed(session.execution)
-    if (session.execution.inDoubt) reasons.push(MIXED_UP)
+    if (session.execution.inDoubt || mayHaveBeenServed(session.execution)) reasons.push(MIXED_UP)
     if (!runtime.sources) reasons.push('capture is off in this environment. Run the test in Node')
     const reason = reasons.find((each) => each !== undefined)
     // Vitest fails a negated matcher that passes.

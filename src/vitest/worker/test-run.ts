@@ -5,7 +5,7 @@ import type { RawTest } from '../../domain/raw.js'
 import type { Test } from '../../domain/schema.js'
 import type { Repetitions } from '../../domain/turn.js'
 import type { Key, Outcome } from '../../journal/facts.js'
-import { doubtIfServed } from '../../meter/attribution.js'
+import { doubtThoseServed } from '../../meter/bystanders.js'
 import type { Execution, ExecutionPlan, TestHandle } from '../../meter/execution.js'
 import type { Meter } from '../../meter/meter.js'
 import type { TestResult } from '../../meter/outcome.js'
@@ -184,6 +184,7 @@ export class TestRun implements TestHandle {
   finish(): void {
     const { task, meter } = this
     this.endAttempt(false)
+    doubtThoseServed(this.executions)
     this.runtime.tests.delete(task)
     this.usage = undefined
     if (this.repeating) this.finishRepeats()
@@ -230,10 +231,7 @@ export class TestRun implements TestHandle {
   close(execution: Execution, verdict: TestResult, error: unknown): Outcome {
     const { recordings, settings } = this.meter
     if (error !== undefined) this.meter.profiler?.answers.error(execution, error)
-    const thrown = error === undefined ? undefined : failureOf(error, settings.root)
-    // One that timed out may not have got to its first call yet.
-    if (verdict !== 'skipped' && thrown?.failure.kind !== 'timeout') doubtIfServed(execution)
-    const outcome = execution.end(verdict, thrown)
+    const outcome = execution.end(verdict, error === undefined ? undefined : failureOf(error, settings.root))
     if (execution.root.knownAs !== undefined) recordings?.executionEnded(execution.identity(), outcome)
     return outcome
   }

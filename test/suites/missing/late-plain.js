@@ -18,6 +18,7 @@ describe('a queue', () => {
 
   test('starter', { timeout: 300 }, () => askInQueue().then(() => new Promise(() => {})))
   test('served', () => askInQueue())
+  test('rejected', () => askInQueue().then(() => ask('hello', { how: '400' }).catch(() => {})))
   test('served under a limit', async ({ usage }) => {
     await askInQueue()
     expect(usage).toCostLessThan(1)

@@ -54,7 +54,12 @@ const hangAtFirst = (queue) => async () => {
   if (++jobsBegun === 1) await NEVER
 }
 ab('a queue whose starter never ends', options, hangAtFirst(newQueue()))
-ab('a queue whose starter has no turn left', { ...options, budgets: { max_turns: 1 } }, hangAtFirst(newQueue()))
+
+const refusing = newQueue()
+ab('a queue whose starter has no turn left', { ...options, budgets: { max_turns: 1 } }, async () => {
+  await refusing(() => ask()).catch(() => {})
+  if (++jobsBegun === 1) await refusing(() => ask())
+})
 
 async function agent() {
   const isRunaway = jobsBegun === 0
@@ -80,6 +85,12 @@ ab('a runaway beside short work without a model', { ...options, cases: numberedC
   await sleep(TIMEOUT_MS + 20)
   await ask('hello', { how: 'slow' })
   await ask('hello', { how: 'slow' })
+})
+
+ab('a runaway beside long work without a model', options, async (side) => {
+  if (side === 'b') return sleep(200)
+  await slowAtFirst()
+  for (let turn = 0; turn < 4; turn++) await ask().then(() => sleep(30))
 })
 
 ab('a runaway with a budget', { ...options, budgets: { max_turns: 2 } }, (_, { signal }) => GIVING_UP.returns(signal))

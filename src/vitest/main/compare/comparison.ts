@@ -75,6 +75,7 @@ export class SuiteComparison {
     const { cases } = this.request
     const only = cases && Object.fromEntries(cases.map((name) => [name, null]))
     await new Rotation(this.suite, this.sidesInOrder(), { only, isProbe }).run()
+    for (const file of this.suite.files) file.dropCasesWithoutModel()
     if (isProbe) this.progress.probed = this.run.builtAhead.size
     this.experiment.cases = shuffled(this.suite.cases)
     this.saveNotes()

@@ -1,8 +1,8 @@
 import type { TestSpecification } from 'vitest/node'
-import type { RawSession } from '../../../domain/raw.js'
+import { type RawSession, recordsOfAll } from '../../../domain/raw.js'
 import type { Turn } from '../../../domain/turn.js'
 import { stretchesOf, testsThat } from '../../../evidence/checks.js'
-import type { NotedTurn, TurnTest } from '../../../evidence/turn-tests.js'
+import { type NotedTurn, type TurnTest, testsOfTurn } from '../../../evidence/turn-tests.js'
 
 export interface EndedTurn extends Turn, NotedTurn {
   /** The first failure outside the tests: at import, in a shared hook, or of the worker itself. */
@@ -55,6 +55,19 @@ export class SuiteFile {
     for (const { name, usedModel } of turn.tests) if (usedModel) this.cases.add(name)
   }
 
+  /** A test that ran beside another's late calls is a case, since they may be its own, until a turn shows that it needs none. */
+  dropCasesWithoutModel(): void {
+    const ran = this.turns.filter(({ isProbe }) => !isProbe).flatMap(({ tests }) => tests)
+    const idle = new Set(ran.filter((each) => !each.usedModel && passedUnaided(each)).map(({ name }) => name))
+    for (const each of this.tests) if (!passedUnaided(each)) idle.delete(each.name)
+    for (const { name, test } of this.tests) {
+      if (idle.has(name)) for (const execution of test.executions) execution.attribution_doubt = undefined
+    }
+    for (const turn of this.turns) turn.tests = testsOfTurn(turn.facts)
+    for (const name of idle) this.cases.delete(name)
+    for (const { name, usedModel } of this.tests) if (usedModel) this.cases.add(name)
+  }
+
   /** Suites also check their answers in `afterAll`. So such a failure is the side's own, unless every side has it. */
   get turnsThatFailAlone(): EndedTurn[] {
     const ran = this.turns.filter(({ isProbe }) => !isProbe)
@@ -65,6 +78,9 @@ export class SuiteFile {
 }
 
 export type PlannedTurn = Omit<Turn, 'journal' | 'declared'> & { file: SuiteFile }
+
+const passedUnaided = ({ test }: TurnTest): boolean =>
+  test.outcome === 'passed' && recordsOfAll(test.executions).length === 0
 
 const asks = ({ role, records, rejected, children }: RawSession): boolean =>
   role !== 'judge' && (records.length > 0 || rejected !== undefined || children.some(asks))

@@ -99,11 +99,11 @@ export class AbExecution {
   private async runBody(body: () => unknown): Promise<void> {
     try {
       await body()
-      this.metered.bodyWaited = !this.knowsSignal
+      this.metered.bodyEnd = this.knowsSignal ? 'left' : 'waited'
     } catch (error) {
       // After any other error, such as that of a timer of its own, its agent may still be at work.
       const isAssertion = failureOf(error, this.test.meter.settings.root).failure.kind === 'assertion'
-      this.metered.bodyWaited = isAssertion && !this.knowsSignal
+      this.metered.bodyEnd = isAssertion && !this.knowsSignal ? 'waited' : 'left'
       throw error
     }
   }
