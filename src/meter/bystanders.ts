@@ -25,7 +25,7 @@ const hasAsked = (execution: Execution): boolean =>
 export const mayHaveBeenServed = (execution: Execution): boolean =>
   execution.ranBeside.length > 0 && !execution.plan.isBackground && !hasAsked(execution)
 
-/** Give it all the executions of a test that has ended. */
+/** Give it all the executions of a test that has ended, if sides are compared by them. */
 export function doubtThoseServed(executions: readonly Execution[]): void {
   const served = executions.filter((each) => mayHaveBeenServed(each) && each.outcome?.classification !== 'skipped')
   if (served.length === 0) return

@@ -49,33 +49,33 @@ test('a side that never asks is in no doubt for a runaway that came to its end',
   expect(comparison.best_bet).not.toBeNull()
 })
 
-describe('among plain tests', () => {
-  const plain = shared(() => runSuite('missing/late-plain.js'))
+const NOT_KNOWN = 'the cost is not known in full: a call went through a queue'
 
-  test('one that waited for a call of a test that timed out is in doubt', async () => {
-    const { evidence } = await plain()
-    expect(named(evidence, 'a queue > served').executions).toMatchObject([{ attribution_doubt: true }])
-    expect(evidence.warnings.filter(({ code }) => code === 'uncertain_attribution')).toHaveLength(1)
-  })
+describe('among plain tests that are compared', () => {
+  const compared = shared(async () =>
+    compare(projectOf('missing/late-plain.js', (await vendor()).env), '--env', 'SIDE=a,b'),
+  )
+  const doubtsOf = async (name) =>
+    (await compared()).test.executions
+      .filter((each) => each.case === `a.test.js > ${name}`)
+      .map(({ attribution_doubt }) => attribution_doubt)
 
-  test('and its matchers fail', async () => {
-    const { evidence, output } = await plain()
-    expect(named(evidence, 'a queue > served under a limit').outcome).toBe('failed')
-    expect(output).toContain('the cost is not known in full: a call went through a queue')
+  test('one that waited for a call of a test that timed out is a case, and in doubt', async () => {
+    expect(await doubtsOf('a queue > served')).toEqual([true, true])
+    expect((await compared()).test.comparison.against_baseline.b.cost_difference_usd).toBeNull()
   })
 
   test('a call that the vendor rejected is a call of its own', async () => {
-    expect(named((await plain()).evidence, 'a queue > rejected').executions[0].attribution_doubt).toBeUndefined()
+    expect(await doubtsOf('a queue > rejected')).toEqual([undefined, undefined])
   })
 
   test('refused calls put none in doubt', async () => {
-    expect((await plain()).evidence.tests.map(({ name }) => name)).not.toContain('refused calls > without a model')
+    expect(await doubtsOf('refused calls > without a model')).toEqual([])
   })
 })
 
-test('a queue in a child puts those that it serves in doubt too', async () => {
-  const { evidence } = await runSuite('missing/late-server.js')
-  expect(named(evidence, 'served').executions).toMatchObject([{ attribution_doubt: true }])
+test.for(['late-plain', 'late-server'])('the matchers of a test that a queue served fail: %s', async (name) => {
+  expect((await runSuite(`missing/${name}.js`)).output).toContain(NOT_KNOWN)
 })
 
 test('under compare, a test that another side passes without a model is no case, and in no doubt', async () => {

@@ -184,7 +184,7 @@ export class TestRun implements TestHandle {
   finish(): void {
     const { task, meter } = this
     this.endAttempt(false)
-    doubtThoseServed(this.executions)
+    if (this.declared.sides || meter.settings.side) doubtThoseServed(this.executions)
     this.runtime.tests.delete(task)
     this.usage = undefined
     if (this.repeating) this.finishRepeats()

@@ -1,7 +1,8 @@
 // The queue is in a server that runs in a child, and goes on in the context of its first request.
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { afterAll, beforeAll, test } from 'vitest'
+import 'quickstarted/test'
+import { afterAll, beforeAll, expect, test } from 'vitest'
 
 const SERVER = `
   import { createServer } from 'node:http'
@@ -34,4 +35,7 @@ test('starter', { timeout: 2000 }, () => {
   return new Promise(() => {})
 })
 
-test('served', { timeout: 30_000 }, () => started.then(askServer))
+test('served', { timeout: 30_000 }, async ({ usage }) => {
+  await started.then(askServer)
+  expect(usage).toCostLessThan(1)
+})
