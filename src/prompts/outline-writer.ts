@@ -8,12 +8,21 @@ import { sketchOf } from './sketch.js'
 /** A role and its delimiters. */
 const TOKENS_AROUND_A_BLOCK = 4
 const LONGEST_NAME = 200
+/** In characters. It is about the least that vendors cache. */
+const PIECE = 4096
+
+function piecesOf({ text, sizing }: PromptBlock): number[] | undefined {
+  if (sizing || text.length <= PIECE) return undefined
+  const count = Math.ceil(text.length / PIECE) - 1
+  return Array.from({ length: count }, (_, at) => checksum(text.slice(at * PIECE, (at + 1) * PIECE)))
+}
 
 function outlineOf(block: PromptBlock, id: number): BlockOutline {
   const { kind, name, text, sizing } = block
   const weight = isHidden(block) ? 1 : estimateTokens(text) + TOKENS_AROUND_A_BLOCK
   const sketch = kind === 'system' || kind === 'tools' ? sketchOf(text) : undefined
-  return { id, kind, name: name?.slice(0, LONGEST_NAME), sizing, weight: Math.round(weight), sketch }
+  const pieces = piecesOf(block)
+  return { id, kind, name: name?.slice(0, LONGEST_NAME), sizing, weight: Math.round(weight), sketch, pieces }
 }
 
 const isSame = (a: PromptBlock, b: PromptBlock | undefined): boolean =>

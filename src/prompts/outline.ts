@@ -14,6 +14,8 @@ export interface BlockOutline extends Pick<PromptBlock, 'kind' | 'name' | 'sizin
   weight: number
   /** For the system prompt and for tools. */
   sketch?: Sketch
+  /** Of a long text: a checksum for each piece but the last, since an automatic cache can end within a block. */
+  pieces?: number[]
 }
 
 /** Its text says nothing of its size, so it takes what the other blocks leave of the vendor's count. */

@@ -1,5 +1,5 @@
 import { groupBy } from '../basics/groups.js'
-import { type RawRecord, type RawRun, type RawTest, recordsOf } from '../domain/raw.js'
+import { type RawExecution, type RawRecord, type RawRun, type RawTest, recordsOf, splitRecords } from '../domain/raw.js'
 import { lacksUsage } from '../domain/tokens.js'
 import { apportion } from './apportion.js'
 import { Conversations } from './conversations.js'
@@ -8,6 +8,7 @@ import { extendId, OutlinedCall } from './outlined-call.js'
 import { partsOf } from './parts.js'
 import { PromptCache } from './prompt-cache.js'
 import { predictSavings } from './savings/predict.js'
+import { addSteadyCounts, type ComparedExecution } from './steady-cache.js'
 
 const byStart = (a: OutlinedCall, b: OutlinedCall): number => a.startedAt - b.startedAt
 
@@ -16,17 +17,31 @@ export function profileRun(run: Pick<RawRun, 'tests' | 'outside_tests'>, runFold
   const outlines = new OutlineReader(runFolder)
   const groups: OutlinedCall[][] = []
   const profiled = new Set<RawTest>()
+  const experiments: ComparedExecution[][] = []
   for (const test of run.tests) {
+    const compared: ComparedExecution[] = []
     for (const execution of test.executions) {
       const records = recordsOf(execution)
       if (!records.some(({ outline }) => outline)) continue
       profiled.add(test)
-      groups.push(outlinedCalls(records, outlines, execution.side))
+      const calls = outlinedCalls(records, outlines, execution.side)
+      groups.push(calls)
+      if (execution.side !== null) compared.push(comparedExecution(execution, execution.side, calls))
     }
+    if (compared.length > 0) experiments.push(compared)
   }
   for (const session of run.outside_tests) groups.push(outlinedCalls(recordsOf(session), outlines, null))
-  profile(groups, predictSavings)
+  profile(groups, (calls) => {
+    for (const executions of experiments) addSteadyCounts(executions)
+    predictSavings(calls)
+  })
   return [...profiled]
+}
+
+/** A judge is in no side's cost. */
+function comparedExecution(execution: RawExecution, side: string, calls: OutlinedCall[]): ComparedExecution {
+  const own = new Set(splitRecords(execution).own)
+  return { side, case: execution.case ?? execution.repetition, calls: calls.filter(({ record }) => own.has(record)) }
 }
 
 let latestReader: OutlineReader | undefined
@@ -48,12 +63,12 @@ function outlinedCalls(records: readonly RawRecord[], outlines: OutlineReader, s
   return calls.sort(byStart)
 }
 
-function profile(executions: readonly OutlinedCall[][], predict?: typeof predictSavings): void {
+function profile(executions: readonly OutlinedCall[][], conclude?: (calls: OutlinedCall[]) => void): void {
   try {
     for (const calls of executions) addParts(calls)
     const calls = executions.flat().sort(byStart)
     addCacheBreaks(calls)
-    predict?.(calls)
+    conclude?.(calls)
   } catch {
     // A damaged outline must not cost the run its evidence.
   }

@@ -62,6 +62,10 @@ export const profileFields = {
   prompt_parts: optional(z.array(promptPart)),
   cache_break: optional(cacheBreak),
   if_fixed: optional(z.array(ifFixed)),
+  /** In an experiment: its prompt's counts if its side ran alone, and with the prefix of all its cases cached. */
+  steady: optional(
+    z.object({ input: count, cache_write: maybe(count), cache_read: count, cache_write_1h: optional(count) }),
+  ),
   /** The execution had sent the very same request before, and had its answer. */
   repeated: optional(z.boolean()),
   /** The execution later sent the same prompt with other options, such as a higher token limit, and read this much. */
