@@ -4,7 +4,7 @@ import type { Evidence, Execution, Run, Session, Test, UsageRecord, Warning } fr
 
 export type RawRecord = Omit<
   UsageRecord,
-  'priced_as' | 'estimated_cost_usd' | 'cost_status' | 'cost_notes' | 'true_cost'
+  'priced_as' | 'estimated_cost_usd' | 'cost_status' | 'cost_notes' | 'true_cost' | 'steady_cost_usd'
 > & {
   /** The key of the prompt's outline in the run's folder. Profiling replaces it with what the outline shows. */
   outline?: string

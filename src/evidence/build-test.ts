@@ -15,8 +15,15 @@ import { compare } from './comparison.js'
 // Clears the notes of an earlier pricing when saved evidence is built again.
 const NO_NOTES = { cost_notes: undefined, true_cost: undefined }
 
-const buildRecord = (facts: RawRecord, prices: PriceList): UsageRecord =>
-  Object.assign({}, facts, NO_NOTES, prices.estimate(facts))
+function buildRecord(facts: RawRecord, prices: PriceList): UsageRecord {
+  const record: UsageRecord = Object.assign({}, facts, NO_NOTES, prices.estimate(facts))
+  if (!facts.steady) return record
+  const { cache_write_1h, ...counts } = facts.steady
+  const tokens = { ...facts.tokens, ...counts }
+  const steady = prices.estimate({ ...facts, tokens, cache_write_1h, reported_cost_usd: undefined })
+  record.steady_cost_usd = steady.cost_status === 'complete' ? steady.estimated_cost_usd : null
+  return record
+}
 
 export function buildSession(session: RawSession, prices: PriceList): Session {
   const records = session.records.map((record) => buildRecord(record, prices))

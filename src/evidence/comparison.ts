@@ -1,6 +1,6 @@
 import { recordsOf } from '../domain/raw.js'
 import type { Execution, FullComparison, Test, UsageRecord } from '../domain/schema.js'
-import { fromNano, toNano } from '../domain/tally.js'
+import { fromNano } from '../domain/tally.js'
 import { tokenSum } from '../domain/tokens.js'
 import { sum, withoutRoundingError } from '../stats/intervals.js'
 import { againstBaseline } from '../verdicts/against-baseline.js'
@@ -12,6 +12,7 @@ import { Side, withCostsForBet } from '../verdicts/side.js'
 import { countStarted, coverageOf, type Row } from '../verdicts/table.js'
 import { whyMissing } from '../verdicts/trial.js'
 import { costsOf, MISATTRIBUTED, summaryOf } from './comparison/side.js'
+import { billedNanoUsd, isBentByCache, steadyNanoUsd } from './comparison/steady.js'
 import { realUsage, type SavedTrial, tableOfTest } from './comparison/trials.js'
 
 type AbTest = Pick<Test, 'sides' | 'experiment' | 'executions' | 'outcome'>
@@ -28,7 +29,8 @@ export function compare(test: AbTest): FullComparison | undefined {
   const table = tableOfTest(test)
   const figures = figuresOf(table)
   const misattributed = test.executions.some(mayBeMisattributed)
-  const costsOfRow = (row: Row<SavedTrial>) => costsOf(table, row, misattributed)
+  const isSteady = table.rows.some(isBentByCache)
+  const costsOfRow = (row: Row<SavedTrial>) => costsOf(table, row, { misattributed, isSteady })
   const sides = table.rows.map((row) => new Side(table, row, figures, withCostsForBet(row, costsOfRow)))
   const [baseline, ...others] = sides
   if (!baseline) return undefined
@@ -129,9 +131,11 @@ function savedByStopping(rows: Row<SavedTrial>[]): FullComparison['saved'] {
   const cut = rows.filter(({ unsampled }) => unsampled > 0)
   if (cut.length === 0) return null
   const nanoUsd = cut.map(({ trials, unsampled }) => {
-    const { estimated_cost_usd, cost_status } = realUsage(trials.flatMap(({ execution }) => recordsOf(execution)))
-    const isKnown = trials.length > 0 && cost_status === 'complete'
-    return isKnown ? (toNano(estimated_cost_usd ?? 0) / trials.length) * unsampled : null
+    const records = trials.flatMap(({ execution }) => recordsOf(execution))
+    if (trials.length === 0 || realUsage(records).cost_status !== 'complete') return null
+    // Further executions would have had no cold start, and would have gone on sharing the cache.
+    const spent = sum(records.map((record) => Math.min(billedNanoUsd(record), steadyNanoUsd(record))))
+    return (spent / trials.length) * unsampled
   })
   const known = nanoUsd.filter((nano) => nano !== null)
   return {

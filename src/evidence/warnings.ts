@@ -24,6 +24,8 @@ export function warningsFor(evidence: Evidence, records: readonly UsageRecord[],
   const dropped: string[] = [...DERIVED]
   // Bun lacks many of Node's hooks, and its own warning says what that means.
   if (evidence.warnings.some(({ code }) => code === 'bun')) dropped.push('missing_hook')
+  // Steady costs have evened that out.
+  if (evidence.tests.some(hasSteadyCosts)) dropped.push('uneven_cache')
   const noted = evidence.warnings.filter(({ code }) => !dropped.includes(code))
   // A mock's answer has no bill to get right.
   const real = records.filter(({ origin, usage_gap }) => origin !== 'mock' && usage_gap !== 'unmetered')
@@ -38,6 +40,9 @@ export function warningsFor(evidence: Evidence, records: readonly UsageRecord[],
   ]
   return [...new Map(all.map((warning) => [warning.message, warning])).values()]
 }
+
+const hasSteadyCosts = ({ comparison }: Test): boolean =>
+  comparison !== undefined && Object.values(comparison.sides).some(({ steady_cost_usd }) => steady_cost_usd)
 
 /** One warning for the whole run. A record that names no program comes with a warning of its own. */
 function unmeteredWarnings(records: readonly UsageRecord[]): Derived[] {

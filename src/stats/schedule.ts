@@ -6,7 +6,7 @@ export function shuffled(names: readonly string[]): string[] {
   return names.toSorted().sort((a, b) => (places.get(a) ?? 0) - (places.get(b) ?? 0))
 }
 
-/** Every execution of an experiment. Each round starts with another side, so that none always finds the cache warm. */
+/** Every execution of an experiment. Each round starts with another side, so that drift favours none. */
 export function* everySlot(sides: readonly string[], cases: readonly string[] | undefined, repeat: number) {
   let first = 0
   for (const name of cases ?? [undefined]) {

@@ -9,6 +9,8 @@ import type { Trial } from './trial.js'
 export interface Costs {
   tokens: Results
   nanoUsd: Results
+  /** What was billed, where `nanoUsd` allows for what the experiment did to the prompt cache. */
+  billed?: Results | undefined
   /** Why its cost cannot be compared with another side's. */
   doubt: string | null
   /** Without the executions that had a call cut off, if those are few. Enough for a bet, but for no proof. */

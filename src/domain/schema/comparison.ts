@@ -39,6 +39,8 @@ const sideQuality = z.object({
   success_interval: maybe(interval),
   scores: z.record(z.string(), difference),
   judge: totals,
+  /** The mean cost if the side ran alone, with a warm cache. It is `null` unless the verdicts use it. */
+  steady_cost_usd: maybe(amount),
   /** Why the side's cost cannot be compared with another's. */
   cost_doubt: maybe(z.string()),
   /** Those that failed or are inconclusive. */

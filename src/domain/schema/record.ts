@@ -91,6 +91,8 @@ export const record = z.object({
   /** Why a `partial` estimate is partial. */
   cost_notes: optional(z.array(z.string())),
   true_cost: trueCost,
+  /** The cost with the counts in `steady`, or `null` if the rates do not cover them. */
+  steady_cost_usd: optional(maybe(amount)),
 })
 
 export type UsageRecord = z.infer<typeof record>

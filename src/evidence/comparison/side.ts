@@ -13,6 +13,7 @@ import { objectionsOf } from '../../verdicts/gates.js'
 import type { Costs, Side } from '../../verdicts/side.js'
 import { coverageOf, gradedOf, type Row, type Table } from '../../verdicts/table.js'
 import { isGraded } from '../../verdicts/trial.js'
+import { steadyNanoUsd } from './steady.js'
 import { realUsage, type SavedTrial } from './trials.js'
 
 export const MISATTRIBUTED = 'some calls may belong to another execution than the one that holds them'
@@ -20,8 +21,14 @@ export const MISATTRIBUTED = 'some calls may belong to another execution than th
 /** A side's cost is unknown if the executions that are left out would raise its mean tokens by more than this factor. */
 const MOST_UNDERSTATED = 1.5
 
-/** `misattributed` says that some call of the test may be booked to the wrong side. */
-export function costsOf(table: Table, row: Row<SavedTrial>, misattributed: boolean): Costs {
+interface CostTerms {
+  /** Some call of the test may be booked to the wrong side. */
+  misattributed: boolean
+  /** Calls count at their steady cost. */
+  isSteady: boolean
+}
+
+export function costsOf(table: Table, row: Row<SavedTrial>, { misattributed, isSteady }: CostTerms): Costs {
   const graded = gradedOf(row)
   const records = graded.flatMap(({ own }) => own)
   const usage = realUsage(records)
@@ -29,18 +36,22 @@ export function costsOf(table: Table, row: Row<SavedTrial>, misattributed: boole
   const known = usage.calls > 0 && usage.calls_without_usage === 0 && !leftOut
   const priced = known && usage.estimated_cost_usd !== null
   const usages = new Map(known ? graded.map((trial) => [trial, realUsage(trial.own)]) : [])
-  const sampleOf = (read: (usage: Totals) => number | undefined) =>
+  const sampleOf = (read: (usage: Totals, trial: SavedTrial) => number | undefined) =>
     resultsOf(table, row, (trial) => {
       const own = usages.get(trial)
-      return own && read(own)
+      return own && read(own, trial)
     })
+  const billed = sampleOf(({ estimated_cost_usd }) => (priced ? toNano(estimated_cost_usd ?? 0) : undefined))
+  const lacksSteadyRate = isSteady && records.some(({ steady_cost_usd }) => steady_cost_usd === null)
+  const steadyDoubt = lacksSteadyRate ? `a cache rate is missing for what "${row.side}" would pay by itself` : null
   const doubt =
     graded.length === 0
       ? `"${row.side}" has no execution that counts`
-      : (costDoubt(row.side, records, usage) ?? leftOut)
+      : (costDoubt(row.side, records, usage) ?? leftOut ?? steadyDoubt)
   return {
     tokens: sampleOf(({ tokens }) => tokenSum(tokens)),
-    nanoUsd: sampleOf(({ estimated_cost_usd }) => (priced ? toNano(estimated_cost_usd ?? 0) : undefined)),
+    nanoUsd: isSteady && priced ? sampleOf((_, { own }) => sum(own.map(steadyNanoUsd))) : billed,
+    billed: isSteady ? billed : undefined,
     doubt: misattributed && graded.length > 0 ? MISATTRIBUTED : doubt,
   }
 }
@@ -76,7 +87,8 @@ export function summaryOf(side: Side<SavedTrial>, figures: Figures, lead: FullSi
   const spent = realUsage(distinct.flatMap(({ own }) => own))
   // `cost_doubt` speaks of graded executions, so nothing would mark a sum that the others leave short.
   const usd = spent.cost_status === 'complete' || costs.doubt ? spent.estimated_cost_usd : null
-  const costSpread = withInterval(costs.nanoUsd).interval
+  const billed = costs.billed ?? costs.nanoUsd
+  const costSpread = withInterval(billed).interval
   const successes = side.results(SUCCESS)
   const passes = resultsOf(table, row, (trial) => (isCounted(trial) ? SUCCESS.read(trial) : undefined))
   const scores = [...figures.scores].flatMap(([name, figure]) => {
@@ -94,7 +106,8 @@ export function summaryOf(side: Side<SavedTrial>, figures: Figures, lead: FullSi
     success_interval: rateInterval(successes),
     scores: Object.fromEntries(scores),
     mean_tokens: meanOf(costs.tokens),
-    mean_cost_usd: inDollars(meanOf(costs.nanoUsd)),
+    mean_cost_usd: inDollars(meanOf(billed)),
+    steady_cost_usd: costs.billed && !costs.doubt ? inDollars(meanOf(costs.nanoUsd)) : null,
     mean_cost_interval: costSpread && { low: fromNano(Math.max(0, costSpread.low)), high: fromNano(costSpread.high) },
     mean_duration_ms: meanOf(resultsOf(table, row, ({ execution }) => execution.duration_ms ?? 0)),
     cost_per_pass_usd: usd === null || counts.passed === 0 ? null : inDollars(toNano(usd) / counts.passed),

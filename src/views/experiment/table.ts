@@ -152,10 +152,14 @@ function qualityColumns(comparison: FullComparison, mostScores: number): Column[
 
 /** How many times more a side would use on all the cases that ran than it did on its own. */
 function useFactor(comparison: FullComparison, side: FullSide, name: string): number {
-  const own = comparison.cost_unit === 'usd' ? side.mean_cost_usd : side.mean_tokens
+  const own = comparison.cost_unit === 'usd' ? (side.steady_cost_usd ?? side.mean_cost_usd) : side.mean_tokens
   const onAll = estimateOf(comparison, name)?.cost
   return own && onAll && isUneven(comparison) ? onAll / own : 1
 }
+
+/** How many times more a side would pay by itself than it was billed. */
+const steadyFactor = ({ steady_cost_usd, mean_cost_usd }: FullSide): number =>
+  steady_cost_usd && mean_cost_usd ? steady_cost_usd / mean_cost_usd : 1
 
 /** A cost that is not known in full gets no figure, since it would look low. */
 function costColumns(comparison: FullComparison): Column[] {
@@ -166,12 +170,13 @@ function costColumns(comparison: FullComparison): Column[] {
   }
   const meanCost = (side: FullSide, name: string) => {
     if (side.cost_doubt || side.mean_cost_usd === null) return hasCalls(side) ? 'unknown' : '-'
-    return dollars(side.mean_cost_usd * useFactor(comparison, side, name))
+    return dollars(side.mean_cost_usd * steadyFactor(side) * useFactor(comparison, side, name))
   }
   const costPerPass = (side: FullSide, name: string) => {
     const success = qualityOf(comparison, name, null)?.mean
     if (side.cost_doubt || side.cost_per_pass_usd === null || !side.success_rate || !success) return '-'
-    return dollars(side.cost_per_pass_usd * useFactor(comparison, side, name) * (side.success_rate / success))
+    const factor = steadyFactor(side) * useFactor(comparison, side, name)
+    return dollars(side.cost_per_pass_usd * factor * (side.success_rate / success))
   }
   return [
     { title: 'mean tokens', cell: tokens },

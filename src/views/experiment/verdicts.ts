@@ -20,7 +20,7 @@ export function sideNotes(comparison: FullComparison, experiment: Experiment | u
   if (given > distinct)
     notes.add(`cases with equal inputs are repetitions of one, so ${integer(given)} count as ${integer(distinct)}`)
   const unsaid = [...notes].filter((note) => !comparison.reason.includes(note))
-  return [...unsaid, ...stoppingLines(comparison, experiment), ...judgeLines(comparison)]
+  return [...unsaid, ...stoppingLines(comparison, experiment), ...cacheLines(comparison), ...judgeLines(comparison)]
 }
 
 function stoppingLines(comparison: FullComparison, experiment: Experiment | undefined): string[] {
@@ -36,6 +36,18 @@ function stoppingLines(comparison: FullComparison, experiment: Experiment | unde
   if (isUneven(comparison) && comparison.cases !== null)
     lines.push("the sides ran different numbers of cases, so their means allow for how hard each one's were")
   return lines
+}
+
+function cacheLines({ sides }: FullComparison): string[] {
+  const gaps = Object.entries(sides).flatMap(([name, { steady_cost_usd, mean_cost_usd }]) =>
+    steady_cost_usd && mean_cost_usd
+      ? { name, billed: mean_cost_usd, gap: Math.abs(Math.log(steady_cost_usd / mean_cost_usd)) }
+      : [],
+  )
+  const [widest] = gaps.sort((a, b) => b.gap - a.gap)
+  if (!widest) return []
+  const example = `"${widest.name}" was billed ${dollars(widest.billed)} per execution`
+  return [`costs are as if each side ran alone with a warm prompt cache; ${example}`]
 }
 
 function judgeLines({ sides }: FullComparison): string[] {

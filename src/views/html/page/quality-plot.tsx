@@ -38,7 +38,8 @@ function pointsOf(comparison: FullComparison): SidePoint[] {
     let kind: SidePoint['kind'] = name === best_bet?.side ? 'bet' : 'other'
     if (name === recommended) kind = 'recommended'
     if (side.failed_gates.length > 0) kind = 'fails'
-    const costInterval = cost_unit === 'usd' && !isUneven(comparison) ? side.mean_cost_interval : null
+    const isAsBilled = cost_unit === 'usd' && !isUneven(comparison) && !side.steady_cost_usd
+    const costInterval = isAsBilled ? side.mean_cost_interval : null
     return { name, rank: at + 1, kind, quality, cost, costInterval }
   })
 }
