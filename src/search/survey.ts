@@ -3,7 +3,7 @@ import { mean, sum } from '../stats/intervals.js'
 import { percentile } from '../stats/percentile.js'
 import { betTermsOf, type Contender, contenderOf, lacksTooMuch } from '../verdicts/bet/contender.js'
 import { Odds, type Outlook, outlookOf } from '../verdicts/bet/outlook.js'
-import { type Figure, type Figures, figuresOf, mayLack, resultsOf } from '../verdicts/figures.js'
+import { type Figure, type Figures, figuresOf, mayLack, resultsOf, SUCCESS } from '../verdicts/figures.js'
 import { type Costs, hasFewCutOff, Side, withCostsForBet } from '../verdicts/side.js'
 import { gradedOf, type Row, type Table, tableOf } from '../verdicts/table.js'
 import { isMissing } from '../verdicts/trial.js'
@@ -44,7 +44,7 @@ export class Survey {
       if (side.costs.forBet && !hasFewCutOff(row)) this.shortOfCases.add(at)
       if (!lacksTooMuch(contender) || !this.canMakeUpForLack(side)) return contender
       // An outage ends, but a judge that gives no score now and then will go on doing so.
-      if (contender.eligible && isStillLosingResults(row)) return contender
+      if (contender.eligible && isStillLosingResults(row) && !lacksOneTooMany(side)) return contender
       this.shortOfCases.add(at)
       return { ...contender, eligible: true, gaps: [] }
     })
@@ -153,6 +153,12 @@ export class Survey {
 
 function isStillLosingResults({ trials }: Row<Finished>): boolean {
   return trials.slice(Math.ceil(trials.length / 2)).some((trial) => isMissing(trial) || trial.ungraded?.length)
+}
+
+/** That takes only a little bad luck among the first cases, and would fail the test. */
+function lacksOneTooMany(side: Side): boolean {
+  const { lacking, sampled, lacksTooMuch } = side.results(SUCCESS)
+  return lacksTooMuch && mayLack(lacking - 1, sampled)
 }
 
 function squaresAroundMean(values: number[]): number {

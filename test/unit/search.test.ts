@@ -143,6 +143,13 @@ test('a vendor that loses a tenth of the calls leaves a bet under the default ga
   expect(mean(runs.map(({ depths }) => depths.dear))).toBeLessThan(100)
 })
 
+test.for([12, 18])('a losing side that lacks cases 1 and %i runs on, and does not fail the test', (second) => {
+  const ofDear = (at) => (at === 1 || at === second ? refused : { scores: { quality: 0 } })
+  const hit = changed((side, at) => (side === 0 ? ofDear(at) : {}))
+  const { sides } = runSearch({ sides: SIDES, cases: 150 }, hit).comparison()
+  expect([sides.dear.failed_gates, sides.dear.coverage.run < 148]).toEqual([[], true])
+})
+
 test('an outage that takes the first 10 cases of every side fails no gate', () => {
   const hit = changed((_, at) => (at < 10 ? refused : {}))
   const { sides } = runSearch(DESIGN, hit, { inRounds: true, lanes: Number.POSITIVE_INFINITY }).comparison()
