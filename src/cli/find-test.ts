@@ -3,10 +3,10 @@ import type { Command } from 'commander'
 import { InputError } from '../basics/error.js'
 import { trialsOf } from '../domain/pass-rate.js'
 import type { Evidence, Execution, Test } from '../domain/schema.js'
-import { readEvidence } from '../evidence/read.js'
 import { latestEvidence } from '../evidence/store.js'
 import { caseNameOf } from '../views/answers/case-table.js'
 import { someOf } from '../views/figures.js'
+import { openRun } from './open-run.js'
 
 // What `show` and `explain` are to look at: a run, one of its tests, or a case or side of that.
 
@@ -35,7 +35,7 @@ export async function openTest(
 ): Promise<{ path: string; evidence: Evidence; test?: Test }> {
   const isFile = flags.evidence === undefined && query?.endsWith('.json') && existsSync(query)
   const path = (isFile ? query : flags.evidence) ?? latestEvidence()
-  const evidence = await readEvidence(path)
+  const evidence = await openRun(path)
   if (query !== undefined && !isFile) return { path, evidence, test: findTest(evidence.tests, query) }
   return { path, evidence, test: isNarrowed(flags) ? testWith(evidence.tests, flags) : undefined }
 }

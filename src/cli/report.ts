@@ -2,7 +2,6 @@ import { join, resolve } from 'node:path'
 import { type Command, Option } from 'commander'
 import { InputError } from '../basics/error.js'
 import type { Evidence } from '../domain/schema.js'
-import { readEvidence } from '../evidence/read.js'
 import { latestEvidence, OUTPUT_FOLDER } from '../evidence/store.js'
 import { readAnswers } from '../evidence/transcript-answers.js'
 import { readTranscripts } from '../evidence/transcripts.js'
@@ -10,6 +9,7 @@ import { csvReport } from '../views/csv.js'
 import { markdownReport } from '../views/markdown.js'
 import { otlpReport } from '../views/otlp.js'
 import { batched } from '../views/pieces.js'
+import { openRun } from './open-run.js'
 import { addCommand, print, refuseToReplace, stream, writeOutput } from './output.js'
 import { FORMATS, formatFor, type ReportFormat } from './report-format.js'
 import { trendUpTo } from './report-trend.js'
@@ -47,7 +47,7 @@ async function report(input: string, flags: Flags): Promise<void> {
   if (flags.transcripts && format !== 'html') {
     throw new InputError('only the HTML report shows transcripts; leave out --transcripts')
   }
-  const pieces = await render(format, await readEvidence(input), input, flags)
+  const pieces = await render(format, await openRun(input), input, flags)
   if (output === STANDARD_OUTPUT) return stream(flags.json ? asJson(format, pieces) : pieces)
   writeOutput(output, batched(format === 'csv' ? markedForExcel(pieces) : pieces))
   print(flags.json, { format, output: resolve(output) }, () => [{ heading: `Wrote ${output}` }])

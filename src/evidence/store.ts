@@ -17,6 +17,7 @@ import { copyAtomically, writeAtomically } from '../basics/files.js'
 import { digest } from '../basics/hash.js'
 import { compareText } from '../basics/text.js'
 import type { Evidence } from '../domain/schema.js'
+import { HEADER } from '../journal/folder.js'
 import { serialise } from './serialise.js'
 
 export const OUTPUT_FOLDER = '.quickstarted'
@@ -64,6 +65,12 @@ function isReadOnly(folder: string): boolean {
 const runsFolder = (root: string): string => join(workFolder(root), 'runs')
 
 export const journalsOf = (root: string): string => join(workFolder(root), 'journal')
+
+/** The ids of the runs that have begun, and saved no evidence yet. */
+export function unsavedRuns(root: string): string[] {
+  const journals = journalsOf(root)
+  return (existsSync(journals) ? readdirSync(journals) : []).filter((id) => existsSync(join(journals, id, HEADER)))
+}
 
 export function keptRunPath(root: string, id: string): string {
   const inProject = join(root, OUTPUT_FOLDER, 'runs', `${id}.json`)

@@ -1,6 +1,7 @@
 import { appendFileSync, readdirSync, utimesSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { describe, expect, test } from 'vitest'
+import { saved } from '../support/evidence.js'
 import {
   allRecords,
   classes,
@@ -144,6 +145,18 @@ test('after SIGKILL, runs counts what the killed run spent', async () => {
   await kill('SIGKILL')
   const { total } = JSON.parse(succeeded(await app.cli('runs', '--json')).stdout)
   expectAccounted({ ...app.keptRuns()[0], totals: total.billed }, server)
+})
+
+test('after SIGKILL, show says that it has only the run before', async () => {
+  const { app, kill } = await startAndHang()
+  await kill('SIGKILL')
+  const [id] = readdirSync(app.path('.quickstarted/journal'))
+  const warningWith = async (runId) => {
+    app.write({ '.quickstarted/evidence.json': saved([], { id: runId }) })
+    return succeeded(await app.cli('show')).stderr
+  }
+  expect(await warningWith('20200101T000000000Z-a')).toContain('a later run is still going or was killed')
+  expect(await warningWith(`${id}z`)).toBe('')
 })
 
 test('a second run in the folder leaves a running one alone', async () => {
