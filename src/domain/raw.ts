@@ -8,6 +8,8 @@ export type RawRecord = Omit<
 > & {
   /** The key of the prompt's outline in the run's folder. Profiling replaces it with what the outline shows. */
   outline?: string
+  /** With `outline`, and gone with it: when a replayed call was really sent, in milliseconds. */
+  recorded_at?: number
 }
 
 export interface RawSession extends Pick<Session, 'name' | 'role' | 'rejected'> {

@@ -13,6 +13,8 @@ export interface Outlining {
 
 /** Follows one call for its outline and, if they are on, for its transcript. */
 export class CallWatch {
+  /** When a replayed call was really sent. */
+  recordedAt: number | undefined
   private outline: string | undefined
 
   constructor(
@@ -35,6 +37,7 @@ export class CallWatch {
     this.handOverPrompt()
     if (!mayWait || outlines.isFull) outlines.flush()
     record.outline = this.outline
+    if (this.outline && this.recordedAt) record.recorded_at = this.recordedAt
     record.transcript = this.transcript?.save()
     rememberToolCalls(answer)
   }

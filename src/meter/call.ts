@@ -122,6 +122,7 @@ export class Call implements Observer, OpenCall {
   replay({ status, headers, chunks, open, times, broke, isInRealTime }: RecordedAnswer): void {
     const { first_byte_ms, first_token_ms, duration_ms } = times ?? {}
     Object.assign(this.facts.common, { first_byte_ms, first_token_ms, duration_ms })
+    if (this.watch) this.watch.recordedAt = times?.started_at
     if (!broke) this.respond({ status, header: (name) => headers[name] })
     for (const chunk of chunks) this.write(chunk)
     this.end(broke ?? (open ? 'abandoned' : 'complete'))

@@ -1,20 +1,21 @@
 import { asText, type Prompt, type PromptBlock } from '../wire/prompt/prompt.js'
 import { blockId, checksum } from './checksum.js'
 import { estimateTokens } from './estimate.js'
-import { type BlockOutline, isHidden, type OutlineLine } from './outline.js'
+import { type BlockOutline, endOfPieces, isHidden, type OutlineLine } from './outline.js'
 import type { PromptFile } from './prompt-file.js'
 import { sketchOf } from './sketch.js'
 
 /** A role and its delimiters. */
 const TOKENS_AROUND_A_BLOCK = 4
 const LONGEST_NAME = 200
-/** In characters. It is about the least that vendors cache. */
-const PIECE = 4096
 
 function piecesOf({ text, sizing }: PromptBlock): number[] | undefined {
-  if (sizing || text.length <= PIECE) return undefined
-  const count = Math.ceil(text.length / PIECE) - 1
-  return Array.from({ length: count }, (_, at) => checksum(text.slice(at * PIECE, (at + 1) * PIECE)))
+  if (sizing || text.length <= endOfPieces(1)) return undefined
+  const pieces: number[] = []
+  for (let at = 0; endOfPieces(at + 1) < text.length; at++) {
+    pieces.push(checksum(text.slice(endOfPieces(at), endOfPieces(at + 1))))
+  }
+  return pieces
 }
 
 function outlineOf(block: PromptBlock, id: number): BlockOutline {
@@ -50,6 +51,7 @@ export class OutlineWriter {
       ...call,
       ...list,
       markers: prompt.markers.length > 0 ? prompt.markers : undefined,
+      lastHourMarker: prompt.lastHourMarker,
       lifetime: prompt.lifetime,
       markersOnly: prompt.markersOnly || undefined,
       continues: prompt.continues,

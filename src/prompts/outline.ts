@@ -18,6 +18,13 @@ export interface BlockOutline extends Pick<PromptBlock, 'kind' | 'name' | 'sizin
   pieces?: number[]
 }
 
+/** In characters. The first are short, since dense text is long enough to be cached after a thousand. */
+const PIECES = { short: 1024, shortOnes: 8, long: 4096 }
+
+/** Where the first `count` pieces of a text end. */
+export const endOfPieces = (count: number): number =>
+  PIECES.short * Math.min(count, PIECES.shortOnes) + PIECES.long * Math.max(0, count - PIECES.shortOnes)
+
 /** Its text says nothing of its size, so it takes what the other blocks leave of the vendor's count. */
 export const isHidden = ({ sizing }: Pick<PromptBlock, 'sizing'>): boolean =>
   sizing === 'hidden' || sizing === 'varying'
@@ -27,6 +34,7 @@ interface RequestFacts {
   /** A checksum of the whole request. */
   request: number
   markers?: number[]
+  lastHourMarker?: number
   lifetime?: number
   markersOnly?: boolean
   continues?: string

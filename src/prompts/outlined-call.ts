@@ -17,6 +17,8 @@ export class OutlinedCall {
   readonly startedAt: number
   /** When its answer began. Only from then on can another call read what it cached. */
   readonly answeredAt: number
+  /** The same two times as the vendor saw them, which for a replayed call was when it was recorded. */
+  readonly atVendor: { sentAt: number; answeredAt: number }
   /** The head is the tools and the system prompt, and the history is the rest. */
   readonly headLength: number
   readonly headId: number
@@ -42,6 +44,11 @@ export class OutlinedCall {
     // Start times are cut to whole milliseconds.
     // A replayed call has its recording's times, but was answered at once.
     this.answeredAt = this.startedAt + (record.origin === 'replay' ? 0 : (record.first_byte_ms ?? 0)) - 1
+    const { recorded_at: sentAt, first_byte_ms = 0 } = record
+    this.atVendor =
+      sentAt === undefined
+        ? { sentAt: this.startedAt, answeredAt: this.answeredAt }
+        : { sentAt, answeredAt: sentAt + first_byte_ms - 1 }
     const firstTurn = this.blocks.findIndex(({ kind }) => kind !== 'tools' && kind !== 'system')
     this.headLength = firstTurn < 0 ? this.blocks.length : firstTurn
     this.headId = this.blocks.slice(0, this.headLength).reduce(extendId, 0)

@@ -2,13 +2,14 @@ import { groupBy } from '../basics/groups.js'
 import { type RawExecution, type RawRecord, type RawRun, type RawTest, recordsOf, splitRecords } from '../domain/raw.js'
 import { lacksUsage } from '../domain/tokens.js'
 import { apportion } from './apportion.js'
+import type { ComparedExecution } from './cache-sharing.js'
 import { Conversations } from './conversations.js'
 import { OutlineReader } from './outline-reader.js'
 import { extendId, OutlinedCall } from './outlined-call.js'
 import { partsOf } from './parts.js'
 import { PromptCache } from './prompt-cache.js'
 import { predictSavings } from './savings/predict.js'
-import { addSteadyCounts, type ComparedExecution } from './steady-cache.js'
+import { addSteadyCounts } from './steady-cache.js'
 
 const byStart = (a: OutlinedCall, b: OutlinedCall): number => a.startedAt - b.startedAt
 
@@ -57,8 +58,9 @@ function outlinedCalls(records: readonly RawRecord[], outlines: OutlineReader, s
   for (const record of records) {
     if (record.outline === undefined) continue
     const outline = outlines.get(record.outline)
-    delete record.outline
     if (outline && record.tokens.input !== null) calls.push(new OutlinedCall(record, outline, side))
+    delete record.outline
+    if (record.recorded_at !== undefined) delete record.recorded_at
   }
   return calls.sort(byStart)
 }

@@ -27,6 +27,10 @@ describe.for([
   'rules of its own for each side',
   'one text and an automatic cache',
   'two questions in turn',
+  'a shared document and two repetitions',
+  'a prompt just long enough to be cached',
+  'a marker on the rules against one at the end',
+  'a marker that moves against none',
   'the same prompt and two repetitions',
 ])('with %s', (shape) => {
   test.for(['terse', 'thorough'])('%s costs within 2% of what it is billed alone', async (side) => {

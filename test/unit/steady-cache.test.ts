@@ -80,3 +80,76 @@ test.for(Object.keys(ORDERS))('each side pays once for a document that four case
     expect(meanCost(counts)).toBeCloseTo(alone, 0)
   }
 })
+
+const marked = (text, ttl?) => ({ type: 'text', text, cache_control: { type: 'ephemeral', ttl } })
+
+/** The steady counts of Claude's calls. Each execution is a side, a case and its calls, which are answered after half a second. */
+function steadyOf(...executions) {
+  const folder = mkdtempSync(join(inject('installed'), 'run-'))
+  const messages = matchRoute('POST', '/v1/messages')
+  const recordOf = ({ content, read = 0, written = 0, at, more }) => {
+    const body = JSON.stringify({ model: 'claude-opus-5', messages: [{ role: 'user', content }] })
+    return {
+      model: 'claude-opus-5',
+      origin: 'live',
+      api: messages.format.name,
+      tokens: { input: 10, output: 10, cache_read: read, cache_write: written },
+      started_at: new Date(at * 1000).toISOString(),
+      first_byte_ms: 500,
+      outline: outlineQueueFor(folder).add({ route: messages, host: 'vendor', body, header() {} }, {}),
+      ...more,
+    }
+  }
+  const all = executions.map(([side, name, ...calls]) => execution(calls.map(recordOf), { side, case: name }))
+  outlineQueueFor(folder).flush()
+  profileRun({ tests: [rawTest('ab', all)], outside_tests: [] }, folder)
+  expect(JSON.stringify(all)).not.toContain('recorded_at')
+  return all.map(({ records }) => records.map(({ steady }) => steady))
+}
+
+const asking = (question, ...before) => [...before, { type: 'text', text: question }]
+const RULES = textOf('rules', 3000)
+const DOCUMENT = textOf('document', 4000)
+
+test('only the misses before the first answer are a cold start', () => {
+  const call = (at, counts) => ['a', `case at ${at}`, { content: asking(`${at}?`, marked(RULES)), at, ...counts }]
+  const misses = [1, 1.2, 400, 800].map((at) => call(at, { written: 3000 }))
+  const reads = steadyOf(...misses, call(801, { read: 3000 })).map(([steady]) => steady?.cache_read)
+  expect(reads).toEqual([3000, 3000, undefined, undefined, undefined])
+})
+
+test.for(['live', 'replay'])(
+  'calls that leave together each pay for a document, and those in turn once: %s',
+  (origin) => {
+    const call = (question, at, counts) => {
+      const times = origin === 'live' ? { at } : { at: 9000, more: { origin, recorded_at: at * 1000 } }
+      return { content: asking(question, marked(DOCUMENT)), ...times, ...counts }
+    }
+    const read = { read: 4000 }
+    const writes = steadyOf(
+      ['first', 'case', call('who', 1, { written: 4000 }), call('when', 1, { written: 4000 })],
+      ['together', 'case', call('who', 2, read), call('when', 2, read)],
+      ['in turn', 'case', call('who', 3, read), call('when', 4, read)],
+    ).map((calls) => calls.map((steady) => steady?.cache_write))
+    expect(writes.slice(1)).toEqual([
+      [4000, 4000],
+      [4000, undefined],
+    ])
+  },
+)
+
+test.for([
+  [undefined, undefined],
+  ['1h', 4000],
+])('a document with the lifetime %s is written at its own rate after rules for an hour', ([ttl, forAnHour]) => {
+  const executions = [1, 2, 3].flatMap((number) => {
+    const content = asking('sum up', marked(RULES, '1h'), marked(textOf(`document ${number}`, 4000), ttl))
+    return [
+      ['a', `case ${number}`, { content, at: 10 * number, read: 3000, written: 4000 }],
+      ['b', `case ${number}`, { content, at: 10 * number + 5, read: 7000 }],
+    ]
+  })
+  expect(steadyOf(...executions).at(-1)).toEqual([
+    { input: 10, cache_read: 3000, cache_write: 4000, cache_write_1h: forAnHour },
+  ])
+})

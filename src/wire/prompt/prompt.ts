@@ -51,6 +51,8 @@ export class Prompt {
   readonly blocks: PromptBlock[] = []
   /** For each cache marker, the number of blocks that it covers. */
   readonly markers: number[] = []
+  /** The last of them that asks for an hour, which has a rate of its own. */
+  lastHourMarker: number | undefined
   /** How long the request asks its cache entries to last, in seconds. */
   lifetime: number | undefined
   /** The request turned the vendor's automatic cache off. */
@@ -113,7 +115,9 @@ export class Prompt {
   mark(marker: unknown): void {
     if (!marker) return
     this.markers.push(this.blocks.length)
-    this.keepFor(object(marker).ttl)
+    const { ttl } = object(marker)
+    if (ttl === '1h') this.lastHourMarker = this.blocks.length
+    this.keepFor(ttl)
   }
 
   /** Takes a lifetime such as `5m` or `24h`. */

@@ -34,6 +34,19 @@ const SHAPES = {
     await claude(name, [marked(document)], `${style} Who?`)
     await claude(name, [marked(document)], `${style} When?`)
   },
+  'a shared document and two repetitions': ({ name, rules, document, style }) =>
+    claude(name, [marked(rules)], [marked(document), plain(style)]),
+  'a prompt just long enough to be cached': ({ name, document, style }) =>
+    gpt(name, 'Help.', `${document.slice(0, 2600)} ${style}`),
+  'a marker on the rules against one at the end': ({ name, side, rules, document }) =>
+    side === 'terse' ? claude(name, [marked(rules)], document) : claude(name, [plain(rules)], [marked(document)]),
+  'a marker that moves against none': async ({ name, side, document }) => {
+    const notes = [0, 1, 2].map((at) => plain(document.slice(2500 * at, 2500 * (at + 1))))
+    for (const [at, note] of notes.entries()) {
+      const newest = side === 'terse' ? marked(note.text) : note
+      await claude(name, 'Help.', [...notes.slice(0, at), newest, plain('What next?')])
+    }
+  },
   'the same prompt and two repetitions': ({ name, rules, document }) => gpt(name, rules, document),
 }
 
