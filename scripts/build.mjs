@@ -71,11 +71,15 @@ await build({
     profile: 'src/meter/profile-bundle.ts',
     replay: 'src/meter/attach-replay.ts',
     transcripts: 'src/transcripts/writer.ts',
-    gateway: 'src/transports/gateway/entry.ts',
   },
 })
-// Nearly all of it is libraries, which nobody reads here.
-await build({ ...lazy, minifyWhitespace: true, entryPoints: { authority: 'src/transports/gateway/authority.ts' } })
+// These run in the gateway's thread, where no test's stack shows them. Without white space they keep the package small.
+await build({
+  ...lazy,
+  minifyWhitespace: true,
+  lineLimit: 200,
+  entryPoints: { gateway: 'src/transports/gateway/entry.ts', authority: 'src/transports/gateway/authority.ts' },
+})
 
 // Every Node child parses this, whatever its version.
 await build({
