@@ -8,17 +8,20 @@ import { everyPrefix, type Prefix } from './prefixes.js'
 export const SMALLEST_CHANGE = 200
 /** Fewer cases than this do not show that a prefix is part of every prompt. */
 const FEWEST_CASES = 3
+/** A head that so many cases share is taken for an agent's instructions, and no document, even if most cases go to other agents. */
+const CASES_OF_AN_AGENT = 10
 
 /** Without cases, each repetition is one. */
 type Case = string | number
 
 export interface ComparedExecution {
-  side: string
+  /** Unique in the run. A plain test has none, and can only leave entries for others. */
+  side: string | undefined
   case: Case
   calls: readonly OutlinedCall[]
 }
 
-/** The first call of a conversation. Later ones read what the call before them left. */
+/** An agent's first call in a conversation. Later ones read what the call before them left. */
 export interface Opening {
   call: OutlinedCall
   execution: ComparedExecution
@@ -44,8 +47,10 @@ export interface Reader {
   call: OutlinedCall
   /** The longest prefix that its side would find in the cache by itself. */
   own: Prefix | undefined
-  /** Most of the side's cases have that prefix, so that in the long run nobody pays to write it. */
+  /** So many of the side's cases have that prefix that in the long run nobody pays to write it. */
   isCommon: boolean
+  /** When its side's first call with that prefix was answered. */
+  warmFrom: number
   /** Other executions left a longer one. */
   lenders: Lenders | undefined
 }
@@ -59,7 +64,8 @@ export function readersBySide(served: readonly Opening[]): Reader[][] {
     return { ...opening, prefixes, entries: prefixes.filter(({ endsEntry }) => endsEntry).map(({ id }) => id) }
   })
   const lenders = lendersByEntry(openings)
-  return [...groupBy(openings, ({ execution }) => execution.side).values()].map((own) => readersOf(own, lenders))
+  const ofSides = openings.filter(({ execution }) => execution.side !== undefined)
+  return [...groupBy(ofSides, ({ execution }) => execution.side).values()].map((own) => readersOf(own, lenders))
 }
 
 function lendersByEntry(openings: readonly WithPrefixes[]): Map<number, Lenders> {
@@ -78,17 +84,24 @@ function lendersByEntry(openings: readonly WithPrefixes[]): Map<number, Lenders>
 
 function readersOf(ofSide: readonly WithPrefixes[], byEntry: ReadonlyMap<number, Lenders>): Reader[] {
   const byCase = groupBy(ofSide, ({ execution }) => execution.case)
-  const casesWith = casesByEntry(byCase)
-  const isCommon = (id: number) => (casesWith.get(id)?.count ?? 0) >= Math.max(FEWEST_CASES, byCase.size / 2)
+  const uses = usesByEntry(ofSide)
+  const isCommon = ({ id, isHead }: Prefix) => {
+    const cases = uses.get(id)?.cases.size ?? 0
+    return (cases >= FEWEST_CASES && cases > byCase.size / 2) || (isHead && cases >= CASES_OF_AN_AGENT)
+  }
   const byExecution = new Map<ComparedExecution, Map<number, number>>()
 
   return ofSide.map(({ call, execution, prefixes, entries }) => {
     const cachedAt = byExecution.get(execution) ?? new Map<number, number>()
     byExecution.set(execution, cachedAt)
-    // A document that only some cases share is paid for by the first of them.
-    const isOfEarlierCase = (id: number) => casesWith.has(id) && casesWith.get(id)?.first !== execution.case
-    const isOfEarlierCall = (id: number) => (cachedAt.get(id) ?? Infinity) <= call.atVendor.sentAt
-    const own = prefixes.findLast(({ id }) => isCommon(id) || isOfEarlierCase(id) || isOfEarlierCall(id))
+    const isOwn = (prefix: Prefix) => {
+      const { id, isHead } = prefix
+      const first = uses.get(id)?.first.execution ?? execution
+      // A document is paid for by the first case that has it, in every repetition. Instructions are paid for once.
+      const isPaidFor = isHead ? first !== execution : first.case !== execution.case
+      return isCommon(prefix) || isPaidFor || (cachedAt.get(id) ?? Infinity) <= call.atVendor.sentAt
+    }
+    const own = prefixes.findLast(isOwn)
     for (const id of entries) cachedAt.set(id, Math.min(cachedAt.get(id) ?? Infinity, call.atVendor.answeredAt))
 
     // The shortest has all who left the longer ones, and so the one that paid.
@@ -96,18 +109,20 @@ function readersOf(ofSide: readonly WithPrefixes[], byEntry: ReadonlyMap<number,
       .filter(({ tokens }) => tokens >= (own?.tokens ?? 0) + SMALLEST_CHANGE)
       .map(({ id }) => byEntry.get(id))
       .find((each) => each && (each.areSeveral || each.first !== execution))
-    return { call, own, isCommon: own !== undefined && isCommon(own.id), lenders }
+    const warmFrom = (own && uses.get(own.id)?.first.call.atVendor.answeredAt) ?? 0
+    return { call, own, isCommon: own !== undefined && isCommon(own), warmFrom, lenders }
   })
 }
 
-/** For each entry, the first case that left it, and how many did. */
-function casesByEntry(byCase: ReadonlyMap<Case, readonly WithPrefixes[]>): Map<number, { first: Case; count: number }> {
-  const found = new Map<number, { first: Case; count: number }>()
-  for (const [name, openings] of byCase) {
-    for (const id of new Set(openings.flatMap(({ entries }) => entries))) {
-      const { first = name, count = 0 } = found.get(id) ?? {}
-      found.set(id, { first, count: count + 1 })
+/** For each entry, the first opening that left it, and all the cases that did. */
+function usesByEntry(openings: readonly WithPrefixes[]): Map<number, { first: Opening; cases: Set<Case> }> {
+  const uses = new Map<number, { first: Opening; cases: Set<Case> }>()
+  for (const opening of openings) {
+    for (const id of opening.entries) {
+      const use = uses.get(id) ?? { first: opening, cases: new Set() }
+      use.cases.add(opening.execution.case)
+      uses.set(id, use)
     }
   }
-  return found
+  return uses
 }

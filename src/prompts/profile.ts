@@ -18,29 +18,29 @@ export function profileRun(run: Pick<RawRun, 'tests' | 'outside_tests'>, runFold
   const outlines = new OutlineReader(runFolder)
   const groups: OutlinedCall[][] = []
   const profiled = new Set<RawTest>()
-  const experiments: ComparedExecution[][] = []
+  const compared: ComparedExecution[] = []
+  const hasExperiment = run.tests.some(({ sides }) => sides)
   for (const test of run.tests) {
-    const compared: ComparedExecution[] = []
     for (const execution of test.executions) {
       const records = recordsOf(execution)
       if (!records.some(({ outline }) => outline)) continue
       profiled.add(test)
       const calls = outlinedCalls(records, outlines, execution.side)
       groups.push(calls)
-      if (execution.side !== null) compared.push(comparedExecution(execution, execution.side, calls))
+      if (hasExperiment) compared.push(comparedExecution(test, execution, calls))
     }
-    if (compared.length > 0) experiments.push(compared)
   }
   for (const session of run.outside_tests) groups.push(outlinedCalls(recordsOf(session), outlines, null))
   profile(groups, (calls) => {
-    for (const executions of experiments) addSteadyCounts(executions)
+    addSteadyCounts(compared)
     predictSavings(calls)
   })
   return [...profiled]
 }
 
 /** A judge is in no side's cost. */
-function comparedExecution(execution: RawExecution, side: string, calls: OutlinedCall[]): ComparedExecution {
+function comparedExecution({ id }: RawTest, execution: RawExecution, calls: OutlinedCall[]): ComparedExecution {
+  const side = execution.side === null ? undefined : JSON.stringify([id, execution.side])
   const own = new Set(splitRecords(execution).own)
   return { side, case: execution.case ?? execution.repetition, calls: calls.filter(({ record }) => own.has(record)) }
 }

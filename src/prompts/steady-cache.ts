@@ -2,6 +2,7 @@ import { groupBy } from '../basics/groups.js'
 import { percentile } from '../stats/percentile.js'
 import { type ComparedExecution, type Reader, readBy, readersBySide, SMALLEST_CHANGE } from './cache-sharing.js'
 import type { OutlinedCall } from './outlined-call.js'
+import { goesByMarkers } from './prefixes.js'
 
 // An experiment bends what its sides pay. One reads from the prompt cache what another side or repetition paid to
 // write, and each pays for a cold start within a few cases. Neither happens to the side that is shipped.
@@ -11,16 +12,21 @@ const NEAR_ESTIMATE = { low: 0.5, high: 1.25, piece: 1500 }
 /** A call that reads less than this share of a prefix has missed some of it. */
 const WHOLE_SHARE = 0.9
 
-const opensConversation = ({ link, record }: OutlinedCall): boolean =>
-  !link && record.origin !== 'mock' && !record.combined && !record.usage_gap
+/** After a handoff the conversation goes on, but with another head. */
+const opensConversation = ({ link, headId, model }: OutlinedCall): boolean =>
+  !link || link.earlier.headId !== headId || link.earlier.model !== model
 
-/** Gives `steady` to the calls of one experiment that would have used the cache otherwise if their side ran alone, and for long. */
+const isCounted = ({ record }: OutlinedCall): boolean =>
+  record.origin !== 'mock' && !record.combined && !record.usage_gap
+
+/** Gives `steady` to the calls of a run's experiments that would have used the cache otherwise if their side ran alone, and for long. */
 export function addSteadyCounts(executions: readonly ComparedExecution[]): void {
   const openings = executions
-    .flatMap((execution) => execution.calls.filter(opensConversation).map((call) => ({ call, execution })))
+    .flatMap((execution) => execution.calls.map((call) => ({ call, execution })))
+    .filter(({ call }) => opensConversation(call) && isCounted(call))
     .sort((a, b) => a.call.atVendor.sentAt - b.call.atVendor.sentAt)
   for (const served of groupBy(openings, ({ call }) => `${call.outline.host} ${call.model}`).values()) {
-    if (!served.some(({ call }) => readBy(call) >= SMALLEST_CHANGE)) continue
+    if (!served.some(({ call, execution }) => execution.side !== undefined && readBy(call) >= SMALLEST_CHANGE)) continue
     for (const readers of readersBySide(served)) {
       for (const alike of groupBy(readers, ({ own }) => own?.id).values()) steady(alike)
     }
@@ -30,15 +36,15 @@ export function addSteadyCounts(executions: readonly ComparedExecution[]): void 
 /** `readers` are the openings of one side that have the same prefix of their own, in the order that they were sent. */
 function steady(readers: readonly Reader[]): void {
   const usual = usualRead(readers)
-  // A miss after the first answer is the vendor's habit, and no cold start.
-  const warmFrom = readers[0]?.call.atVendor.answeredAt ?? 0
-  for (const [at, { call, own, isCommon, lenders }] of readers.entries()) {
+  for (const [at, { call, own, isCommon, warmFrom, lenders }] of readers.entries()) {
     const read = readBy(call)
-    const isCold = isCommon && (at === 0 || call.atVendor.sentAt < warmFrom) && read < WHOLE_SHARE * usual
+    // A miss after the first answer is the vendor's habit, and no cold start.
+    const isEarly = call.atVendor.sentAt < warmFrom || (isCommon && at === 0)
+    const isCold = isEarly && read < WHOLE_SHARE * usual
     if (isCold) setRead(call, Math.min(usual, call.total), false)
     else if (lenders) {
       // Where only markers leave entries, what the lenders read was none of this side's.
-      const unaided = call.cache.needsMarker && !own ? 0 : Math.max(usual, lenders.leastRead)
+      const unaided = goesByMarkers(call) && !own ? 0 : Math.max(usual, lenders.leastRead)
       setRead(call, Math.min(read, unaided), lenders.wrote)
     }
   }

@@ -33,10 +33,10 @@ describe.for([
   'a marker that moves against none',
   'the same prompt and two repetitions',
 ])('with %s', (shape) => {
-  test.for(['terse', 'thorough'])('%s costs within 2% of what it is billed alone', async (side) => {
+  test.for(['terse', 'thorough'])('%s costs within 0.2% of what it is billed alone', async (side) => {
     const { estimates } = named((await together()).evidence, shape).comparison
     const ratio = estimates[side].cost / (await billedAlone(shape, side))
-    expect(Math.abs(ratio - 1)).toBeLessThan(0.02)
+    expect(Math.abs(ratio - 1)).toBeLessThan(0.002)
   })
 })
 

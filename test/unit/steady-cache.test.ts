@@ -39,7 +39,7 @@ function bill(slots, { lanes, misses, rules, document, perDocument }, random) {
     return execution([record], { side, case: `case ${number}` })
   })
   outlineQueueFor(folder).flush()
-  profileRun({ tests: [rawTest('ab', executions)], outside_tests: [] }, folder)
+  profileRun({ tests: [{ ...rawTest('ab', executions), sides: SIDES }], outside_tests: [] }, folder)
   return executions.map(({ side, records: [record] }) => ({ side, ...record }))
 }
 
@@ -83,12 +83,12 @@ test.for(Object.keys(ORDERS))('each side pays once for a document that four case
 
 const marked = (text, ttl?) => ({ type: 'text', text, cache_control: { type: 'ephemeral', ttl } })
 
-/** The steady counts of Claude's calls. Each execution is a side, a case and its calls, which are answered after half a second. */
+/** The steady counts of Claude's calls. Each execution is a side or `null`, a case and its calls, which are answered after half a second. */
 function steadyOf(...executions) {
   const folder = mkdtempSync(join(inject('installed'), 'run-'))
   const messages = matchRoute('POST', '/v1/messages')
-  const recordOf = ({ content, read = 0, written = 0, at, more }) => {
-    const body = JSON.stringify({ model: 'claude-opus-5', messages: [{ role: 'user', content }] })
+  const recordOf = ({ content, system, history = [], read = 0, written = 0, at, more }) => {
+    const body = JSON.stringify({ model: 'claude-opus-5', system, messages: [...history, { role: 'user', content }] })
     return {
       model: 'claude-opus-5',
       origin: 'live',
@@ -102,7 +102,9 @@ function steadyOf(...executions) {
   }
   const all = executions.map(([side, name, ...calls]) => execution(calls.map(recordOf), { side, case: name }))
   outlineQueueFor(folder).flush()
-  profileRun({ tests: [rawTest('ab', all)], outside_tests: [] }, folder)
+  const [plain, compared] = [all.filter(({ side }) => side === null), all.filter(({ side }) => side !== null)]
+  const tests = [rawTest('plain', plain), { ...rawTest('ab', compared), sides: SIDES }]
+  profileRun({ tests, outside_tests: [] }, folder)
   expect(JSON.stringify(all)).not.toContain('recorded_at')
   return all.map(({ records }) => records.map(({ steady }) => steady))
 }
@@ -152,4 +154,45 @@ test.for([
   expect(steadyOf(...executions).at(-1)).toEqual([
     { input: 10, cache_read: 3000, cache_write: 4000, cache_write_1h: forAnHour },
   ])
+})
+
+const readsOf = (...executions) => steadyOf(...executions).map((calls) => calls.at(-1)?.cache_read)
+
+test('a side pays for a document that a plain test left in the cache', () => {
+  const content = asking('sum up', marked(DOCUMENT))
+  const executions = [
+    [null, undefined, { content, at: 1, written: 4000 }],
+    ['a', 'case', { content, at: 2, read: 4000 }],
+  ]
+  expect(readsOf(...executions)).toEqual([undefined, 0])
+})
+
+test('the repetitions of a case pay once for its instructions', () => {
+  const call = (at, counts) => ['a', 'case', { system: [marked(RULES)], content: 'hello', at, ...counts }]
+  const executions = [call(1, { written: 3000 }), call(1.1, { written: 3000 }), call(5, { read: 3000 })]
+  expect(readsOf(...executions)).toEqual([undefined, 3000, undefined])
+})
+
+test.for([
+  [10, 3000],
+  [3, undefined],
+])('the instructions of four routes with %i cases each count as read: %s', ([cases, read]) => {
+  const executions = Array.from({ length: 4 * cases }, (_, at) => {
+    const system = [marked(textOf(`route ${at % 4}`, 3000))]
+    return ['a', `case ${at}`, { system, content: `${at}?`, at: at + 1, [at < 4 ? 'written' : 'read']: 3000 }]
+  })
+  expect(readsOf(...executions).slice(0, 5)).toEqual([read, read, read, read, undefined])
+})
+
+test('an agent that is handed a conversation has a cold start too', () => {
+  const executions = [1, 2, 3].map((at) => {
+    const history = [
+      { role: 'user', content: `question ${at}` },
+      { role: 'assistant', content: 'Over to billing.' },
+    ]
+    const triage = { system: 'Pick an agent.', content: `question ${at}`, at: 10 * at }
+    const billing = { system: [marked(RULES)], history, content: 'Go on.', at: 10 * at + 1 }
+    return ['a', `case ${at}`, triage, { ...billing, [at === 1 ? 'written' : 'read']: 3000 }]
+  })
+  expect(readsOf(...executions)).toEqual([3000, undefined, undefined])
 })
