@@ -296,7 +296,19 @@ describe('the vendor’s cache', () => {
     ),
   ]
 
+  const at = (second) => ({ started_at: new Date(1000 * second).toISOString(), first_byte_ms: 900 })
+  const coldAt = (second) => asks(10, 9000, 0, at(second))
+  const parts = (system, user) => ({
+    prompt_parts: [
+      { kind: 'system', tokens: system },
+      { kind: 'user', tokens: user },
+    ],
+  })
+  const moved = asks(3010, 0, 6000)
+
   test.for([
+    ['repetitions that leave together', repeats(warm, warm), repeats(coldAt(1), coldAt(1.5))],
+    ['tests that leave together', suite(warm, warm), suite(coldAt(1), coldAt(1.5))],
     ['one test of three', suite(warm, warm, warm), suite(warm, cold, warm)],
     ['two tests of three', suite(warm, warm, warm), suite(cold, cold, warm)],
     ['the only test', suite(warm), suite(cold)],
@@ -315,11 +327,39 @@ describe('the vendor’s cache', () => {
     ['every test misses', suite(cold, warm, warm), suite(cold, cold, cold)],
     ['every turn misses', loop(warm, asks(10, 500, 9000)), loop(cold, asks(10, 9500, 0))],
     ['every repetition misses', repeats(cold, warm), repeats(cold, cold)],
+    ['a repetition misses after another was answered', repeats(warm, warm), repeats(coldAt(1), coldAt(2))],
+    [
+      'a part of the prefix has moved to each case',
+      repeats(cold, warm, warm),
+      repeats(asks(3010, 6000, 0), moved, moved),
+    ],
+    [
+      'it has moved in the only test',
+      suite(automatic(10, null, 9000, parts(9000, 10))),
+      suite(automatic(3010, null, 6000, parts(6000, 3010))),
+    ],
+    [
+      'a BEFORE that left together would hide growth',
+      repeats(coldAt(1), coldAt(1.5)),
+      repeats(asks(500, 0, 9000), asks(500, 0, 9000)),
+    ],
     ['the request explains the miss', suite(warm, warm), suite(warm, asks(10, 9000, 0, changedSystem))],
     ['caching is no longer asked for', suite(warm), suite(asks(9010, 0, 0))],
     ['a cold BEFORE would hide growth', suite(cold), suite(asks(500, 0, 9000))],
   ])('is a regression when %s', async ([, before, after]) => {
     expect(await gate(before, after, [], rates)).toMatchObject(fails(/cost grew/))
+  })
+
+  test('shorter conversations are not colder', async () => {
+    const turns = [warm, asks(10, 3000, 9000), asks(10, 3000, 12_000)]
+    const lasting = (...lengths) => [
+      rawTest(
+        'a',
+        lengths.map((length) => execution(turns.slice(0, length))),
+      ),
+    ]
+    const [shorter, longer] = [lasting(...Array(19).fill(3), 1), lasting(...Array(20).fill(3))]
+    expect(await gate(shorter, longer, ['--threshold', '6'], rates)).toMatchObject(PASSES)
   })
 
   test('misses are named apart from the parts that grew, which hold the same tokens', async () => {
@@ -571,6 +611,26 @@ describe('a renamed', () => {
 
   test('test that does the same passes', async () => {
     expect(await gate([steady, scoredTest('old', 0.9)], [steady, scoredTest('new', 0.9)])).toMatchObject(PASSES)
+  })
+})
+
+describe('two of twenty cases that use far more', () => {
+  const suite = (callsOf) => [abTest(dataset(20, { only: (n) => ({ records: callsOf(n) }) }))]
+  const usual = (n) => [call(1000 + n), call(1500)]
+
+  test('are a regression if their first prompts grew, and the others’ are the same', async () => {
+    const longer = suite((n) => (n < 2 ? [call(20_000), call(1500)] : usual(n)))
+    expect(await gate(suite(usual), longer)).toMatchObject(fails(/tokens grew/))
+  })
+
+  test.for([
+    ['their agent ran away', (n) => [...usual(n), ...(n < 2 ? [call(20_000)] : [])]],
+    ['first prompts vary in all cases', (n) => [call(n < 2 ? 20_000 : 990 + n), call(1500)]],
+  ])('may be noise if %s', async ([, callsOf]) => {
+    expect(await gate(suite(usual), suite(callsOf))).toMatchObject({
+      code: 0,
+      stdout: expect.stringContaining('within noise'),
+    })
   })
 })
 

@@ -1,33 +1,27 @@
 import { groupBy } from '../../basics/groups.js'
 import type { Rates, UsageRecord } from '../../domain/schema.js'
-import { promptSize } from '../../domain/tokens.js'
 import type { PriceList } from '../../pricing/price-list.js'
+import { sum } from '../../stats/intervals.js'
 import type { WeightedCall } from './calls.js'
+import { HIT_SHARE, isStart, leftTogether, leftUnread, readableBy, readBy, warmestOf } from './readable.js'
 import { type MeasuredRow, type Runs, usageOf } from './usage.js'
 
 // A test that happens to start with a cold cache costs more, by luck, so such misses are priced as hits.
 // Misses that the test's own requests cause are real growth, and stay.
 
-/** Vendors cache in blocks and up to markers, so a call that hits may still read less than the whole. */
-const HIT_SHARE = 0.5
-
-/** The calls in one slot of one row, where they read less from the cache than those of the other run. */
+/** The calls in one slot of one row, where they miss more of what they could read than those of the other run. */
 interface ColdCalls {
   calls: WeightedCall[]
+  readable(call: WeightedCall): number
   /** The tokens that they did not read, per execution. */
   unread: number
   /** The model and the size of what the other run read, which is all that evidence tells of a prefix. */
   prefix: string
-  /** How many of the calls began a conversation without that prefix. */
-  coldStarts: number
-  /** The calls are several, and had the one prefix in the other run. */
-  repeated: boolean
+  /** The calls that began a conversation without that prefix. */
+  coldStarts: WeightedCall[]
 }
 
-const readBy = ({ record }: WeightedCall): number => record.tokens.cache_read ?? 0
 const prefixOf = (call: WeightedCall): string => `${readBy(call)} ${call.record.model}`
-const isStart = ({ record, previous }: WeightedCall): boolean =>
-  !previous || promptSize(record.tokens) < promptSize(previous.record.tokens)
 
 /** Sets `warmed` in the rows of one run: what they would have used with a cache as warm as the other run's. */
 export function warmUp(
@@ -42,15 +36,18 @@ export function warmUp(
     .filter(({ slots }) => slots.length > 0)
   if (colder.length === 0) return
   const stillRead = new Set(pairs.flatMap((pair) => pair[run].usage.calls.filter(isStart).map(prefixOf)))
-  const coldStartsOfRun = new Map<string, number>()
-  for (const { prefix, coldStarts } of colder.flatMap(({ slots }) => slots)) {
-    coldStartsOfRun.set(prefix, (coldStartsOfRun.get(prefix) ?? 0) + coldStarts)
-  }
+  const slotsByPrefix = groupBy(
+    colder.flatMap(({ slots }) => slots),
+    ({ prefix }) => prefix,
+  )
   // A prefix is cold once. If every call that starts with it misses, it is no longer being cached.
-  const neverWarms = ({ calls, prefix, coldStarts, repeated }: ColdCalls) => {
-    if (coldStarts < calls.length) return false
-    return repeated || ((coldStartsOfRun.get(prefix) ?? 0) > 1 && !stillRead.has(prefix))
+  const neverRead = new Set<string>()
+  for (const [prefix, slots] of slotsByPrefix) {
+    const misses = slots.flatMap(({ coldStarts }) => coldStarts)
+    if (misses.length > 1 && !stillRead.has(prefix) && !leftTogether(misses)) neverRead.add(prefix)
   }
+  const neverWarms = ({ calls, prefix, coldStarts }: ColdCalls) =>
+    coldStarts.length === calls.length && neverRead.has(prefix)
 
   for (const { own, slots } of colder) {
     if (slots.some((slot) => neverWarms(slot) || slot.calls.some(isBroken))) continue
@@ -58,7 +55,11 @@ export function warmUp(
     for (const slot of slots) {
       for (const call of slot.calls.toSorted((a, b) => readBy(a) - readBy(b))) {
         const counter = coldCounter(call.record, rates)
-        const moved = Math.min(slot.unread / call.weight, call.record.tokens[counter] ?? 0)
+        const moved = Math.min(
+          slot.unread / call.weight,
+          slot.readable(call) - readBy(call),
+          call.record.tokens[counter] ?? 0,
+        )
         if (moved < 1) continue
         slot.unread -= moved * call.weight
         replaced.set(call, { ...call, record: asRead(call.record, counter, moved, prices) })
@@ -72,32 +73,38 @@ export function warmUp(
 function colderSlots(own: WeightedCall[], other: WeightedCall[]): ColdCalls[] {
   if (!other.some(readBy)) return []
   const others = bySlot(other)
-  const meanRead = (calls: WeightedCall[]) => calls.reduce((sum, call) => sum + call.weight * readBy(call), 0)
   return [...bySlot(own)].flatMap(([name, calls]) => {
     const theirs = others.get(name) ?? []
-    const unread = meanRead(theirs) - meanRead(calls)
-    if (unread < 1) return []
-    const warmest = theirs.reduce((a, b) => (readBy(b) > readBy(a) ? b : a))
-    const coldStarts = calls.filter((call) => isStart(call) && readBy(call) < readBy(warmest) * HIT_SHARE).length
-    const alike = theirs.filter((call) => readBy(call) === readBy(warmest)).length
-    const repeated = calls.length > 1 && alike >= theirs.length / 2
-    return { calls, unread, prefix: prefixOf(warmest), coldStarts, repeated }
+    const readLess = perExecution(theirs, readBy) - perExecution(calls, readBy)
+    if (readLess < 1) return []
+    const readable = readableBy(calls, theirs)
+    const colderBy = shareMissed(calls, readable) - shareMissed(theirs, readableBy(theirs, calls))
+    const unread = Math.min(readLess, colderBy * perExecution(calls, readable))
+    const warmest = warmestOf(theirs)
+    const coldStarts = calls.filter((call) => isStart(call) && readBy(call) < readBy(warmest) * HIT_SHARE)
+    // With nothing to read it is kept all the same, since it shows that the prefix is no longer cached.
+    return unread >= 1 || coldStarts.length > 0
+      ? { calls, readable, unread, prefix: prefixOf(warmest), coldStarts }
+      : []
   })
 }
+
+const perExecution = (calls: WeightedCall[], tokensOf: (call: WeightedCall) => number): number =>
+  sum(calls.map((call) => call.weight * tokensOf(call)))
+
+const shareMissed = (calls: WeightedCall[], readable: (call: WeightedCall) => number): number =>
+  1 - perExecution(calls, readBy) / (perExecution(calls, readable) || 1)
 
 /** A slot holds the calls that match across executions, such as the second call of a child to one model. */
 const bySlot = (calls: WeightedCall[]) => groupBy(calls, ({ path, record, turn }) => `${path} ${record.model} ${turn}`)
 
 /** The request itself prevented a hit, or a call failed to read what the one before it had just left. */
 function isBroken(call: WeightedCall): boolean {
-  const { record, previous } = call
+  const { record } = call
   if (record.cache_break) return record.cache_break.kind !== 'expired'
-  if (!previous || isStart(call)) return false
   // `auto` may have recorded it long after the call before it, and its outline shows that the request is not to blame.
   if (record.origin === 'replay' && record.prompt_parts) return false
-  const { cache_read, cache_write } = previous.record.tokens
-  const left = cache_write ? cache_write + (cache_read ?? 0) : cache_read || promptSize(previous.record.tokens)
-  return readBy(call) < left * HIT_SHARE
+  return leftUnread(call) !== undefined
 }
 
 /** Where a vendor caches only on request, a cold call writes. One that pays plain input has stopped asking. */

@@ -1,0 +1,71 @@
+import type { UsageRecord } from '../../domain/schema.js'
+import { promptSize, tokenSum } from '../../domain/tokens.js'
+import { sum } from '../../stats/intervals.js'
+import type { WeightedCall } from './calls.js'
+
+// How much a call would have read from a warm cache. Reading less than the other run did is not always a miss:
+// the prefix may have become shorter, or the conversation.
+
+/** Vendors cache in blocks and up to markers, so a call that hits may still read less than the whole. */
+export const HIT_SHARE = 0.5
+/** The sizes of a prompt's parts are estimates, good to about this share. */
+const ESTIMATED_WITHIN = 0.15
+
+export const readBy = ({ record }: WeightedCall): number => record.tokens.cache_read ?? 0
+
+export const isStart = ({ record, previous }: WeightedCall): boolean =>
+  !previous || promptSize(record.tokens) < promptSize(previous.record.tokens)
+
+export const warmestOf = (calls: readonly WeightedCall[]): WeightedCall =>
+  calls.reduce((a, b) => (readBy(b) > readBy(a) ? b : a))
+
+/** What the turn before it left in the cache, if the call failed to read that. */
+export function leftUnread(call: WeightedCall): number | undefined {
+  if (!call.previous || isStart(call)) return undefined
+  const { tokens } = call.previous.record
+  const { cache_read, cache_write } = tokens
+  const left = cache_write ? cache_write + (cache_read ?? 0) : cache_read || promptSize(tokens)
+  return readBy(call) < left * HIT_SHARE ? left : undefined
+}
+
+/** It read more than the turn before it sent and got, which only an earlier run of the same conversation can have left. */
+const readsAhead = (call: WeightedCall): boolean =>
+  call.previous !== undefined && readBy(call) > tokenSum(call.previous.record.tokens)
+
+/** Whether all were sent before any was answered, so that none could read another's entry. Replay does not show that. */
+export function leftTogether(calls: readonly WeightedCall[]): boolean {
+  let [lastSent, firstAnswered] = [0, Number.POSITIVE_INFINITY]
+  for (const { record } of calls) {
+    if (record.origin !== 'live' || !record.started_at || record.first_byte_ms === undefined) return false
+    const sentAt = Date.parse(record.started_at)
+    lastSent = Math.max(lastSent, sentAt)
+    firstAnswered = Math.min(firstAnswered, sentAt + record.first_byte_ms)
+  }
+  return lastSent < firstAnswered
+}
+
+/** `calls` and `theirs` are those of one slot, in this run and in the other. */
+export function readableBy(
+  calls: readonly WeightedCall[],
+  theirs: readonly WeightedCall[],
+): (call: WeightedCall) => number {
+  const theirWarmest = warmestOf(theirs)
+  const hits = theirs.filter(readBy)
+  const haveOnePrefix = hits.filter((call) => readBy(call) === readBy(theirWarmest)).length >= hits.length / 2
+  // Then the later of them show how much of it is cached now.
+  const ownMost = calls.length > 1 && haveOnePrefix && !leftTogether(calls) ? readBy(warmestOf(calls)) : undefined
+  const readOnlyHead = readBy(theirWarmest) <= (1 + ESTIMATED_WITHIN) * (headOf(theirWarmest.record) ?? 0)
+  const fromEarlierRun = readsAhead(theirWarmest) ? readBy(theirWarmest) : 0
+
+  return (call) => {
+    if (!isStart(call)) return Math.max(leftUnread(call) ?? readBy(call), fromEarlierRun)
+    if (ownMost !== undefined) return ownMost
+    const head = readOnlyHead ? headOf(call.record) : undefined
+    const hasReadHead = head !== undefined && readBy(call) >= (1 - ESTIMATED_WITHIN) * head
+    return hasReadHead ? readBy(call) : Math.max(readBy(call), Math.min(readBy(theirWarmest), head ?? Infinity))
+  }
+}
+
+/** The tokens of its tools and its system prompt. */
+const headOf = ({ prompt_parts }: UsageRecord): number | undefined =>
+  prompt_parts && sum(prompt_parts.map(({ kind, tokens }) => (kind === 'system' || kind === 'tools' ? tokens : 0)))
