@@ -149,3 +149,56 @@ describe('with no earlier run, --pilot 3', () => {
     expect(server.bill.filter(({ body }) => body.user && body.user !== 'the-users-key')).toEqual([])
   })
 })
+
+describe('with a prompt cache', () => {
+  const INPUT_RATES = { 'claude-sonnet-4-5': 3, 'claude-opus-5': 5, 'claude-haiku-4-5': 1, 'gpt-5': 1, unheard: 1 }
+  const rates = Object.entries(INPUT_RATES).map(
+    ([model, input]) =>
+      `[models.${model}]\ninput = ${input}\noutput = ${5 * input}\ncache_write = ${1.25 * input}\ncache_read = ${input / 10}\n`,
+  )
+
+  /** The system prompt has 3,000 tokens, too few for Haiku's cache. An entry can be read once its call is answered. */
+  async function caching(settings = {}) {
+    const readyAt = new Map()
+    const server = await vendor(({ model, body, path }) => {
+      const key = model + body.system[0].text
+      const isWarm = readyAt.get(key) <= Date.now()
+      if (!readyAt.has(key)) readyAt.set(key, Date.now() + (path.includes('slow') ? 290 : 0))
+      const counter = model.includes('haiku') ? 'input' : isWarm ? 'cache_read' : 'cache_write'
+      const tokens = { input: 10, output: 20, cache_read: 0, cache_write: 0 }
+      return { tokens: { ...tokens, [counter]: tokens[counter] + 3000 } }
+    })
+    const env = { ...server.env, ...settings }
+    const app = projectOf('plan/cached.js', env, { 'pricing.toml': rates.join('') })
+    const plan = async (...args) => JSON.parse(succeeded(await app.cli('plan', '--json', ...args)).stdout)
+    async function run(...args) {
+      readyAt.clear()
+      succeeded(await app.cli('run', ...args))
+      return app.evidence().totals.estimated_cost_usd
+    }
+    return { env, plan, run }
+  }
+
+  test.for(['claude-haiku-4-5', 'claude-opus-5'])('%s borrows only the reads that it can have', async (model) => {
+    const { env, plan, run } = await caching()
+    await run()
+    env.MODELS = `claude-sonnet-4-5,${model}`
+    const planned = await plan('--side', model)
+    expectNear(planned, await run('--side', model))
+    expect(planned.forecast.cost_status).toBe('complete')
+  })
+
+  test.for([
+    ['gpt-5', 'claude-sonnet-4-5'],
+    ['claude-sonnet-4-5', 'unheard'],
+    ['claude-haiku-4-5', 'claude-sonnet-4-5'],
+  ])('%s does not show what %s caches, so that is partial, and priced uncached', async ([lender, model]) => {
+    const { env, plan, run } = await caching({ MODELS: lender })
+    await run()
+    env.MODELS = `${lender},${model}`
+    expect((await plan('--side', model)).forecast).toMatchObject({
+      cost_status: 'partial',
+      cost_usd: expect.closeTo((40 * (3010 + 5 * 20) * INPUT_RATES[model]) / 1e6, 8),
+    })
+  })
+})

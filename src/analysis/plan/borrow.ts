@@ -1,8 +1,10 @@
 import { recordsOfAll } from '../../domain/raw.js'
-import type { Session, UsageRecord } from '../../domain/schema.js'
+import type { Session, Tokens, UsageRecord } from '../../domain/schema.js'
 import { swappedModel } from '../../domain/suite-sides.js'
+import { promptSize } from '../../domain/tokens.js'
 import { tails } from '../../pricing/model-names.js'
 import type { PriceList } from '../../pricing/price-list.js'
+import { type CacheRules, cacheRulesFor } from '../../wire/prompt/cache-rules.js'
 import { together } from './average.js'
 import type { PastCases } from './history.js'
 import { AGENT, type KnownSide, NAME } from './sides.js'
@@ -17,8 +19,8 @@ export interface Loan {
   from: (string | null)[]
   /** The models at whose rates they are priced, where those are not the lenders'. */
   models: string[]
-  /** Otherwise it is priced as its lenders were, which may be far off. */
-  isModelKnown: boolean
+  /** Its models are known, and so is what they cache. Otherwise its cost may be far off. */
+  isSure: boolean
 }
 
 interface Offer {
@@ -37,6 +39,7 @@ export function borrowFor(side: KnownSide, all: readonly KnownSide[], prices: Pr
 
   const models = new Set<string>()
   const samples: PastCases = new Map()
+  let isCacheKnown = true
   for (const { lender, renames } of best) {
     const reprice = (record: UsageRecord, children: string[]): UsageRecord => {
       const renamed = namesOf(record).find((name) => renames.has(name))
@@ -44,7 +47,10 @@ export function borrowFor(side: KnownSide, all: readonly KnownSide[], prices: Pr
       const model = asked && (swappedModel(side.swaps, asked, children) ?? asked)
       if (!model || model === record.requested_model) return record
       models.add(model)
-      const changed = { ...record, model, requested_model: model, reported_cost_usd: undefined }
+      const [from, to] = [cacheRulesFor(record.model ?? ''), cacheRulesFor(model)]
+      isCacheKnown &&= showsCaching(record.tokens, from, to)
+      const tokens = cachedBy(record.tokens, from, to)
+      const changed = { ...record, tokens, model, requested_model: model, reported_cost_usd: undefined }
       return { ...changed, ...prices.estimate(changed) }
     }
     for (const [name, { sessions, count }] of lender.samples) {
@@ -54,7 +60,29 @@ export function borrowFor(side: KnownSide, all: readonly KnownSide[], prices: Pr
     }
   }
   const isModelKnown = models.size > 0 || best.every(({ renames }) => renames.size > 0)
-  return { samples, from: best.map(({ lender }) => lender.name), models: [...models].sort(), isModelKnown }
+  const from = best.map(({ lender }) => lender.name)
+  return { samples, from, models: [...models].sort(), isSure: isModelKnown && isCacheKnown }
+}
+
+/** Whether one model's counts tell what another would cache. */
+function showsCaching(tokens: Tokens, from: CacheRules, to: CacheRules): boolean {
+  if (to.minimum === undefined) return !tokens.cache_read && !tokens.cache_write
+  if (promptSize(tokens) < to.minimum) return true
+  // An automatic cache does not show whether the code sets markers.
+  if (to.needsMarker && !from.needsMarker) return false
+  if (tokens.cache_read || tokens.cache_write) return true
+  // The lender may have cached nothing for a reason that the other does not have.
+  return from.needsMarker === to.needsMarker && to.minimum >= (from.minimum ?? Infinity)
+}
+
+/** The counts with only those cache reads and writes that the other model is sure to have too. */
+function cachedBy(tokens: Tokens, from: CacheRules, { needsMarker, minimum = Infinity }: CacheRules): Tokens {
+  const cached = (tokens.cache_read ?? 0) + (tokens.cache_write ?? 0)
+  if (cached === 0) return tokens
+  const kept = cached >= minimum && (from.needsMarker || !needsMarker) ? cached : 0
+  const cache_read = kept > 0 && (tokens.cache_read ?? 0) >= minimum ? (tokens.cache_read ?? 0) : 0
+  const cache_write = from.needsMarker && !needsMarker ? 0 : kept - cache_read
+  return { ...tokens, input: promptSize(tokens) - cache_read - cache_write, cache_write, cache_read }
 }
 
 /** A trait names a model if the lender called a model of that name. */

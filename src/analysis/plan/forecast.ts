@@ -141,7 +141,7 @@ function sumUp(items: readonly Item[], unknownTests: number, suite: PlannedSuite
     const [{ experiment: test, side }] = own
     return loan && side !== null ? { test, side, cost_usd: costOf(own), from: loan.from, models: loan.models } : []
   })
-  const isInDoubt = ({ expected, loan }: Item) => !expected?.isCostComplete || loan?.isModelKnown === false
+  const isInDoubt = ({ expected, loan }: Item) => !expected?.isCostComplete || loan?.isSure === false
   const lacksTests = unknownTests > 0 || errors.length > 0 || inDoubt.length > 0
   const standing = lacksTests || billed.some(isInDoubt) ? 'partial' : 'complete'
   const { rpm = Infinity, tpm = Infinity } = rateLimit
