@@ -201,4 +201,38 @@ describe('with a prompt cache', () => {
       cost_usd: expect.closeTo((40 * (3010 + 5 * 20) * INPUT_RATES[model]) / 1e6, 8),
     })
   })
+
+  test.for([
+    ['rules that all cases share', {}],
+    ['a document for each case', { DOCUMENTS: '1' }],
+    ['so few cases that all start cold', { CASES: '8' }],
+  ])('a pilot of concurrent executions forecasts %s', async ([, settings]) => {
+    const { plan, run } = await caching({ LANES: '8', ...settings })
+    expectNear(await plan('--pilot', '3'), await run())
+  })
+
+  test.for([
+    ['pay for no more cold starts', { CASES: '16' }],
+    ['pay for their documents', { CASES: '4', REPEAT: '12', DOCUMENTS: '1' }],
+  ])('more cases %s', async ([, settings]) => {
+    const { env, plan, run } = await caching({ LANES: '8', ...settings })
+    const bill = await run()
+    expect((await plan()).forecast.cost_usd).toBeCloseTo(bill, 8)
+    env.CASES = String(3 * env.CASES)
+    const [{ forecast }, larger] = [await plan(), await run()]
+    expect(forecast.cost_usd).toBeGreaterThan(0.9 * larger)
+    expect(forecast.cost_usd).toBeLessThan((env.DOCUMENTS ? 1.5 : 1.1) * larger)
+  })
+
+  test('one cold execution does not show what its repetitions read, so the forecast has a range or is partial', async () => {
+    const { env, plan, run } = await caching({ CASES: '1' })
+    const once = await run()
+    env.CASES = '20'
+    expect((await plan()).forecast).toMatchObject({ cost_status: 'partial', range_usd: null })
+    Object.assign(env, { CASES: '1', REPEAT: '20' })
+    expect((await plan()).forecast.range_usd).toEqual({
+      low: expect.closeTo(await run(), 6),
+      high: expect.closeTo(20 * once, 6),
+    })
+  })
 })

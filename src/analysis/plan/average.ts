@@ -6,7 +6,8 @@ import { mean, sum } from '../../stats/intervals.js'
 
 /** Sessions that stand for `count` executions. */
 export interface PastExecutions {
-  sessions: (Session & Partial<Pick<Execution, 'duration_ms'>>)[]
+  /** `cold_usd` is what a session paid for being among the first, before the cache was warm. */
+  sessions: (Session & Partial<Pick<Execution, 'duration_ms'>> & { cold_usd?: number })[]
   count: number
   /** Some crashed, timed out or were stopped, and so made only some of their calls. */
   wasCutShort?: boolean | undefined
@@ -18,6 +19,8 @@ export interface Average extends PastExecutions {
   tokens: number
   /** `null` if nothing was priced. A reported cost counts where it is above a partial estimate. */
   cost_usd: number | null
+  /** Of cold starts, which `cost_usd` leaves out. */
+  cold_usd: number
   isCostComplete: boolean
   replayed: boolean
   duration_ms: number
@@ -27,6 +30,7 @@ export function averageOf({ sessions, count, wasCutShort }: PastExecutions): Ave
   const records = recordsOfAll(sessions).filter(({ origin }) => origin !== 'mock')
   const { calls, tokens, estimated_cost_usd, cost_status } = realUsage(records)
   const reported = sum(records.map(reportedBeyondEstimate))
+  const cold = sum(sessions.map(({ cold_usd = 0 }) => cold_usd))
   const isPriced = calls === 0 || estimated_cost_usd !== null || reported > 0
   return {
     sessions,
@@ -34,7 +38,8 @@ export function averageOf({ sessions, count, wasCutShort }: PastExecutions): Ave
     wasCutShort,
     calls: calls / count,
     tokens: tokenSum(tokens) / count,
-    cost_usd: isPriced ? ((estimated_cost_usd ?? 0) + reported) / count : null,
+    cost_usd: isPriced ? ((estimated_cost_usd ?? 0) + reported - cold) / count : null,
+    cold_usd: cold / count,
     isCostComplete: !wasCutShort && (calls === 0 || cost_status === 'complete'),
     replayed: records.some(({ origin }) => origin === 'replay'),
     duration_ms: mean(sessions.map((each) => each.duration_ms ?? 0)),

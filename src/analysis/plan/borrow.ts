@@ -51,7 +51,15 @@ export function borrowFor(side: KnownSide, all: readonly KnownSide[], prices: Pr
       isCacheKnown &&= showsCaching(record.tokens, from, to)
       const tokens = cachedBy(record.tokens, from, to)
       const changed = { ...record, tokens, model, requested_model: model, reported_cost_usd: undefined }
-      return { ...changed, ...prices.estimate(changed) }
+      const warm = record.steady && {
+        ...changed,
+        tokens: cachedBy({ ...record.steady, output: tokens.output }, from, to),
+      }
+      return {
+        ...changed,
+        ...prices.estimate(changed),
+        steady_cost_usd: warm && prices.estimate(warm).estimated_cost_usd,
+      }
     }
     for (const [name, { sessions, count }] of lender.samples) {
       const lent = { sessions: sessions.map((session) => repriced(session, reprice)), count }

@@ -3,9 +3,10 @@ import { PriceList } from '../../pricing/price-list.js'
 import { mean, sum } from '../../stats/intervals.js'
 import { type Average, averageOf, together } from './average.js'
 import { borrowFor, type Loan } from './borrow.js'
+import { mayBeRead, payColdStarts, withColdStarts } from './cold-starts.js'
 import type { History, PastCases } from './history.js'
 import { costOf, type Item } from './items.js'
-import { rangeOf } from './range.js'
+import { NOTABLE, rangeOf } from './range.js'
 import { type KnownSide, sidesOfPlainTests, sidesOfTest } from './sides.js'
 import { cellsOf, type PlannedCell, type PlannedSuite } from './suite.js'
 
@@ -14,7 +15,7 @@ export interface Forecast {
   tokens: number
   cost_usd: number | null
   cost_status: 'complete' | 'partial' | 'unavailable'
-  /** Where some cases stand for others that have not run, as in a pilot. */
+  /** Where some executions stand for others that have not run, as in a pilot. */
   range_usd: { low: number; high: number } | null
   /** How many tests it covers. */
   tests: number
@@ -36,7 +37,9 @@ export interface ForecastAndGaps {
 }
 
 export function forecastOf(suite: PlannedSuite, history: History): ForecastAndGaps {
-  const ofTests = itemsOfTests(suite, history)
+  const prices = new PriceList(suite.prices?.rates, suite.agent)
+  const ofTests = itemsOfTests(suite, history, prices)
+  payColdStarts(ofTests)
   const unknown = idsOf(ofTests.filter(({ expected, billed }) => !expected && billed > 0))
   for (const id of usingNoModel(ofTests, suite, history)) unknown.delete(id)
   const items = [...ofTests, ...itemsOfHooks(suite, history)]
@@ -50,7 +53,7 @@ export function forecastOf(suite: PlannedSuite, history: History): ForecastAndGa
     items.some(({ expected }) => expected) ||
     (recordings.recorded > 0 && recordings.new === 0)
   return {
-    forecast: isKnown ? sumUp(items, unknown.size, suite) : null,
+    forecast: isKnown ? sumUp(items, unknown.size, suite, prices) : null,
     recordings: suite.mode === 'auto' || suite.mode === 'replay' ? recordings : null,
     without_history: [...unknown],
   }
@@ -79,14 +82,13 @@ interface Basis {
 function basesOf(sides: readonly KnownSide[], prices: PriceList): Map<string | null, Basis> {
   const basisOf = (side: KnownSide): Basis => {
     const loan = side.samples.size === 0 && side.name !== null ? borrowFor(side, sides, prices) : undefined
-    const { samples } = loan ?? side
+    const samples = withColdStarts((loan ?? side).samples)
     return { samples, overall: samples.size > 0 ? averageOf(together([...samples.values()])) : undefined, loan }
   }
   return new Map(sides.map((side) => [side.name, basisOf(side)]))
 }
 
-function itemsOfTests(suite: PlannedSuite, history: History): Item[] {
-  const prices = new PriceList(suite.prices?.rates, suite.agent)
+function itemsOfTests(suite: PlannedSuite, history: History, prices: PriceList): Item[] {
   const plainSides = sidesOfPlainTests(suite, history)
   const plainBases = basesOf(plainSides, prices)
   return suite.tests.flatMap((test) => {
@@ -132,7 +134,7 @@ function counted({ mode, comparison, isRecorded }: PlannedSuite, id: string, cel
   return { executions, recorded, billed: mode === 'replay' ? 0 : executions - recorded }
 }
 
-function sumUp(items: readonly Item[], unknownTests: number, suite: PlannedSuite): Forecast {
+function sumUp(items: readonly Item[], unknownTests: number, suite: PlannedSuite, prices: PriceList): Forecast {
   const { tests, errors, inDoubt, rateLimit } = suite
   const billed = items.filter((item) => item.billed > 0 && item.expected)
   const total = (figure: 'tokens' | 'calls') => sum(billed.map((item) => item.billed * (item.expected?.[figure] ?? 0)))
@@ -143,14 +145,17 @@ function sumUp(items: readonly Item[], unknownTests: number, suite: PlannedSuite
   })
   const isInDoubt = ({ expected, loan }: Item) => !expected?.isCostComplete || loan?.isSure === false
   const lacksTests = unknownTests > 0 || errors.length > 0 || inDoubt.length > 0
-  const standing = lacksTests || billed.some(isInDoubt) ? 'partial' : 'complete'
+  const unsure = mayBeRead(billed, prices)
+  const range_usd = usd === null ? null : rangeOf(usd, unsure, items)
+  const lacksRange = !range_usd && unsure > NOTABLE * (usd ?? 0)
+  const standing = lacksTests || lacksRange || billed.some(isInDoubt) ? 'partial' : 'complete'
   const { rpm = Infinity, tpm = Infinity } = rateLimit
   const minutes = Math.max(total('calls') / rpm, total('tokens') / tpm)
   return {
     tokens: Math.round(total('tokens')),
     cost_usd: usd,
     cost_status: usd === null ? 'unavailable' : standing,
-    range_usd: usd === null ? null : rangeOf(usd, items),
+    range_usd,
     tests: tests.length - unknownTests,
     from_cut_short: sum(billed.map((item) => (item.expected?.wasCutShort ? item.billed : 0))),
     borrowed,

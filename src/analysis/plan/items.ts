@@ -17,10 +17,14 @@ export interface Item extends PlannedCell {
   recorded: number
   /** The executions that would call the vendor. */
   billed: number
+  /** Their share of the side's cold starts. */
+  cold_usd?: number
 }
 
 export function costOf(items: readonly Item[]): number | null {
-  const costs = items.map(({ expected, billed }) => (expected?.cost_usd == null ? null : expected.cost_usd * billed))
+  const costs = items.map(({ expected, billed, cold_usd = 0 }) =>
+    expected?.cost_usd == null ? null : expected.cost_usd * billed + cold_usd,
+  )
   const usd = costs.length === 0 ? 0 : costs.reduce(addKnown)
   return usd === null ? null : Number(usd.toFixed(9))
 }

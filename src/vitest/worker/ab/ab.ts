@@ -129,12 +129,16 @@ function register(name: string, options: AnyOptions, body: AnyBody, mode: Mode):
   const { settings } = runtime.meter
   const sides = selected(Object.keys(options.sides), settings.sides)
   let cases = inputs || settings.cases ? selected(inputs?.keys() ?? [], settings.cases) : undefined
+  const concurrency = settings.concurrency ?? options.concurrency ?? 1
+  let firstWave: number | undefined
   if (settings.abPilot) {
+    // As large a share starts cold as in the whole run, or a little more. The rest show what they find in the cache.
+    const executions = sides.length * (cases?.length ?? 1) * (options.repeat ?? settings.repeat)
+    firstWave = sides.length * Math.ceil((settings.abPilot * concurrency) / executions)
     const repeat = inputs ? 1 : Math.min(options.repeat ?? settings.repeat, settings.abPilot)
     options = { ...options, repeat, stopEarly: false }
     cases &&= pilotCases(cases, inputs ?? new Map(), settings.abPilot)
   }
-  const concurrency = settings.concurrency ?? options.concurrency ?? 1
   const stopEarly = Boolean(options.stopEarly)
   const declared: DeclaredOptions = {
     budgets: options.budgets,
@@ -148,7 +152,7 @@ function register(name: string, options: AnyOptions, body: AnyBody, mode: Mode):
   const nothingSelected = sides.length === 0 || cases?.length === 0
 
   const inheritedTimeout = TestRunner.getCurrentSuite().options?.timeout ?? workerState()?.config.testTimeout ?? 5000
-  const definition = { options, body, inputs, sides, cases, concurrency, inheritedTimeout }
+  const definition = { options, body, inputs, sides, cases, concurrency, firstWave, inheritedTimeout }
   // Each execution has its own timeout, so the test as a whole has none.
   test(
     name,

@@ -92,5 +92,7 @@ export interface Definition {
   /** Of every case, selected or not. */
   inputs: Map<string, unknown> | undefined
   concurrency: number
+  /** In a pilot, so many executions end before the others start. */
+  firstWave: number | undefined
   inheritedTimeout: number
 }

@@ -103,6 +103,7 @@ export class AbRun {
   private async startAll(): Promise<void> {
     const inOrder = everySlot(this.definition.sides, this.experiment.cases, this.test.repeat)
     while (!this.interruption && this.badScores < MOST_BAD_SCORES) {
+      while (this.started === this.definition.firstWave && this.open.size > 0) await this.nextEvent()
       const slot = this.search?.next() ?? inOrder.next().value ?? 'done'
       if (slot === 'done') return
       if (slot === 'wait') await this.nextEvent()
