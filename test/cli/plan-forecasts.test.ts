@@ -188,6 +188,16 @@ describe('with a prompt cache', () => {
     expect(planned.forecast.cost_status).toBe('complete')
   })
 
+  test('a server that caches less than any rule allows is taken at its word', async () => {
+    const server = await vendor(() => ({ tokens: { input: 10, output: 20, cache_read: 300, cache_write: 0 } }))
+    const { env, plan, run } = await caching(server.env)
+    await run()
+    env.MODELS = 'claude-sonnet-4-5,unheard'
+    const planned = await plan('--side', 'unheard')
+    expectNear(planned, await run('--side', 'unheard'))
+    expect(planned.forecast.cost_status).toBe('complete')
+  })
+
   test.for([
     ['gpt-5', 'claude-sonnet-4-5'],
     ['claude-sonnet-4-5', 'unheard'],

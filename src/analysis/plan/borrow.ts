@@ -4,7 +4,7 @@ import { swappedModel } from '../../domain/suite-sides.js'
 import { promptSize } from '../../domain/tokens.js'
 import { tails } from '../../pricing/model-names.js'
 import type { PriceList } from '../../pricing/price-list.js'
-import { type CacheRules, cacheRulesFor } from '../../wire/prompt/cache-rules.js'
+import { type CacheRules, cacheRulesFor, USUAL_MINIMUM } from '../../wire/prompt/cache-rules.js'
 import { together } from './average.js'
 import type { PastCases } from './history.js'
 import { AGENT, type KnownSide, NAME } from './sides.js'
@@ -72,8 +72,15 @@ export function borrowFor(side: KnownSide, all: readonly KnownSide[], prices: Pr
   return { samples, from, models: [...models].sort(), isSure: isModelKnown && isCacheKnown }
 }
 
+/** A server that caches less than its model's minimum, as a local one does, goes by no rules that we know. */
+function isBelowMinimum({ cache_read, cache_write }: Tokens, { minimum = USUAL_MINIMUM }: CacheRules): boolean {
+  const cached = (cache_read ?? 0) + (cache_write ?? 0)
+  return cached > 0 && cached < minimum
+}
+
 /** Whether one model's counts tell what another would cache. */
 function showsCaching(tokens: Tokens, from: CacheRules, to: CacheRules): boolean {
+  if (isBelowMinimum(tokens, from)) return true
   if (to.minimum === undefined) return !tokens.cache_read && !tokens.cache_write
   if (promptSize(tokens) < to.minimum) return true
   // An automatic cache does not show whether the code sets markers.
@@ -86,7 +93,7 @@ function showsCaching(tokens: Tokens, from: CacheRules, to: CacheRules): boolean
 /** The counts with only those cache reads and writes that the other model is sure to have too. */
 function cachedBy(tokens: Tokens, from: CacheRules, { needsMarker, minimum = Infinity }: CacheRules): Tokens {
   const cached = (tokens.cache_read ?? 0) + (tokens.cache_write ?? 0)
-  if (cached === 0) return tokens
+  if (cached === 0 || isBelowMinimum(tokens, from)) return tokens
   const kept = cached >= minimum && (from.needsMarker || !needsMarker) ? cached : 0
   const cache_read = kept > 0 && (tokens.cache_read ?? 0) >= minimum ? (tokens.cache_read ?? 0) : 0
   const cache_write = from.needsMarker && !needsMarker ? 0 : kept - cache_read
