@@ -61,6 +61,7 @@ function pooled(spreads: readonly Spread[]): Spread {
 
 /** What the other tests add to what is known of one test's noise. It is little, since tests differ. */
 const MOST_BORROWED_FREEDOM = 2
+const NO_VARIANCE = 1e-20
 /** Tokens and cost. */
 const FIGURES = 2
 
@@ -80,23 +81,18 @@ export class UsageNoise {
   }
 
   isBeyond(growth: Growth): boolean {
-    return this.tailOf(growth.mean, this.varianceOf(growth), this.freedomOf(growth)) < this.level / growth.fits
+    const freedom = Math.min(this.ofSuite.freedom, growth.freedom + MOST_BORROWED_FREEDOM)
+    return this.tailOf(growth.mean, this.varianceOf(growth), freedom) < this.level / growth.fits
   }
 
   /** Whether the tests grew together, although none may show it alone. */
   isBeyondOverall(): boolean {
     const { growths } = this
     if (growths.length < 2) return false
-    const variance = sum(growths.map((growth) => this.varianceOf(growth)))
-    // Satterthwaite's approximation: if a noisy test of few executions makes up most of the sum, little is known of it.
-    const doubt = sum(growths.map((growth) => this.varianceOf(growth) ** 2 / this.freedomOf(growth)))
-    const freedom = Math.min(this.ofSuite.freedom, variance ** 2 / doubt)
-    const fits = growths.reduce((most, growth) => Math.max(most, growth.fits), 1)
-    return this.tailOf(sum(growths.map((growth) => growth.mean)), variance, freedom) < this.level / fits
-  }
-
-  private freedomOf(growth: Growth): number {
-    return Math.min(this.ofSuite.freedom, growth.freedom + MOST_BORROWED_FREEDOM)
+    // Each counts by its precision, so that a small or noisy test neither hides the others' growth nor passes for it.
+    const weights = growths.map((growth) => 1 / Math.max(NO_VARIANCE / 2, this.varianceOf(growth)))
+    const together = sum(growths.map((growth, at) => growth.mean * (weights[at] as number))) / sum(weights)
+    return this.tailOf(together, 1 / sum(weights), this.ofSuite.freedom) < this.level
   }
 
   /** A few executions can agree by luck, as when each took one turn, so no test counts as steadier than its suite. */
@@ -106,7 +102,7 @@ export class UsageNoise {
 
   /** The chance of so much growth by luck. */
   private tailOf(growth: number, variance: number, freedom: number): number {
-    if (variance < 1e-20) return 0
+    if (variance < NO_VARIANCE) return 0
     return growth > 0 ? twoSidedTail(growth / Math.sqrt(variance), freedom) / 2 : 1
   }
 }

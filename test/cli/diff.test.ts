@@ -307,8 +307,6 @@ describe('the vendor’s cache', () => {
   const moved = asks(3010, 0, 6000)
 
   test.for([
-    ['repetitions that leave together', repeats(warm, warm), repeats(coldAt(1), coldAt(1.5))],
-    ['tests that leave together', suite(warm, warm), suite(coldAt(1), coldAt(1.5))],
     ['one test of three', suite(warm, warm, warm), suite(warm, cold, warm)],
     ['two tests of three', suite(warm, warm, warm), suite(cold, cold, warm)],
     ['the only test', suite(warm), suite(cold)],
@@ -327,7 +325,7 @@ describe('the vendor’s cache', () => {
     ['every test misses', suite(cold, warm, warm), suite(cold, cold, cold)],
     ['every turn misses', loop(warm, asks(10, 500, 9000)), loop(cold, asks(10, 9500, 0))],
     ['every repetition misses', repeats(cold, warm), repeats(cold, cold)],
-    ['a repetition misses after another was answered', repeats(warm, warm), repeats(coldAt(1), coldAt(2))],
+    ['repetitions that leave together all miss', repeats(warm, warm), repeats(coldAt(1), coldAt(1.5))],
     [
       'a part of the prefix has moved to each case',
       repeats(cold, warm, warm),
@@ -360,6 +358,23 @@ describe('the vendor’s cache', () => {
     ]
     const [shorter, longer] = [lasting(...Array(19).fill(3), 1), lasting(...Array(20).fill(3))]
     expect(await gate(shorter, longer, ['--threshold', '6'], rates)).toMatchObject(PASSES)
+  })
+
+  test('documents of the cases that an earlier run had left in the cache are only colder now', async () => {
+    const documents = (callFor) => [abTest(dataset(20, { only: (n) => ({ records: [callFor(500 + 100 * n)] }) }))]
+    const before = documents((size) => asks(10, 0, 3000 + size, parts(3000 + size, 10)))
+    const after = documents((size) => asks(10, size, 3000, parts(3000 + size, 10)))
+    expect(await gate(before, after, [], rates)).toMatchObject({
+      code: 0,
+      stdout: expect.stringContaining('cold cache'),
+    })
+  })
+
+  test('a later turn that reads only the system prompt has missed by luck', async () => {
+    const turns = (last) => loop(automatic(10, null, 8000), automatic(3000, null, 8000), last)
+    expect(await gate(turns(automatic(10, null, 11_000)), turns(automatic(3010, null, 8000)), [], rates)).toMatchObject(
+      PASSES,
+    )
   })
 
   test('misses are named apart from the parts that grew, which hold the same tokens', async () => {
@@ -611,26 +626,6 @@ describe('a renamed', () => {
 
   test('test that does the same passes', async () => {
     expect(await gate([steady, scoredTest('old', 0.9)], [steady, scoredTest('new', 0.9)])).toMatchObject(PASSES)
-  })
-})
-
-describe('two of twenty cases that use far more', () => {
-  const suite = (callsOf) => [abTest(dataset(20, { only: (n) => ({ records: callsOf(n) }) }))]
-  const usual = (n) => [call(1000 + n), call(1500)]
-
-  test('are a regression if their first prompts grew, and the others’ are the same', async () => {
-    const longer = suite((n) => (n < 2 ? [call(20_000), call(1500)] : usual(n)))
-    expect(await gate(suite(usual), longer)).toMatchObject(fails(/tokens grew/))
-  })
-
-  test.for([
-    ['their agent ran away', (n) => [...usual(n), ...(n < 2 ? [call(20_000)] : [])]],
-    ['first prompts vary in all cases', (n) => [call(n < 2 ? 20_000 : 990 + n), call(1500)]],
-  ])('may be noise if %s', async ([, callsOf]) => {
-    expect(await gate(suite(usual), suite(callsOf))).toMatchObject({
-      code: 0,
-      stdout: expect.stringContaining('within noise'),
-    })
   })
 })
 

@@ -3,7 +3,16 @@ import type { Rates, UsageRecord } from '../../domain/schema.js'
 import type { PriceList } from '../../pricing/price-list.js'
 import { sum } from '../../stats/intervals.js'
 import type { WeightedCall } from './calls.js'
-import { HIT_SHARE, isStart, leftTogether, leftUnread, readableBy, readBy, warmestOf } from './readable.js'
+import {
+  HIT_SHARE,
+  isStart,
+  leftUnread,
+  mayAllBeCold,
+  type RunName,
+  readableBy,
+  readBy,
+  warmestOf,
+} from './readable.js'
 import { type MeasuredRow, type Runs, usageOf } from './usage.js'
 
 // A test that happens to start with a cold cache costs more, by luck, so such misses are priced as hits.
@@ -26,25 +35,23 @@ const prefixOf = (call: WeightedCall): string => `${readBy(call)} ${call.record.
 /** Sets `warmed` in the rows of one run: what they would have used with a cache as warm as the other run's. */
 export function warmUp(
   pairs: readonly Runs<MeasuredRow>[],
-  run: 'before' | 'after',
+  run: RunName,
   prices: PriceList,
   rates: Record<string, Rates>,
 ): void {
-  const other = run === 'before' ? 'after' : 'before'
   const colder = pairs
-    .map((pair) => ({ own: pair[run], slots: colderSlots(pair[run].usage.calls, pair[other].usage.calls) }))
+    .map((pair) => ({ own: pair[run], slots: colderSlots(pair, run) }))
     .filter(({ slots }) => slots.length > 0)
   if (colder.length === 0) return
   const stillRead = new Set(pairs.flatMap((pair) => pair[run].usage.calls.filter(isStart).map(prefixOf)))
-  const slotsByPrefix = groupBy(
-    colder.flatMap(({ slots }) => slots),
-    ({ prefix }) => prefix,
-  )
   // A prefix is cold once. If every call that starts with it misses, it is no longer being cached.
   const neverRead = new Set<string>()
-  for (const [prefix, slots] of slotsByPrefix) {
+  for (const [prefix, slots] of groupBy(
+    colder.flatMap(({ slots }) => slots),
+    ({ prefix }) => prefix,
+  )) {
     const misses = slots.flatMap(({ coldStarts }) => coldStarts)
-    if (misses.length > 1 && !stillRead.has(prefix) && !leftTogether(misses)) neverRead.add(prefix)
+    if (misses.length > 1 && !stillRead.has(prefix) && !mayAllBeCold(misses, run)) neverRead.add(prefix)
   }
   const neverWarms = ({ calls, prefix, coldStarts }: ColdCalls) =>
     coldStarts.length === calls.length && neverRead.has(prefix)
@@ -70,15 +77,17 @@ export function warmUp(
   }
 }
 
-function colderSlots(own: WeightedCall[], other: WeightedCall[]): ColdCalls[] {
+function colderSlots(pair: Runs<MeasuredRow>, run: RunName): ColdCalls[] {
+  const otherRun = run === 'before' ? 'after' : 'before'
+  const [own, other] = [pair[run].usage.calls, pair[otherRun].usage.calls]
   if (!other.some(readBy)) return []
   const others = bySlot(other)
   return [...bySlot(own)].flatMap(([name, calls]) => {
     const theirs = others.get(name) ?? []
     const readLess = perExecution(theirs, readBy) - perExecution(calls, readBy)
     if (readLess < 1) return []
-    const readable = readableBy(calls, theirs)
-    const colderBy = shareMissed(calls, readable) - shareMissed(theirs, readableBy(theirs, calls))
+    const readable = readableBy(calls, theirs, run)
+    const colderBy = shareMissed(calls, readable) - shareMissed(theirs, readableBy(theirs, calls, otherRun))
     const unread = Math.min(readLess, colderBy * perExecution(calls, readable))
     const warmest = warmestOf(theirs)
     const coldStarts = calls.filter((call) => isStart(call) && readBy(call) < readBy(warmest) * HIT_SHARE)

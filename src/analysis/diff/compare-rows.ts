@@ -6,11 +6,11 @@ import { UsageNoise } from '../../verdicts/usage-noise.js'
 import { changeOf, overallChange, type RowChange } from './change.js'
 import { warmUp } from './cold-cache.js'
 import { changesInGrades, type GradeChanges, pooledGrades, shiftsOf } from './grades.js'
-import { areReplayed, gainInFirstPrompts, growthIn } from './growths.js'
+import { areReplayed, growthIn } from './growths.js'
 import { hasJudges, judgedAlike, settleGrowth, withoutJudges } from './judges.js'
 import type { Matched } from './match.js'
 import type { DiffRow } from './rows.js'
-import { exceeds, type MeasuredRow, type Runs, type Thresholds, type UsageFigure, usageOf } from './usage.js'
+import { type MeasuredRow, type Runs, type Thresholds, type UsageFigure, usageOf } from './usage.js'
 
 /** A case, or a test without cases, whose success or some score moved by 0.2 or more. */
 export interface ChangedCase extends Runs<CaseResult> {
@@ -71,12 +71,7 @@ function compareTogether(pairs: Matched['pairs'], { prices, rates, thresholds }:
   const tests = rows.map(({ before, after, grades, growths }) => {
     // One live repetition that is left of several has no noise to go by, and the threshold alone would fail by luck.
     const isExact = !after.row.isThinned || areReplayed(before, after)
-    const { known } = before.usage.tokens
-    const isBeyondNoise = (figure: UsageFigure) => {
-      if (!growths[figure]) return isExact
-      if (noise[figure].isBeyond(growths[figure])) return true
-      return figure === 'tokens' && exceeds(known + gainInFirstPrompts(before, after), known, thresholds.tokens)
-    }
+    const isBeyondNoise = (figure: UsageFigure) => (growths[figure] ? noise[figure].isBeyond(growths[figure]) : isExact)
     return changeOf(before, after, grades, { thresholds, level: levels.each, isBeyondNoise })
   })
   const overall = overallChange(tests, rows, pooled, {

@@ -1,9 +1,8 @@
 import { groupBy } from '../../basics/groups.js'
-import { splitRecords } from '../../domain/raw.js'
 import type { Rates } from '../../domain/schema.js'
 import { toNano } from '../../domain/tally.js'
 import { promptSize, tokenSum } from '../../domain/tokens.js'
-import { mean, sum } from '../../stats/intervals.js'
+import { sum } from '../../stats/intervals.js'
 import { type Amounts, type Growth, growthOf } from '../../verdicts/usage-noise.js'
 import type { WeightedCall } from './calls.js'
 import type { Repetition } from './rows.js'
@@ -24,31 +23,6 @@ export function growthIn(
   const amountsIn = (half: MeasuredRow) =>
     amountsOf(half, figure === 'tokens' ? ({ record }) => tokenSum(record.tokens) : evenCosts(half.warmed.calls, rates))
   return growthOf(amountsIn(before), amountsIn(after))
-}
-
-/**
- * The tokens that an execution's first prompt gained, if most cases show that it is the same from run to run. Growth in
- * a few cases would otherwise pass for an agent that now and then runs away.
- */
-export function gainInFirstPrompts(before: MeasuredRow, after: MeasuredRow): number {
-  const earlier = firstPromptsOf(before)
-  const gains = [...firstPromptsOf(after)].flatMap(([name, size]) => {
-    const old = earlier.get(name)
-    return old === undefined ? [] : size - old
-  })
-  const areFixed = gains.filter((gain) => gain === 0).length > gains.length / 2
-  return areFixed ? mean(gains) : 0
-}
-
-/** By case, the mean size of the prompt that the agent sent first. */
-function firstPromptsOf({ row }: MeasuredRow): Map<string | undefined, number> {
-  const sizes = row.repetitions.flatMap(({ case: name, attempts: [first] }) => {
-    const record = first && splitRecords(first).own[0]
-    return record && !record.usage_gap && !record.combined ? { name, size: promptSize(record.tokens) } : []
-  })
-  return new Map(
-    [...groupBy(sizes, ({ name }) => name)].map(([name, own]) => [name, mean(own.map(({ size }) => size))]),
-  )
 }
 
 function amountsOf({ row, warmed }: MeasuredRow, amountOf: (call: WeightedCall) => number): Amounts {

@@ -32,8 +32,14 @@ export function leftUnread(call: WeightedCall): number | undefined {
 const readsAhead = (call: WeightedCall): boolean =>
   call.previous !== undefined && readBy(call) > tokenSum(call.previous.record.tokens)
 
-/** Whether all were sent before any was answered, so that none could read another's entry. Replay does not show that. */
-export function leftTogether(calls: readonly WeightedCall[]): boolean {
+export type RunName = 'before' | 'after'
+
+/**
+ * Whether they may all have missed only because none was answered before the last was sent. A timestamp in the prompt
+ * looks the same, so AFTER has no such excuse. Replay does not show when calls were sent.
+ */
+export function mayAllBeCold(calls: readonly WeightedCall[], run: RunName): boolean {
+  if (run === 'after') return false
   let [lastSent, firstAnswered] = [0, Number.POSITIVE_INFINITY]
   for (const { record } of calls) {
     if (record.origin !== 'live' || !record.started_at || record.first_byte_ms === undefined) return false
@@ -44,27 +50,42 @@ export function leftTogether(calls: readonly WeightedCall[]): boolean {
   return lastSent < firstAnswered
 }
 
-/** `calls` and `theirs` are those of one slot, in this run and in the other. */
+/** `calls` and `theirs` are those of one slot, in `run` and in the other. */
 export function readableBy(
   calls: readonly WeightedCall[],
   theirs: readonly WeightedCall[],
+  run: RunName,
 ): (call: WeightedCall) => number {
   const theirWarmest = warmestOf(theirs)
   const hits = theirs.filter(readBy)
   const haveOnePrefix = hits.filter((call) => readBy(call) === readBy(theirWarmest)).length >= hits.length / 2
   // Then the later of them show how much of it is cached now.
-  const ownMost = calls.length > 1 && haveOnePrefix && !leftTogether(calls) ? readBy(warmestOf(calls)) : undefined
+  const ownMost = calls.length > 1 && haveOnePrefix && !mayAllBeCold(calls, run) ? readBy(warmestOf(calls)) : undefined
   const readOnlyHead = readBy(theirWarmest) <= (1 + ESTIMATED_WITHIN) * (headOf(theirWarmest.record) ?? 0)
   const fromEarlierRun = readsAhead(theirWarmest) ? readBy(theirWarmest) : 0
+  const haveDocuments = readDifferently(calls) || readDifferently(theirs)
+  const theirsByCase = new Map(theirs.map((call) => [call.repetition.case, call]))
 
-  return (call) => {
-    if (!isStart(call)) return Math.max(leftUnread(call) ?? readBy(call), fromEarlierRun)
+  const inLaterTurn = (call: WeightedCall, previous: WeightedCall) => {
+    const likeTheirs = Math.min(readBy(theirWarmest), promptSize(previous.record.tokens))
+    return Math.max(leftUnread(call) ?? readBy(call), likeTheirs, fromEarlierRun)
+  }
+  const atStart = (call: WeightedCall) => {
+    // A case may have a document of its own, which an earlier run left in the cache.
+    const twin = theirsByCase.get(call.repetition.case)
+    if (twin && haveDocuments && sendAsMuch(call.record, twin.record)) return Math.max(readBy(call), readBy(twin))
     if (ownMost !== undefined) return ownMost
     const head = readOnlyHead ? headOf(call.record) : undefined
     const hasReadHead = head !== undefined && readBy(call) >= (1 - ESTIMATED_WITHIN) * head
     return hasReadHead ? readBy(call) : Math.max(readBy(call), Math.min(readBy(theirWarmest), head ?? Infinity))
   }
+  return (call) => (call.previous && !isStart(call) ? inLaterTurn(call, call.previous) : atStart(call))
 }
+
+const readDifferently = (calls: readonly WeightedCall[]): boolean => new Set(calls.map(readBy).filter(Boolean)).size > 1
+
+const sendAsMuch = (a: UsageRecord, b: UsageRecord): boolean =>
+  promptSize(a.tokens) === promptSize(b.tokens) && headOf(a) !== undefined && headOf(a) === headOf(b)
 
 /** The tokens of its tools and its system prompt. */
 const headOf = ({ prompt_parts }: UsageRecord): number | undefined =>
