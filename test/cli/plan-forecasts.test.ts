@@ -157,12 +157,15 @@ describe('with a prompt cache', () => {
       `[models.${model}]\ninput = ${input}\noutput = ${5 * input}\ncache_write = ${1.25 * input}\ncache_read = ${input / 10}\n`,
   )
 
-  /** The system prompt has 3,000 tokens, too few for Haiku's cache. An entry can be read once its call is answered. */
+  /** The system prompt has 3,000 tokens, too few for Haiku's cache. An entry can be read once its call is answered or, with `COLD`, after that many calls. */
   async function caching(settings = {}) {
     const readyAt = new Map()
+    const sent = []
     const server = await vendor(({ model, body, path }) => {
       const key = model + body.system[0].text
-      const isWarm = readyAt.get(key) <= Date.now()
+      const earlier = sent.filter((each) => each === key).length
+      sent.push(key)
+      const isWarm = settings.COLD ? earlier >= Number(settings.COLD) : readyAt.get(key) <= Date.now()
       if (!readyAt.has(key)) readyAt.set(key, Date.now() + (path.includes('slow') ? 290 : 0))
       const counter = model.includes('haiku') ? 'input' : isWarm ? 'cache_read' : 'cache_write'
       const tokens = { input: 10, output: 20, cache_read: 0, cache_write: 0 }
@@ -173,6 +176,7 @@ describe('with a prompt cache', () => {
     const plan = async (...args) => JSON.parse(succeeded(await app.cli('plan', '--json', ...args)).stdout)
     async function run(...args) {
       readyAt.clear()
+      sent.length = 0
       succeeded(await app.cli('run', ...args))
       return app.evidence().totals.estimated_cost_usd
     }
@@ -223,7 +227,8 @@ describe('with a prompt cache', () => {
 
   test.for([
     ['pay for no more cold starts', { CASES: '16' }],
-    ['pay for their documents', { CASES: '4', REPEAT: '12', DOCUMENTS: '1' }],
+    // Lanes drift apart, so the clock would make a different number of them cold in each run.
+    ['pay for their documents', { CASES: '4', REPEAT: '12', DOCUMENTS: '1', COLD: '8' }],
   ])('more cases %s', async ([, settings]) => {
     const { env, plan, run } = await caching({ LANES: '8', ...settings })
     const bill = await run()
