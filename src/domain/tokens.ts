@@ -1,4 +1,4 @@
-import type { Tokens } from './schema.js'
+import type { Tokens, UsageRecord } from './schema.js'
 
 export const COUNTERS = ['input', 'output', 'cache_write', 'cache_read'] as const
 
@@ -20,3 +20,7 @@ export const addTokens = (a: Tokens, b: Tokens): Tokens => ({
   cache_write: addKnown(a.cache_write, b.cache_write),
   cache_read: addKnown(a.cache_read, b.cache_read),
 })
+
+/** The estimated tokens of a call's tools and system prompt, if its prompt's parts are known. */
+export const headSize = ({ prompt_parts }: Pick<UsageRecord, 'prompt_parts'>): number | undefined =>
+  prompt_parts?.reduce((size, { kind, tokens }) => (kind === 'system' || kind === 'tools' ? size + tokens : size), 0)

@@ -1,11 +1,10 @@
 import { groupBy } from '../basics/groups.js'
 import type { OutlinedCall } from './outlined-call.js'
 import { everyPrefix, type Prefix } from './prefixes.js'
+import { SMALLEST_MISS } from './prompt-cache.js'
 
 // Who could have left in one prompt cache what each call of an experiment read from it.
 
-/** Vendors cache in steps of up to 128 tokens, so a smaller difference shows nothing. */
-export const SMALLEST_CHANGE = 200
 /** Fewer cases than this do not show that a prefix is part of every prompt. */
 const FEWEST_CASES = 3
 /** A head that so many cases share is taken for an agent's instructions, and no document, even if most cases go to other agents. */
@@ -106,7 +105,7 @@ function readersOf(ofSide: readonly WithPrefixes[], byEntry: ReadonlyMap<number,
 
     // The shortest has all who left the longer ones, and so the one that paid.
     const lenders = prefixes
-      .filter(({ tokens }) => tokens >= (own?.tokens ?? 0) + SMALLEST_CHANGE)
+      .filter(({ tokens }) => tokens >= (own?.tokens ?? 0) + SMALLEST_MISS)
       .map(({ id }) => byEntry.get(id))
       .find((each) => each && (each.areSeveral || each.first !== execution))
     const warmFrom = (own && uses.get(own.id)?.first.call.atVendor.answeredAt) ?? 0

@@ -5,7 +5,7 @@ import type { Link, OutlinedCall } from './outlined-call.js'
 import { SharedPrefixes } from './shared-prefixes.js'
 
 /** Vendors cache in steps of up to 128 tokens, so a smaller miss shows nothing. */
-const SMALLEST_MISS = 200
+export const SMALLEST_MISS = 200
 /** Between conversations a prefix's size is only estimated, so a miss must be at least this share of it. */
 const SMALLEST_SHARE = 0.15
 

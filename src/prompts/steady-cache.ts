@@ -1,8 +1,9 @@
 import { groupBy } from '../basics/groups.js'
 import { percentile } from '../stats/percentile.js'
-import { type ComparedExecution, type Reader, readBy, readersBySide, SMALLEST_CHANGE } from './cache-sharing.js'
+import { type ComparedExecution, type Reader, readBy, readersBySide } from './cache-sharing.js'
 import type { OutlinedCall } from './outlined-call.js'
 import { goesByMarkers } from './prefixes.js'
+import { SMALLEST_MISS } from './prompt-cache.js'
 
 // An experiment bends what its sides pay. One reads from the prompt cache what another side or repetition paid to
 // write, and each pays for a cold start within a few cases. Neither happens to the side that is shipped.
@@ -26,7 +27,7 @@ export function addSteadyCounts(executions: readonly ComparedExecution[]): void 
     .filter(({ call }) => opensConversation(call) && isCounted(call))
     .sort((a, b) => a.call.atVendor.sentAt - b.call.atVendor.sentAt)
   for (const served of groupBy(openings, ({ call }) => `${call.outline.host} ${call.model}`).values()) {
-    if (!served.some(({ call, execution }) => execution.side !== undefined && readBy(call) >= SMALLEST_CHANGE)) continue
+    if (!served.some(({ call, execution }) => execution.side !== undefined && readBy(call) >= SMALLEST_MISS)) continue
     for (const readers of readersBySide(served)) {
       for (const alike of groupBy(readers, ({ own }) => own?.id).values()) steady(alike)
     }
@@ -74,7 +75,7 @@ function readOfOwnPrefix({ call, own, lenders }: Reader): number | undefined {
 function setRead(call: OutlinedCall, read: number, isWritten: boolean): void {
   const { cache_write: billed } = call.record.tokens
   const lost = readBy(call) - read
-  if (Math.abs(lost) < SMALLEST_CHANGE) return
+  if (Math.abs(lost) < SMALLEST_MISS) return
   // What it now reads comes off its writes first, since those begin where the read ends.
   const stillWritten = billed && lost < 0 ? Math.max(0, billed + lost) : billed
   const cache_write = isWritten ? (stillWritten ?? 0) + lost : stillWritten

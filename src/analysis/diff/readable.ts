@@ -1,6 +1,5 @@
 import type { UsageRecord } from '../../domain/schema.js'
-import { promptSize, tokenSum } from '../../domain/tokens.js'
-import { sum } from '../../stats/intervals.js'
+import { headSize, promptSize, tokenSum } from '../../domain/tokens.js'
 import type { WeightedCall } from './calls.js'
 
 // How much a call would have read from a warm cache. Reading less than the other run did is not always a miss:
@@ -61,7 +60,7 @@ export function readableBy(
   const haveOnePrefix = hits.filter((call) => readBy(call) === readBy(theirWarmest)).length >= hits.length / 2
   // Then the later of them show how much of it is cached now.
   const ownMost = calls.length > 1 && haveOnePrefix && !mayAllBeCold(calls, run) ? readBy(warmestOf(calls)) : undefined
-  const readOnlyHead = readBy(theirWarmest) <= (1 + ESTIMATED_WITHIN) * (headOf(theirWarmest.record) ?? 0)
+  const readOnlyHead = readBy(theirWarmest) <= (1 + ESTIMATED_WITHIN) * (headSize(theirWarmest.record) ?? 0)
   const fromEarlierRun = readsAhead(theirWarmest) ? readBy(theirWarmest) : 0
   const haveDocuments = readDifferently(calls) || readDifferently(theirs)
   const theirsByCase = new Map(theirs.map((call) => [call.repetition.case, call]))
@@ -75,7 +74,7 @@ export function readableBy(
     const twin = theirsByCase.get(call.repetition.case)
     if (twin && haveDocuments && sendAsMuch(call.record, twin.record)) return Math.max(readBy(call), readBy(twin))
     if (ownMost !== undefined) return ownMost
-    const head = readOnlyHead ? headOf(call.record) : undefined
+    const head = readOnlyHead ? headSize(call.record) : undefined
     const hasReadHead = head !== undefined && readBy(call) >= (1 - ESTIMATED_WITHIN) * head
     return hasReadHead ? readBy(call) : Math.max(readBy(call), Math.min(readBy(theirWarmest), head ?? Infinity))
   }
@@ -85,8 +84,4 @@ export function readableBy(
 const readDifferently = (calls: readonly WeightedCall[]): boolean => new Set(calls.map(readBy).filter(Boolean)).size > 1
 
 const sendAsMuch = (a: UsageRecord, b: UsageRecord): boolean =>
-  promptSize(a.tokens) === promptSize(b.tokens) && headOf(a) !== undefined && headOf(a) === headOf(b)
-
-/** The tokens of its tools and its system prompt. */
-const headOf = ({ prompt_parts }: UsageRecord): number | undefined =>
-  prompt_parts && sum(prompt_parts.map(({ kind, tokens }) => (kind === 'system' || kind === 'tools' ? tokens : 0)))
+  promptSize(a.tokens) === promptSize(b.tokens) && headSize(a) !== undefined && headSize(a) === headSize(b)

@@ -1,7 +1,7 @@
 import { groupBy } from '../../basics/groups.js'
 import { recordsOf } from '../../domain/raw.js'
 import type { Session } from '../../domain/schema.js'
-import { promptSize } from '../../domain/tokens.js'
+import { headSize, promptSize } from '../../domain/tokens.js'
 import type { PriceList } from '../../pricing/price-list.js'
 import { mean, sum } from '../../stats/intervals.js'
 import { cacheRulesFor } from '../../wire/prompt/cache-rules.js'
@@ -61,8 +61,8 @@ function ifRead({ records: [first], children }: Session, isRepeat: boolean, pric
   const below = sum(children.map((child) => ifRead(child, isRepeat, prices)))
   if (!first?.estimated_cost_usd) return below
   const { needsMarker, minimum = Infinity } = cacheRulesFor(first.model ?? '')
-  const head = first.prompt_parts?.filter(({ kind }) => kind === 'tools' || kind === 'system')
-  const shared = head && !isRepeat ? sum(head.map(({ tokens }) => tokens)) : promptSize(first.tokens)
+  const head = isRepeat ? undefined : headSize(first)
+  const shared = head ?? promptSize(first.tokens)
   const counter = needsMarker || first.tokens.cache_write ? 'cache_write' : 'input'
   const [cold, read] = [first.tokens[counter] ?? 0, first.tokens.cache_read ?? 0]
   const moved = Math.min(cold, shared - read)
