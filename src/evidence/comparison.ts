@@ -6,6 +6,7 @@ import { sum, withoutRoundingError } from '../stats/intervals.js'
 import { againstBaseline } from '../verdicts/against-baseline.js'
 import { betOn } from '../verdicts/bet/bet.js'
 import { betTermsOf, type Contender, contenderOf } from '../verdicts/bet/contender.js'
+import { comparableCosts } from '../verdicts/bet/costs.js'
 import { type Figures, figuresOf, meritOf } from '../verdicts/figures.js'
 import { noRecommendation, recommend } from '../verdicts/recommend.js'
 import { Side, withCostsForBet } from '../verdicts/side.js'
@@ -60,6 +61,7 @@ export function compare(test: AbTest): FullComparison | undefined {
     against_baseline: Object.fromEntries(verdicts),
     ...recommendation,
     ...bet,
+    estimates: withTokens(bet.estimates, sides),
     coverage: coverageOf(table.rows),
     ranked_by: figures.ranking.name,
     ranking: ranking.map(({ name }) => name),
@@ -116,6 +118,15 @@ function contenderFrom(
   const judges = { usd: (judged.estimated_cost_usd ?? 0) / executions, tokens: tokenSum(judged.tokens) / executions }
   const contender = contenderOf(side, figures, judges)
   return { ...contender, tokens: countsTokens ? contender.tokens : null, eligible: contender.eligible && isTrusted }
+}
+
+/** Tokens need an estimate of their own, since a case that is long need not be dear in proportion. */
+function withTokens(estimates: FullComparison['estimates'], sides: SavedSide[]): FullComparison['estimates'] {
+  const tokens = comparableCosts(sides.map(({ costs }) => costs.tokens.byUnit))
+  const bySide = new Map(sides.map(({ name }, at) => [name, tokens[at] ?? undefined]))
+  return Object.fromEntries(
+    Object.entries(estimates).map(([name, own]) => [name, { ...own, tokens: bySide.get(name) }]),
+  )
 }
 
 /** The estimates allow for how hard each side's cases were, so that no side gains by missing the hard ones. */

@@ -3,6 +3,7 @@ import { toMarkdown, toTerminal } from '../../src/views/document.js'
 import { choiceOf } from '../../src/views/experiment/advice.js'
 import { comparisonBlocks } from '../../src/views/experiment/blocks.js'
 import { experimentProgress } from '../../src/views/experiment/progress.js'
+import { call } from '../support/evidence.js'
 import { abTest, built, compared, dataset } from '../support/experiment.js'
 import { sequence } from '../support/search.js'
 
@@ -199,4 +200,11 @@ test('progress gives the executions done, the dollars, the bet and the time left
   expect(experimentProgress(running, Date.parse(started_at) + 60_000)).toBe(
     'experiment: 20 of 100 executions, $1.5000 so far, best bet a (83%), up to about 4 min left',
   )
+})
+
+test('the mean tokens of a side that ran few cases allow for how long they were, not for how dear', () => {
+  // The later cases are as long as the first, but their tokens are output, which costs ten times as much.
+  const facts = (n) => ({ record: n < 10 ? call(1000, 0) : call(0, 1000) })
+  const text = printed([...dataset(20, { all: facts }), ...dataset(10, { few: facts })], searched(20))
+  expect(rowOf(text, 'few')).toMatch(/ 1,000 +\$0\.0055 /)
 })

@@ -9,6 +9,8 @@ const estimate = z.object({
   cases: optional(z.array(count)),
   /** Of one execution, in `cost_unit`. */
   cost: maybe(amount),
+  /** Of one execution. Absent if some of its calls lack counts. */
+  tokens: optional(amount),
   /** Its chance of being within the margin. `null` if too many of its results are missing. */
   chance: maybe(amount),
 })

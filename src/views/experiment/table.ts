@@ -150,9 +150,9 @@ function qualityColumns(comparison: FullComparison, mostScores: number): Column[
   ]
 }
 
-/** How many times more a side would use on all the cases that ran than it did on its own. */
-function useFactor(comparison: FullComparison, side: FullSide, name: string): number {
-  const own = comparison.cost_unit === 'usd' ? (side.steady_cost_usd ?? side.mean_cost_usd) : side.mean_tokens
+/** How many times more a side would pay on all the cases that ran than it did on its own. */
+function casesFactor(comparison: FullComparison, side: FullSide, name: string): number {
+  const own = comparison.cost_unit === 'usd' ? (side.steady_cost_usd ?? side.mean_cost_usd) : null
   const onAll = estimateOf(comparison, name)?.cost
   return own && onAll && isUneven(comparison) ? onAll / own : 1
 }
@@ -166,16 +166,17 @@ function costColumns(comparison: FullComparison): Column[] {
   const hasCalls = ({ totals }: FullSide) => totals.calls > 0 || totals.not_billed !== undefined
   const tokens = (side: FullSide, name: string) => {
     if (!hasCalls(side)) return '-'
-    return side.mean_tokens === null ? '?' : integer(side.mean_tokens * useFactor(comparison, side, name))
+    const onAll = isUneven(comparison) ? estimateOf(comparison, name)?.tokens : undefined
+    return side.mean_tokens === null ? '?' : integer(onAll ?? side.mean_tokens)
   }
   const meanCost = (side: FullSide, name: string) => {
     if (side.cost_doubt || side.mean_cost_usd === null) return hasCalls(side) ? 'unknown' : '-'
-    return dollars(side.mean_cost_usd * steadyFactor(side) * useFactor(comparison, side, name))
+    return dollars(side.mean_cost_usd * steadyFactor(side) * casesFactor(comparison, side, name))
   }
   const costPerPass = (side: FullSide, name: string) => {
     const success = qualityOf(comparison, name, null)?.mean
     if (side.cost_doubt || side.cost_per_pass_usd === null || !side.success_rate || !success) return '-'
-    const factor = steadyFactor(side) * useFactor(comparison, side, name)
+    const factor = steadyFactor(side) * casesFactor(comparison, side, name)
     return dollars(side.cost_per_pass_usd * factor * (side.success_rate / success))
   }
   return [
