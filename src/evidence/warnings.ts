@@ -11,9 +11,17 @@ import { COSTS_DIFFER } from '../pricing/estimate.js'
 import { PRICE_FILE, UNKNOWN_MODEL } from '../pricing/names.js'
 import type { PriceList } from '../pricing/price-list.js'
 import { completedLine, priceLine, type UnpricedModel, unpricedModels } from '../pricing/unpriced.js'
+import { unevenCache } from './comparison/uneven-cache.js'
 import { COMPARE } from './join-turns.js'
 
-const DERIVED = ['unpriced_model', 'missing_usage', 'partial_cost', 'mixed_models', 'unmetered_process'] as const
+const DERIVED = [
+  'unpriced_model',
+  'missing_usage',
+  'partial_cost',
+  'mixed_models',
+  'unmetered_process',
+  'uneven_cache',
+] as const
 type Derived = Warning & { code: (typeof DERIVED)[number] }
 
 /** Vendors that charge more for long prompts start at this size or above. */
@@ -24,8 +32,6 @@ export function warningsFor(evidence: Evidence, records: readonly UsageRecord[],
   const dropped: string[] = [...DERIVED]
   // Bun lacks many of Node's hooks, and its own warning says what that means.
   if (evidence.warnings.some(({ code }) => code === 'bun')) dropped.push('missing_hook')
-  // Steady costs have evened that out.
-  if (evidence.tests.some(hasSteadyCosts)) dropped.push('uneven_cache')
   const noted = evidence.warnings.filter(({ code }) => !dropped.includes(code))
   // A mock's answer has no bill to get right.
   const real = records.filter(({ origin, usage_gap }) => origin !== 'mock' && usage_gap !== 'unmetered')
@@ -37,12 +43,10 @@ export function warningsFor(evidence: Evidence, records: readonly UsageRecord[],
     ...lackingRateWarnings(real, evidence),
     ...unpriced.map((model) => unpricedWarning(model, evidence, prices)),
     ...evidence.tests.flatMap(mixedModels),
+    ...evidence.tests.flatMap((test) => unevenCache(test) ?? []).map((message) => ({ code: 'uneven_cache', message })),
   ]
   return [...new Map(all.map((warning) => [warning.message, warning])).values()]
 }
-
-const hasSteadyCosts = ({ comparison }: Test): boolean =>
-  comparison !== undefined && Object.values(comparison.sides).some(({ steady_cost_usd }) => steady_cost_usd)
 
 /** One warning for the whole run. A record that names no program comes with a warning of its own. */
 function unmeteredWarnings(records: readonly UsageRecord[]): Derived[] {

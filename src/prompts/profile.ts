@@ -72,7 +72,11 @@ function profile(executions: readonly OutlinedCall[][], conclude?: (calls: Outli
     addCacheBreaks(calls)
     conclude?.(calls)
   } catch {
-    // A damaged outline must not cost the run its evidence.
+    // A damaged outline must not cost the run its evidence. Without parts, a call is known to have had no analysis.
+    for (const { record } of executions.flat()) {
+      delete record.prompt_parts
+      delete record.steady
+    }
   }
 }
 

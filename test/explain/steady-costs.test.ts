@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest'
 import { cachingVendor } from '../support/caching-vendor.js'
-import { named, projectOf, recordsIn, shared, succeeded } from '../support/project.js'
+import { named, projectOf, recordsIn, shared, succeeded, suite } from '../support/project.js'
 
 async function run(env, ...flags) {
   const app = projectOf('steady/shapes.js', { ...(await cachingVendor()).env, ...env })
@@ -62,4 +62,19 @@ test('so does reprice', async () => {
   app.write({ 'saved.json': JSON.stringify(evidence) })
   succeeded(await app.cli('reprice', 'saved.json', '--output', 'again.json'))
   expect(costsIn(app.evidence('again.json'))).toEqual(costsIn(evidence))
+})
+
+const cacheWarnings = ({ warnings }) => warnings.filter(({ code }) => code === 'uneven_cache')
+
+test('where prompts were not seen, sides that read one cache unevenly get a warning, even beside steady costs', async () => {
+  const app = projectOf('steady/shapes.js', (await cachingVendor()).env, { 'b.test.js': suite('steady/unseen.js') })
+  const { evidence } = succeeded(await app.run(['-t', 'a marked document$|even|two caches']))
+  expect(named(evidence, 'a marked document').comparison.sides.thorough.steady_cost_usd).toBeGreaterThan(0)
+  expect(cacheWarnings(evidence).map(({ message }) => message)).toEqual([
+    expect.stringContaining('In "uneven", "warm" read 90% of its prompts from the cache, and "cold" 0%.'),
+  ])
+})
+
+test('prompts that were seen need no such warning', async () => {
+  expect(cacheWarnings((await together()).evidence)).toEqual([])
 })

@@ -100,14 +100,6 @@ test('a variable that nothing reads gets a warning', async () => {
   expect(evidence.warnings.map(({ code }) => code)).toContain('same_requests')
 })
 
-test('a side that reads a cache which it never had to fill gets a warning', async () => {
-  const tokens = (cache_read) => ({ input: 1000 - cache_read, output: 5, cache_read, cache_write: 0 })
-  const server = await vendor(({ id }) => ({ tokens: tokens(id > 2 ? 900 : 0) }))
-  const { evidence } = succeeded(await compare(projectOf('compare/agents.js', server.env), '--agent', 'old,new'))
-  expect(evidence.warnings.map(({ code }) => code)).toContain('uneven_cache')
-  expect(evidence.warnings.map(({ code }) => code)).not.toContain('same_requests')
-})
-
 test.for(['SIGINT', 'SIGKILL'])('after %s, what was paid for is saved as an unfinished comparison', async (signal) => {
   const server = await vendor(({ id }) => ({ text: 'right', hang: id === 7 }))
   const app = questions(server)

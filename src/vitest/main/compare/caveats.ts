@@ -7,9 +7,6 @@ import { OutlineReader } from '../../../prompts/outline-reader.js'
 import { followersOfCases, resultsWithoutCalls } from './entangled.js'
 import type { Suite } from './suite.js'
 
-/** A difference in the share of prompts read from the cache that is worth a warning. */
-const CACHE_GAP = 0.1
-
 interface SideCalls {
   side: SuiteSide
   calls: { name: string; record: RawRecord }[]
@@ -23,14 +20,11 @@ export function caveatsOf(sides: readonly SuiteSide[], suite: Suite, runFolder: 
     const calls = tests.flatMap(({ name, test }) => recordsOfAll(test.executions).map((record) => ({ name, record })))
     return { side, calls }
   })
-  // Sides that use the same models share a cache, and differ only in what the tests make of a variable.
-  const alike = [...groupBy(all, ({ side }) => JSON.stringify(side.swaps)).values()]
-  const [baseline, ...others] = alike[0] ?? []
-  const files = suite.files.filter(({ cases }) => cases.size > 0)
-  const wentFirst = new Set(files.map(({ turns }) => turns.find(({ isProbe }) => !isProbe)?.side.name))
+  // Sides with the same swaps differ only in what the tests make of a variable.
+  const [alike = []] = groupBy(all, ({ side }) => JSON.stringify(side.swaps)).values()
+  const [baseline, ...others] = alike
   return [
     ...(baseline ? sameRequests(baseline, others, new OutlineReader(runFolder)) : []),
-    ...(alike.some(readCacheUnevenly) && wentFirst.size < sides.length ? [unevenCache(files.length)] : []),
     ...withoutCalls(suite),
     ...uncheckedAnswers(suite),
     ...sharedAnswers(suite),
@@ -86,29 +80,12 @@ function sharedAnswers({ files }: Suite): Warning[] {
   return [{ code: 'shared_answers', message }]
 }
 
-function readCacheUnevenly(group: SideCalls[]): boolean {
-  const shares = group.flatMap(({ calls }) => {
-    let [read, prompt] = [0, 0]
-    for (const { input, cache_write, cache_read } of calls.map(({ record }) => record.tokens)) {
-      read += cache_read ?? 0
-      prompt += (input ?? 0) + (cache_write ?? 0) + (cache_read ?? 0)
-    }
-    return prompt > 0 ? read / prompt : []
-  })
-  return Math.max(...shares) - Math.min(...shares) > CACHE_GAP
-}
-
 export const SEARCH_REMEDY =
   'Check each answer in the test that asks for it, and mend or skip a test that always fails.'
 
 export const searchGivenUp = (test: string): Warning => ({
   code: 'search_given_up',
   message: `No side was stopped early, since "${test}" may check what other tests asked for, and a search runs only a few tests at a time. ${SEARCH_REMEDY}`,
-})
-
-const unevenCache = (files: number): Warning => ({
-  code: 'uneven_cache',
-  message: `The sides read different shares of their prompts from the cache. They take turns by file, and in ${plural(files, 'file')} not all of them went first, so later ones may look cheaper than they are. Spread the tests over more files.`,
 })
 
 const unhandled = (count: number): Warning => ({
