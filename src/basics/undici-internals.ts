@@ -72,6 +72,7 @@ export const belongsToUndici = (session: object): boolean =>
 export function usesMockAgent(init: object | undefined): boolean {
   const globals = globalThis as Record<symbol, object | undefined>
   const own = (init as { dispatcher?: object } | undefined)?.dispatcher
-  const dispatcher = own ?? globals[Symbol.for('undici.globalDispatcher.1')]
-  return dispatcher !== undefined && 'isMockActive' in dispatcher
+  // undici 8 keeps its own under the second key, and a wrapper of it under the first.
+  const dispatchers = own ? [own] : [1, 2].map((version) => globals[Symbol.for(`undici.globalDispatcher.${version}`)])
+  return dispatchers.some((dispatcher) => dispatcher !== undefined && 'isMockActive' in dispatcher)
 }

@@ -8,7 +8,7 @@ const UNLISTED = 'unlisted '
 export function gapAdvice({ usage_gap, api }: Pick<UsageRecord, 'usage_gap' | 'api'>): string {
   switch (usage_gap) {
     case 'no_answer':
-      return 'the test file or the run ended before the answer was read. Unless the run was cut short, look for a call that is not awaited'
+      return 'the test file or the run ended before the answer was read. Unless the run was cut short, look for a call that is not awaited, or a stream that is not read to its end'
     case 'abandoned':
       return 'the caller stopped before the counts came, as on a timeout. Read streams to their end'
     case 'network_error':
