@@ -82,8 +82,8 @@ export class Servers {
 
     const name = senderName(remotePort, localPort, stream?.id)
     if (!this.senders.has(name)) (stream ?? socket).once('close', () => this.forget(name))
-    const { session, serving, ticket, candidates } = sender ?? {}
-    this.senders.set(name, { session, serving, ticket, candidates })
+    const { session, serving, ticket, candidates, isInHook } = sender ?? {}
+    this.senders.set(name, { session, serving, ticket, candidates, isInHook })
     if (!isOwn) this.postSender(name, sender)
   }
 

@@ -90,6 +90,8 @@ export interface CallNotes {
   forwarded?: boolean
   /** Its host, if a server may have made it for a request that we cannot name. */
   relayedTo?: string
+  /** It was sent to a server of this run. */
+  toOwnServer?: boolean
 }
 
 export type ChildFact = [kind: 'child', key: Key, parent: Key, name: string, role?: Session['role']]

@@ -7,6 +7,8 @@ export interface Caller {
   session?: Session
   /** The code was tied to that session on purpose, as by `usage.bind`. */
   bound?: boolean
+  /** For code that began in a suite's hooks: whether that suite has no test under way, so that it works for a hook. */
+  isInHook?(): boolean
   /** The program that makes the call, where that is not the one that meters it. */
   process?: string
   /** The request on a model route that the code is serving. */
@@ -15,7 +17,7 @@ export interface Caller {
   candidates?: Execution[]
 }
 
-export interface Attribution {
+export interface Attribution extends Pick<Caller, 'isInHook'> {
   session: Session
   /** Running executions that may be the true owner. If there are any, the attribution is uncertain. */
   rivals: Execution[]
@@ -24,8 +26,9 @@ export interface Attribution {
 }
 
 /** Decides whose call it is. It changes nothing, since the request may turn out to be no model call. */
-export function attribute(meter: Meter, { session, bound, candidates }: Caller): Attribution {
+export function attribute(meter: Meter, { session, bound, isInHook, candidates }: Caller): Attribution {
   if (candidates) return amongRunning(meter, session, candidates)
+  if (session && isInHook?.()) return { session, rivals: [], isInHook }
   if (!session || isBetweenTests(session.execution)) return amongRunning(meter, session, runningIn(meter))
 
   const { execution } = session

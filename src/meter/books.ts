@@ -6,6 +6,7 @@ import type { PageCache } from '../replay/page-cache.js'
 import type { Recordings } from '../replay/recordings.js'
 import type { Pace } from './pace.js'
 import type { RunCap } from './run-cap.js'
+import { VendorAnswers } from './vendor-answers.js'
 
 /** The parts that need a run's folder. Without them, budgets work and nothing is saved. */
 export interface BookParts {
@@ -22,6 +23,7 @@ export class Books {
   readonly journal: Journal
   readonly cap: RunCap | undefined
   readonly process: string | undefined
+  readonly vendorAnswers = new VendorAnswers()
   pace: Pace | undefined
   recordings: Recordings | undefined
   pages: PageCache | undefined

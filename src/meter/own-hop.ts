@@ -38,11 +38,19 @@ export function bookBesideInnerCalls(entry: Entry, records: RawRecord[]): void {
   const innerCalls = entry.innerCalls.filter((call) => call.records.length > 0)
   const inner = innerCalls.flatMap((call) => call.records)
   const kept = sameCall(records, inner)
-  if (kept === 'inner') return
+  if (kept === 'inner' || isCopyOfAnswer(entry, records)) return
   if (kept === 'outer') innerCalls.at(-1)?.write([], { replaced: true })
   // What the server made of a replayed or mocked answer was not billed either.
   const origin = inner.at(-1)?.origin
   entry.write(records.map((record) => ({ ...record, origin: origin ?? record.origin })))
+}
+
+/** Whether a server of this run has answered with what a vendor had answered to it. */
+export function isCopyOfAnswer({ session, notes }: Entry, [answer]: readonly RawRecord[]): boolean {
+  if (!notes.toOwnServer || !answer) return false
+  // The server may run in another process.
+  session.execution.sharing?.catchUp()
+  return session.execution.books.vendorAnswers.includes(answer)
 }
 
 /**

@@ -61,6 +61,19 @@ test('concurrent tests that share one HTTP/2 connection to the app each get thei
   expect(evidence.tests.map((each) => promptsOf(server, each).join(''))).toEqual(['aa', 'bb', 'cc'])
 })
 
+test('the hooks of a concurrent suite give no call to the test that runs beside them', async () => {
+  const { evidence, server } = succeeded(await runSuite('own-app/concurrent-hooks.js', { files: APP }))
+  expect(evidence.tests.map((each) => promptsOf(server, each))).toEqual([['short'], ['long']])
+  expect([evidence.outside_tests[0].totals.calls, evidence.warnings]).toEqual([3, []])
+})
+
+test('an answer that the app passes on from a queue or a cache counts once', async () => {
+  const { evidence, server } = succeeded(await runSuite('own-app/passes-answers-on.js'))
+  const calls = evidence.tests.map(({ name, totals }) => `${name} ${totals.calls}`)
+  expect(calls.filter((each) => !each.endsWith(' 0'))).toEqual(['queue 2', 'renamed 2', 'cache 1', 'itself 2'])
+  expect(server.bill).toHaveLength(5)
+})
+
 describe('in replay a stand-in for a vendor in the test process', () => {
   const recordedProject = shared(async () => {
     const app = projectOf('own-app/stand-in-vendor.js')

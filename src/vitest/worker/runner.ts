@@ -9,6 +9,7 @@ import { closeFile, openFile } from './file-lifecycle.js'
 import { mayLackTests } from './health-check.js'
 import { meterSharedFixtures } from './shared-fixtures.js'
 import { startRuntime } from './start.js'
+import { scopeOfHooks } from './suite-hooks.js'
 import { isOlderVitest, TestRunner } from './test-runner.js'
 import { enterTurn, TurnRun } from './turn.js'
 
@@ -77,7 +78,7 @@ function addHooks(runner: VitestTestRunner): void {
 
   runner.onBeforeRunSuite = (suite) => {
     // On Node 20, promises made before the first use of the storage share one context.
-    runtime.scopes.enterWith(undefined)
+    runtime.scopes.enterWith(scopeOfHooks(runtime, suite))
     if (suite === suite.file) turnRun?.selectTests(suite.file)
     if (runtime.meter.stopped) skip(suite)
     // A file that failed at import has no hooks.

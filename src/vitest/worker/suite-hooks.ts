@@ -1,0 +1,18 @@
+import type { RunnerTask } from 'vitest'
+import type { Scope } from '../../context/host.js'
+import type { Runtime } from './runtime.js'
+
+/** The task and the suites around it, innermost first. */
+const lineage = (task: RunnerTask | undefined): RunnerTask[] => (task ? [task, ...lineage(task.suite)] : [])
+
+/** The hooks of a concurrent suite run beside the tests of other suites, which must not get their calls. */
+export function scopeOfHooks(runtime: Runtime, suite: RunnerTask): Scope | undefined {
+  const suites = lineage(suite)
+  if (!suites.some(({ concurrent }) => concurrent)) return undefined
+  const isInHook = () => {
+    // A suite's `afterAll` runs in the scope that its last child left.
+    const open = suites.find(({ result }) => result?.state === 'run')
+    return open !== undefined && ![...runtime.tests.keys()].some((test) => lineage(test).includes(open))
+  }
+  return { session: runtime.meter.outside.root, isInHook }
+}
