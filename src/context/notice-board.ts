@@ -1,6 +1,8 @@
-import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs'
+import { existsSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { onRealDisk } from '../basics/node-internals.js'
+
+const DRAFT = '.draft'
 
 /**
  * Small notes that the processes of a run leave for one another, such as who is sending from a port. A header would
@@ -11,13 +13,19 @@ export class NoticeBoard {
 
   post(name: string, note: unknown): void {
     this.attempt(name, (path) => {
-      writeFileSync(`${path}.draft`, JSON.stringify(note))
-      renameSync(`${path}.draft`, path)
+      writeFileSync(path + DRAFT, JSON.stringify(note))
+      renameSync(path + DRAFT, path)
     })
   }
 
   read<Note>(name: string): Note | undefined {
     return this.attempt(name, (path) => (existsSync(path) ? JSON.parse(readFileSync(path, 'utf8')) : undefined))
+  }
+
+  /** The notes whose names begin with `prefix`. */
+  readAll<Note>(prefix: string): Note[] {
+    const names = this.attempt('', (folder) => readdirSync(folder)) ?? []
+    return names.flatMap((name) => (name.startsWith(prefix) && !name.endsWith(DRAFT) && this.read<Note>(name)) || [])
   }
 
   remove(name: string): void {

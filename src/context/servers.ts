@@ -6,6 +6,7 @@ import { meterOf } from '../meter/meter.js'
 import { isLoopback } from '../wire/request.js'
 import type { Scope } from './host.js'
 import type { ProcessContext } from './process-context.js'
+import { scopeOfStranger } from './strangers.js'
 import { type Ticket, ticketFor } from './tickets.js'
 
 /** An HTTP/1 request, an HTTP/2 stream, or a request on one. */
@@ -109,7 +110,7 @@ export class Servers {
     const name = senderName(socket?.localPort, socket?.remotePort, incoming.stream?.id ?? incoming.id)
     const known = this.senders.get(name)
     const ticket = !known && this.context.hasCompany ? this.context.board.read<Ticket>(name) : undefined
-    return known ?? { ticket, servesStranger: !ticket }
+    return known ?? (ticket ? { ticket } : scopeOfStranger(this.context))
   }
 
   private noteConnected(handshake: Incoming): void {

@@ -154,6 +154,9 @@ export type FileFact =
 /** What the processes of a run note about one test file. Each line of a journal is a JSON list of these. */
 export type Fact = FileFact | SessionFact | ChildFact | UsageFact | MoveFact
 
+/** The name of the journal of global setups and of what they start. */
+export const GLOBAL_JOURNAL = 'main'
+
 export const JOURNAL_SUFFIX = '.jsonl'
 
 /** Exists in a run's folder for as long as the main process will read what is written there. */

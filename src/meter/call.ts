@@ -1,7 +1,7 @@
 import { after, elapsed, isoTime, wallTime } from '../basics/clock.js'
 import { isOffline } from '../domain/options.js'
 import type { RawRecord } from '../domain/raw.js'
-import type { CallNotes } from '../journal/facts.js'
+import { type CallNotes, GLOBAL_JOURNAL } from '../journal/facts.js'
 import type { RecordedAnswer } from '../replay/player.js'
 import type { Recorder } from '../replay/recorder.js'
 import type { CallEnding } from '../wire/ending.js'
@@ -30,6 +30,9 @@ const READ_ON_MS = 1500
 
 /** A stream that is left unread for this long may be waiting for the very call that waits for it. */
 const STALLED_MS = 250
+
+const NOT_RECORDED =
+  'A model call of a global setup, or one that its server made for no known test, went out live and was not recorded. Move that to beforeAll.'
 
 const NETWORK_ERROR: Fault = { blame: 'vendor', name: 'network error' }
 const NO_ANSWER: Answer = { usage: [] }
@@ -112,11 +115,14 @@ export class Call implements Observer, OpenCall {
   }
 
   startRecording(request: ModelRequest): void {
-    const { recordings, settings } = this.execution.books
+    const { books } = this.execution
+    const { recordings, settings, journal } = books
     if (settings.mode !== 'record' && settings.mode !== 'auto') return
+    const isGlobal = journal.name === GLOBAL_JOURNAL
     // Replay lets a request to the user's own app pass, so there is nothing to warn of.
-    if (request.unreplayable && this.facts.shape.likelihood === 'unlikely') return
-    this.recorder = recordings?.record(this.execution.identity(), request)
+    if ((request.unreplayable || isGlobal) && this.facts.shape.likelihood === 'unlikely') return
+    if (isGlobal) books.warn('not_recorded', NOT_RECORDED)
+    else this.recorder = recordings?.record(this.execution.identity(), request)
   }
 
   /** Books a recorded answer in the vendor's place. */

@@ -3,8 +3,9 @@ import type { EventEmitter } from 'node:events'
 import { fromPairs, toPairs } from '../basics/environment.js'
 import { type Launch, onSpawn } from '../basics/node-internals.js'
 import { randomName } from '../basics/originals.js'
-import { override } from '../basics/patch.js'
+import { override, type Undo } from '../basics/patch.js'
 import type { ContextOptions, ProcessContext } from '../context/process-context.js'
+import { announceStranger } from '../context/strangers.js'
 import { ticketFor } from '../context/tickets.js'
 import { isOffline } from '../domain/options.js'
 import type { Session } from '../meter/execution.js'
@@ -40,6 +41,8 @@ interface PreparedLaunch extends Pick<Child, 'name' | 'doubt' | 'isMetered'> {
   session: Session
   /** Absent if its Node programs do not load us. */
   inheritance: Inheritance | undefined
+  /** To be called when it has ended, or has failed to start. */
+  forget: Undo | undefined
 }
 
 /** How a program runs: beside its starter, while that waits for it, or in its place. */
@@ -169,10 +172,12 @@ export class Children {
       return result
     } finally {
       if (!hasStarted) prepared?.doubt.lift()
+      if (!hasStarted || manner === 'blocking') prepared?.forget?.()
     }
   }
 
-  private accompany(child: EventEmitter, { session, inheritance, doubt }: PreparedLaunch, ways: Way[]): void {
+  private accompany(child: EventEmitter, { session, inheritance, doubt, forget }: PreparedLaunch, ways: Way[]): void {
+    if (forget) child.once('exit', forget)
     child.once('exit', () => doubt.release())
     if (inheritance) this.follow(child, session, inheritance, ways)
     if (doubt.wasRaised) this.onWriter(ways, (writer) => doubt.spreadTo(writer))
@@ -186,7 +191,7 @@ export class Children {
     const { mode, ignoreProcesses } = session.execution.books.settings
     const env = fromPairs(launch.envPairs)
     if (isOffline(mode)) replaceKeys(env)
-    const { name, preload, unknown } = readLaunch(launch, env, ignoreProcesses)
+    const { name, preload, unknown, hasStranger } = readLaunch(launch, env, ignoreProcesses)
     const doubt = new UnmeteredRecords(context.board, gateway, session, unknown, hasVendorKey(env))
 
     const inheritance = preload && this.inheritanceFor(session, manner === 'blocking')
@@ -203,6 +208,7 @@ export class Children {
     if (getsProxy) Object.assign(env, gateway.refusingVariables(session, env))
     launch.envPairs = toPairs(env)
     gateway.shareSecrets(session, env, doubt.hold(launch, name, context.options.inheritance !== undefined))
-    return { session, name, doubt, inheritance, isMetered }
+    const forget = hasStranger ? announceStranger(context, session) : undefined
+    return { session, name, doubt, inheritance, isMetered, forget }
   }
 }

@@ -23,6 +23,8 @@ export interface Reading {
   /** That of its main program. */
   name: string
   unknown: UnknownProgram[]
+  /** One of its programs, ignored or not, may send requests without saying for whom. */
+  hasStranger: boolean
   /** Absent if no Node program in it is to load us. */
   preload?: { args: string[]; envFiles: string[]; ignored: string[]; mayBeWrapped: boolean }
 }
@@ -56,7 +58,8 @@ export function readLaunch(launch: Launch, env: Environment, ignored: readonly s
       isOtherNode: canPreload && program.kind === 'node',
     }))
   const [main] = watched
-  const reading = { name: main ? displayName(main, launch) : nameOf(launch.file), unknown }
+  const hasStranger = unknown.length > 0 || watched.length < programs.length
+  const reading = { name: main ? displayName(main, launch) : nameOf(launch.file), unknown, hasStranger }
 
   // An ignored script may still start a Node agent, whose calls must count.
   const mayBeWrapped = programs.some(({ file }) => !isNode(nameOf(file)))

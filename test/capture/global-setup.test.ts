@@ -1,6 +1,7 @@
 import { readdirSync } from 'node:fs'
 import { describe, expect, test } from 'vitest'
 import { config, project, projectOf, shared, succeeded, suite, suiteFolder, summed } from '../support/project.js'
+import { AUTO, REPLAY } from '../support/recordings.js'
 import { vendor } from '../support/vendor.js'
 
 const CONFIG = { 'vitest.config.js': config({ globalSetup: 'setup.js' }) }
@@ -60,4 +61,40 @@ test.for([
   const server = await vendor()
   const { code, output } = await project(FILES, server.env).run([], env)
   expect([code, server.requests, output]).toEqual([1, [], expect.stringContaining(message)])
+})
+
+describe.for(['itself', 'a child'])('a server that a global setup runs in %s, and that curl asks', (place) => {
+  async function withCurl(more = {}) {
+    const server = await vendor()
+    const setup = place === 'itself' ? 'app.js' : 'child.js'
+    const files = {
+      'vitest.config.js': config({ globalSetup: setup, maxWorkers: 2 }, { ignoreProcesses: ['curl'] }),
+      'app.js': suite('shop-app.js'),
+      'child.js': suite('global-setup/child.js'),
+    }
+    return { server, app: projectOf('global-setup/stranger.js', server.env, { ...files, ...more }) }
+  }
+
+  test('meets the budget of the test', async () => {
+    const { app, server } = await withCurl()
+    await app.cli('run', '--max-turns', '3')
+    expect([server.bill.length, app.evidence().tests[0].executions[0].classification]).toEqual([3, 'budget_exhausted'])
+  })
+
+  test('is recorded and replayed with the test', async () => {
+    const { app, server } = await withCurl()
+    succeeded(await app.run([], AUTO))
+    const { evidence } = succeeded(await app.run([], REPLAY))
+    expect([server.bill.length, evidence.tests[0].totals.not_billed.calls]).toEqual([4, 4])
+  })
+
+  test('puts the tests of two files in doubt, and says that it is not recorded', async () => {
+    const { app, server } = await withCurl({ 'b.test.js': suite('global-setup/stranger.js') })
+    const { evidence } = succeeded(await app.run([], { ...AUTO, TOGETHER: '1' }))
+    expect(summed([evidence.totals])).toEqual(summed(server.bill))
+    expect(evidence.tests.map(({ executions }) => executions[0].attribution_doubt)).toEqual([true, true])
+    expect(evidence.warnings.map(({ code }) => code)).toContain('not_recorded')
+    expect((await app.run([], { ...REPLAY, TOGETHER: '1' })).code).toBe(1)
+    expect(server.bill).toHaveLength(8)
+  })
 })

@@ -1,4 +1,5 @@
 import { DEFAULT_SETTINGS, type Settings } from '../../domain/options.js'
+import { GLOBAL_JOURNAL } from '../../journal/facts.js'
 import { JournalWriter } from '../../journal/writer.js'
 import { attachPace } from '../../meter/equip.js'
 import { Meter } from '../../meter/meter.js'
@@ -9,7 +10,8 @@ import { startRuntime } from '../worker/start.js'
 
 /** The file and the process that evidence names for the main process's own calls. */
 export const GLOBAL_SETUP = '(global setup)'
-const NOT_REPLAYABLE = "a global setup's own model call cannot be replayed. Move it to beforeAll"
+const NOT_REPLAYABLE =
+  'a model call of a global setup, or one that its server makes for no known test, cannot be replayed. Move that to beforeAll'
 
 const startMainRuntime = () => startRuntime({ processName: GLOBAL_SETUP, isInfrastructure: isWorkerEntry })
 
@@ -25,7 +27,11 @@ export function refuseCallsInMainProcess(): Meter {
 export function captureMainProcess(settings: Settings & { runFolder: string }): () => void {
   const runtime = startMainRuntime()
   const outsideRefusal = settings.mode === 'replay' ? NOT_REPLAYABLE : undefined
-  const journal = new JournalWriter(settings.runFolder, 'main', { role: 'owner', file: GLOBAL_SETUP, project: '' })
+  const journal = new JournalWriter(settings.runFolder, GLOBAL_JOURNAL, {
+    role: 'owner',
+    file: GLOBAL_SETUP,
+    project: '',
+  })
   const meter = new Meter(settings, { journal, cap: RunCap.of(settings), outsideRefusal })
   attachPace(meter)
   attachProfiler(meter)
