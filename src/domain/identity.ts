@@ -31,6 +31,8 @@ export interface ExecutionIdentity extends Position, FileIdentity {
   test: TestIdentity | null
   /** The fixture, shared by several tests, whose set-up or teardown this is. */
   fixture?: FixtureIdentity
+  /** For the hooks of a file, which are one execution: the `describe` whose hooks run just now. */
+  suite?: string
 }
 
 export interface FixtureIdentity {

@@ -24,6 +24,8 @@ export class Books {
   readonly cap: RunCap | undefined
   readonly process: string | undefined
   readonly vendorAnswers = new VendorAnswers()
+  /** The `describe` whose hooks run, if no test does. */
+  openSuite: string | undefined
   pace: Pace | undefined
   recordings: Recordings | undefined
   pages: PageCache | undefined

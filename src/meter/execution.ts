@@ -213,7 +213,8 @@ export class Execution implements ClockOwner {
   identity(): ExecutionIdentity {
     const { position, test, fixture } = this.plan
     const id = `${this.books.journal.name}.${this.root.key()}`
-    return { id, ...this.books.file, test: test?.identity() ?? null, fixture, ...position }
+    const suite = test || fixture ? undefined : this.books.openSuite
+    return { id, ...this.books.file, test: test?.identity() ?? null, fixture, suite, ...position }
   }
 
   /** Puts the execution in the journal, which happens only once there is something to say about it. */

@@ -154,7 +154,9 @@ function describe(execution: Execution): SharedExecution {
     ...execution.history(),
   ]
   const { budgets, isBackground = false, misconfigured, timeoutMs } = execution.plan
-  return { identity: execution.identity(), budgets, isBackground, misconfigured, timeoutMs, history }
+  // Another process does not hear which suite is open.
+  const identity = { ...execution.identity(), suite: undefined }
+  return { identity, budgets, isBackground, misconfigured, timeoutMs, history }
 }
 
 /** A guest's copy of an execution that another process runs. */

@@ -60,7 +60,7 @@ export class Player {
   private readonly matcher: Matcher
   private readonly order: AnswerOrder
   private readonly restoresSecrets: boolean
-  /** The indexes of the exchanges that may yet answer, the preferred first, by route and server. */
+  /** The indexes of the exchanges that may yet answer, the preferred first, by route, server and suite. */
   private readonly queues = new Map<string, Set<number>>()
   /** This run's folders and ids by their recorded ones. An answer may repeat those of an earlier request. */
   private readonly renamed = new Map<string, string>()
@@ -77,14 +77,14 @@ export class Player {
     this.restoresSecrets = this.exchanges.some(({ response }) => response && holdsNumberedMark(response))
   }
 
-  play(request: ModelRequest, checks: RunChecks): Played | undefined {
+  play(request: ModelRequest, checks: RunChecks, suite?: string): Played | undefined {
     const { context } = this.memory
     const { played } = this.memory.learnt
     if (this.exchanges.length === 0) return undefined
     const body = parsedBody(request)
     const sought = this.sought(request, body)
     const { route } = sought
-    const queue = this.queueFor(route, serverOf(request.host))
+    const queue = this.queueFor(route, serverOf(request.host), suite)
     for (const index of queue) {
       const exchange = this.exchanges[index] as Exchange
       // With a longer limit, the test would wait for an answer that never came.
@@ -136,15 +136,15 @@ export class Player {
     }
   }
 
-  private queueFor(route: string, server: string): Set<number> {
-    const key = `${route} ${server}`
-    const queue = this.queues.get(key) ?? new Set(this.inOrderOfPreference(this.matcher.onRoute(route), server))
+  private queueFor(route: string, server: string, suite: string | undefined): Set<number> {
+    const key = `${route} ${server} ${suite}`
+    const queue = this.queues.get(key) ?? new Set(this.inOrderOfPreference(this.matcher.onRoute(route), server, suite))
     this.queues.set(key, queue)
     return queue
   }
 
   /** Two servers may have a model of the same name. In CI, though, the same server often has another address. */
-  private inOrderOfPreference(indexes: readonly number[], server: string): number[] {
+  private inOrderOfPreference(indexes: readonly number[], server: string, suite: string | undefined): number[] {
     const isKnown = this.exchanges.some((exchange) => exchange.server === server)
     const mayAnswer = (exchange: Exchange) => {
       if (!this.auto) return true
@@ -153,7 +153,10 @@ export class Player {
         [undefined, server].includes(exchange.server) || (!isKnown && areBothLoopback(exchange.server ?? '', server))
       )
     }
-    const rank = (index: number) => (this.exchanges[index]?.server === server ? 0 : 1)
+    const rank = (index: number) => {
+      const exchange = this.exchanges[index] as Exchange
+      return (exchange.server === server ? 0 : 2) + (exchange.suite === suite ? 0 : 1)
+    }
     return indexes.filter((index) => mayAnswer(this.exchanges[index] as Exchange)).sort((a, b) => rank(a) - rank(b))
   }
 

@@ -54,6 +54,8 @@ const exchange = z.object({
   from_format: z.optional(z.literal([1, 2])),
   recorded_at: z.optional(z.string()),
   server: z.optional(z.string()),
+  /** The `describe` whose hook sent it. Those of a file share a recording, and a filter runs only some. */
+  suite: z.optional(z.string()),
   first_byte_ms: milliseconds,
   first_token_ms: milliseconds,
   duration_ms: milliseconds,

@@ -72,10 +72,11 @@ export class Recordings {
     }
     const redactor = this.redactorFor(request)
     const call = { ...newCall(), route: redactor.name(routeOf(request)) }
+    const heading = { recorded_at: isoTime(call.startedAt), suite: identity.suite }
     const note = (facts: () => Partial<Spooled>) =>
       this.note(identity, () => {
         const { exchange, ...rest } = facts()
-        return { ...call, ...rest, exchange: exchange && { recorded_at: isoTime(call.startedAt), ...exchange } }
+        return { ...call, ...rest, exchange: exchange && { ...heading, ...exchange } }
       })
     this.note(identity, () => call)
     return new Recorder({ request, redactor, memory: this.activeFor(identity).memory, note })
@@ -94,7 +95,7 @@ export class Recordings {
         return undefined
       const player = this.playerFor(identity)
       const claim = (index: number) => this.spool.claim(`${identity.id}.${index}`)
-      const played = player.play(request, { stillApplies, claim })
+      const played = player.play(request, { stillApplies, claim }, identity.suite)
       if (played && this.auto)
         this.note(identity, () => ({ ...newCall(), played: played.index, playable: player.playable }))
       return played?.answer

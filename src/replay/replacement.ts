@@ -108,7 +108,11 @@ function newSetback(
 export function withUnasked(old: RecordedExecution, fresh: Exchange[], context: ReplayContext): Exchange[] {
   const matcher = new Matcher(old.exchanges, context)
   const replaced = new Set<number | undefined>()
-  for (const exchange of fresh) replaced.add(matcher.sameAs(exchange).find((index) => !replaced.has(index)))
+  for (const exchange of fresh) {
+    const same = matcher.sameAs(exchange).filter((index) => !replaced.has(index))
+    const ofSuite = (suite: string | undefined) => same.find((index) => old.exchanges[index]?.suite === suite)
+    replaced.add(ofSuite(exchange.suite) ?? ofSuite(undefined))
+  }
   return [...fresh, ...old.exchanges.filter((_, index) => !replaced.has(index))]
 }
 

@@ -161,3 +161,15 @@ test('two projects that run one file keep their own recordings', async () => {
   succeeded(await app.run([], REPLAY))
   expect(prompts(server).sort()).toEqual(['x', 'y'])
 })
+
+test.for([RECORD, AUTO, REPLAY])(
+  'hooks that send the same request keep their own answers under a filter, with %j',
+  async (mode) => {
+    const server = await vendor()
+    const app = projectOf('replay/same-hooks.js', server.env)
+    succeeded(await app.run([], RECORD))
+    succeeded(await app.run(['-t', 'second'], mode))
+    succeeded(await app.run([], REPLAY))
+    expect(server.bill).toHaveLength(mode === RECORD ? 6 : 4)
+  },
+)

@@ -66,3 +66,31 @@ test.for([
   expect(run[stream]).toContain(message)
   expect(server.requests).toEqual([])
 })
+
+const setUpWith = (line) => ({ 'vitest.config.js': config({ setupFiles: 'setup.js' }), 'setup.js': line })
+
+test.for([
+  [
+    'test.env',
+    { 'vitest.config.js': config({ env: { QUICKSTARTED_MODE: 'replay' } }) },
+    [],
+    'QUICKSTARTED_MODE was set after',
+  ],
+  [
+    'a setup file',
+    setUpWith('process.env.QUICKSTARTED_MAX_RUN_USD = "5"'),
+    [],
+    'QUICKSTARTED_MAX_RUN_USD was set after',
+  ],
+  ['the --mode of Vitest', {}, ['--mode', 'replay'], 'Use quickstarted run --mode replay'],
+])('a guard that is given through %s refuses live calls', async ([, files, args, message]) => {
+  const { code, output, server } = await runSuite('general/one-call.js', { files, args })
+  expect([code, server.requests, output]).toEqual([1, [], expect.stringContaining(message)])
+})
+
+test('the --mode of Vitest is the user’s own once ours is given', async () => {
+  const env = { QUICKSTARTED_MODE: 'live' }
+  expect(
+    succeeded(await runSuite('general/one-call.js', { args: ['--mode', 'replay'], env })).server.bill,
+  ).toHaveLength(1)
+})

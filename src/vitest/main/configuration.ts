@@ -12,7 +12,7 @@ import { reportersOf, workerState } from '../internals.js'
 import { poolOptionsOf } from '../older-versions.js'
 import { handedOver } from './handover.js'
 import { OPTION_NAMES, OPTIONS } from './option-table.js'
-import { environmentOptions, mergeOptions, onlyOptions, optionIn, parseOptions } from './options.js'
+import { environmentOptions, guardVariables, mergeOptions, onlyOptions, optionIn, parseOptions } from './options.js'
 
 export const PLUGIN_NAME = 'quickstarted'
 
@@ -30,6 +30,9 @@ export class Configuration {
   readonly root: string
   readonly options: Options
   readonly outputFile: string
+  readonly guardVariables = guardVariables()
+  /** Why no live call may be made, if Vitest's own `--mode` seems to be meant for us. */
+  readonly mistakenMode: string | undefined
   private readonly byProject = new Map<TestProject, Options>()
 
   constructor(vitest: Vitest) {
@@ -55,6 +58,7 @@ export class Configuration {
     rejectConflicts(all)
     this.root = root
     this.options = mergeOptions(...all)
+    this.mistakenMode = this.options.mode === undefined ? mistakenMode(vitest.vite.config.mode) : undefined
     this.outputFile = this.options.outputFile ?? join(root, LATEST_EVIDENCE)
   }
 
@@ -77,6 +81,11 @@ export class Configuration {
     const patterns = { redact: asData(options.redact), replayIgnore: asData(options.replayIgnore) }
     return { ...DEFAULT_SETTINGS, ...options, ...patterns, root: this.root, workersAreShared }
   }
+}
+
+function mistakenMode(ofVite: string): string | undefined {
+  if (ofVite !== 'replay' && ofVite !== 'auto') return undefined
+  return `vitest --mode ${ofVite} sets Vite's mode, and not ours, so this call would be billed. Use quickstarted run --mode ${ofVite} or, if that is meant, set QUICKSTARTED_MODE=live`
 }
 
 /** Settings reach other processes as JSON, in which a `RegExp` would be empty. */

@@ -96,6 +96,11 @@ export function environmentOptions(): Options {
   return mergeOptions(...layers)
 }
 
+export function guardVariables(): Record<string, string> {
+  const names = OPTION_NAMES.flatMap((name) => (OPTIONS[name].guard && OPTIONS[name].variable) || [])
+  return Object.fromEntries(names.map((name) => [name, process.env[name]?.trim() ?? '']))
+}
+
 /** A misspelt cap would otherwise be no cap. Names that resemble none of ours are the user's own. */
 function rejectMisspeltVariable(variable: string): void {
   const ours = OPTION_NAMES.flatMap((name) => OPTIONS[name].variable ?? [])

@@ -122,7 +122,8 @@ export class RunKeeper implements Reporter {
         runFolder: run.folder.path,
         lastingFolder: lastingFolderOf(vitest),
         hasGlobalSetup: hasGlobalSetup(vitest),
-        refuseLive: this.enclosing?.refuseLive,
+        refuseLive: this.enclosing?.refuseLive ?? configuration.mistakenMode,
+        guardVariables: configuration.guardVariables,
         abPilot: handedOver().abPilot,
       }
       provideSettings(vitest, configuration, ofRun)

@@ -7,9 +7,10 @@ import { adaptRunner } from '../older-versions.js'
 import { skipIfUnselected } from './ab/selection.js'
 import { closeFile, openFile } from './file-lifecycle.js'
 import { mayLackTests } from './health-check.js'
+import { whyTooLate } from './late-variables.js'
 import { meterSharedFixtures } from './shared-fixtures.js'
 import { startRuntime } from './start.js'
-import { scopeOfHooks } from './suite-hooks.js'
+import { scopeOfHooks, suiteName } from './suite-hooks.js'
 import { isOlderVitest, TestRunner } from './test-runner.js'
 import { enterTurn, TurnRun } from './turn.js'
 
@@ -79,7 +80,11 @@ function addHooks(runner: VitestTestRunner): void {
   runner.onBeforeRunSuite = (suite) => {
     // On Node 20, promises made before the first use of the storage share one context.
     runtime.scopes.enterWith(scopeOfHooks(runtime, suite))
-    if (suite === suite.file) turnRun?.selectTests(suite.file)
+    if (suite === suite.file) {
+      runtime.meter.settings.refuseLive ??= whyTooLate(runtime.meter.settings)
+      turnRun?.selectTests(suite.file)
+    }
+    if (suite.mode !== 'skip' && suite.mode !== 'todo') runtime.meter.openSuite = suiteName(suite)
     if (runtime.meter.stopped) skip(suite)
     // A file that failed at import has no hooks.
     const aroundEach = TestRunner.getSuiteHooks(suite)?.aroundEach
@@ -134,6 +139,7 @@ function addHooks(runner: VitestTestRunner): void {
   }
 
   runner.onAfterRunSuite = async (suite) => {
+    runtime.meter.openSuite = suiteName(suite.suite)
     if (suite === suite.file) {
       if (usesOnly) runtime.meter.journal.add(['only'])
       await closeFile(runtime, suite.file)

@@ -16,3 +16,10 @@ export function scopeOfHooks(runtime: Runtime, suite: RunnerTask): Scope | undef
   }
   return { session: runtime.meter.outside.root, isInHook }
 }
+
+/** With the names of the suites around it. A file has none. */
+export function suiteName(suite: RunnerTask | undefined): string | undefined {
+  if (!suite || suite === suite.file) return undefined
+  const names = lineage(suite).map(({ name }) => name)
+  return names.reverse().join(' > ')
+}
