@@ -121,3 +121,19 @@ test('a vendor that lets nothing through is given up on', () => {
 test('so is one that asks for an hour', () => {
   expect(simulate(() => 60 * MINUTE, { retries: 0 }).hopeless).toContain('60 minutes')
 })
+
+test('once the credit is used up, a 429 holds back no start and no retry, until something gets through', () => {
+  const lanes = new Lanes(2, 0)
+  for (let retry = 0; retry < 20; retry++) {
+    lanes.rejected(0)
+    lanes.queueRetry(0)
+  }
+  lanes.started(0)
+  lanes.ended('account')
+  lanes.rejected(1)
+  expect([lanes.waitAt(1), lanes.queueRetry(1)]).toEqual([0, 0])
+  lanes.started(1)
+  lanes.ended(undefined)
+  lanes.rejected(2)
+  expect([lanes.waitAt(2), lanes.queueRetry(2)]).toEqual([1000, 0])
+})

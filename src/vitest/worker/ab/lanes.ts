@@ -47,6 +47,8 @@ export class Lanes {
   private retryGap = 0
   /** Retries since an execution last got through. */
   private retries = 0
+  /** An execution was lost to the account, and none has got through since. A client that retries hides that from its first 429s. */
+  private lacksCredit = false
 
   constructor(
     private readonly concurrency: number,
@@ -77,6 +79,7 @@ export class Lanes {
     if (lostTo === 'no_call') this.lastStart = Number.NEGATIVE_INFINITY
     if (lostTo === 'vendor') this.hasLost = true
     if (lostTo !== undefined) return
+    this.lacksCredit = false
     this.gotThrough++
     this.streak++
     this.retries = 0
@@ -86,6 +89,7 @@ export class Lanes {
   }
 
   rejected(now: number, retryAfter = DEFAULT_WAIT_MS): void {
+    if (this.lacksCredit) return
     if (!this.isWaiting) this.width = Math.ceil(this.width / 2)
     this.isWaiting = true
     this.widestGap = Math.max(this.widestGap, retryAfter * WIDEST_GAP_IN_WAITS)
@@ -103,6 +107,7 @@ export class Lanes {
 
   /** Gives a client's retry its place in a queue, as the time to wait. Sent all at once, most would be rejected again. */
   queueRetry(now: number): number {
+    if (this.lacksCredit) return 0
     const turn = Math.min(Math.max(now, this.nextRetryAt), now + LONGEST_HOLD_MS)
     // Once as many have been tried in vain as there are executions, the vendor has understated the wait.
     const isInVain = ++this.retries > this.running
@@ -127,6 +132,9 @@ export class Lanes {
   }
 
   private forgetRejections(): void {
+    this.lacksCredit = true
+    this.nextRetryAt = 0
+    this.retries = 0
     this.width = this.concurrency
     this.gap = 0
     this.resumeAt = 0
