@@ -3,6 +3,7 @@ import { expenseOf } from '../../../analysis/expense.js'
 import { dollars, integer, plural } from '../../../basics/numbers.js'
 import { COUNTERS } from '../../../domain/tokens.js'
 import { type Choice, choiceOf } from '../../experiment/advice.js'
+import { isLikely } from '../../experiment/table.js'
 import { callCount, cost, countIn } from '../../figures.js'
 import { remarks, runOutcomeOf, shortfalls } from '../../headline.js'
 import { costText } from '../../usage-rows.js'
@@ -129,8 +130,10 @@ function Recommended() {
   const choices = experiments.map(({ comparison }) => choiceOf(comparison))
   const [only] = choices
   if (only && choices.length === 1) {
+    const isLongShot = experiments.some(({ comparison }) => !isLikely(comparison, only.side ?? ''))
+    const betLabel = isLongShot ? 'Best bet, but probably not good enough' : 'Best bet, not proved'
     return (
-      <Card label={only.kind === 'bet' ? 'Best bet, not proved' : 'Side to ship'} answer={only.side ?? 'None yet'}>
+      <Card label={only.kind === 'bet' ? betLabel : 'Side to ship'} answer={only.side ?? 'None yet'}>
         <Link to={{ at: 'experiments' }}>{only.text}</Link>
       </Card>
     )
