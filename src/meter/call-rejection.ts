@@ -2,7 +2,7 @@ import { isoTime, wallTime } from '../basics/clock.js'
 import type { RawRecord } from '../domain/raw.js'
 import type { ModelRequest } from '../wire/request.js'
 import { retryAfterMs } from '../wire/retry-after.js'
-import { faultOf } from '../wire/vendor-fault.js'
+import { type Fault, faultOf } from '../wire/vendor-fault.js'
 import type { Session } from './execution.js'
 import { meterOf } from './meter.js'
 import type { AnswerHead } from './observer.js'
@@ -14,7 +14,7 @@ export interface RejectedCall {
   request: ModelRequest
   head: AnswerHead
   sentAt: number
-  fields: Pick<RawRecord, 'requested_model' | 'first_byte_ms' | 'waited_ms'>
+  fields: Pick<RawRecord, 'origin' | 'requested_model' | 'first_byte_ms' | 'waited_ms'>
 }
 
 /** Notes it as soon as its status is known. An SDK that retries never reads the error. */
@@ -22,6 +22,7 @@ export function noteRejection({ session, head, sentAt, fields }: RejectedCall, t
   const meter = meterOf(session.execution)
   const rejection = {
     status: head.status,
+    model: fields.requested_model ?? undefined,
     started_at: isoTime(sentAt),
     duration_ms: fields.first_byte_ms,
     waited_ms: fields.waited_ms,
@@ -33,12 +34,15 @@ export function noteRejection({ session, head, sentAt, fields }: RejectedCall, t
   meter.announceRejection(session, rejection)
 }
 
+export const faultOfCall = (fault: Fault, request: ModelRequest, { origin }: Pick<RawRecord, 'origin'>): Fault =>
+  origin === 'mock' || request.toMeteredServer ? { ...fault, isStaged: true } : fault
+
 /** Says who is to blame. The error's text can change that, so it is said again once that has been read. */
 export function noteBlame({ session, request, head, sentAt, fields }: RejectedCall, errorText?: string): void {
   const { faults, books } = session.execution
   const { status } = head
   const fault = faultOf(status, errorText)
-  if (fault) faults.failed(session, request, fault, sentAt)
+  if (fault) faults.failed(session, request, faultOfCall(fault, request, fields), sentAt)
   const mayBeTheSwap = request.swappedFrom && status >= 400 && fault?.blame !== 'vendor'
   if (mayBeTheSwap && errorText !== undefined)
     swapNotes().noteRejected(books, request, fields.requested_model, status, errorText)

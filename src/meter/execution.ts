@@ -180,6 +180,10 @@ export class Execution implements ClockOwner {
     return this.madeCall || this.entries.some(({ records }) => records.length > 0)
   }
 
+  get isCompared(): boolean {
+    return this.plan.position.side !== null || this.books.settings.side !== undefined
+  }
+
   get isShared(): boolean {
     return this.sharing !== undefined
   }

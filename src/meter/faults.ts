@@ -29,8 +29,8 @@ export class Faults {
   constructor(private readonly publish: (attempt: FailedAttempt) => void) {}
 
   /** A later report of the same attempt, once its error has been read, replaces the first. */
-  failed({ isJudging }: Sender, request: SentRequest, { blame, name }: Fault, sentAt: number): void {
-    const attempt = { blame, name, isJudging, request: digestOf(request), from: sentAt, to: null }
+  failed({ isJudging }: Sender, request: SentRequest, fault: Fault, sentAt: number): void {
+    const attempt = { ...fault, isJudging, request: digestOf(request), from: sentAt, to: null }
     this.change({ ...attempt, to: this.attempts.get(keyOf(attempt))?.to ?? null })
   }
 

@@ -17,6 +17,8 @@ export interface Thrown {
 /** What happened in an execution, and may have decided its result in the place of its own code. */
 interface Course {
   readonly plan: { isBackground?: boolean }
+  /** It is one side's in an `ab`, or under `compare`. */
+  readonly isCompared: boolean
   readonly clock: ExecutionClock
   readonly grades: Grades
   stop: StopCause | undefined
@@ -57,8 +59,11 @@ function ranToItsEnd(
   const { grades, badScore, judgeThrew, clock } = course
   if (verdict === 'interrupted') return { classification: verdict, missing: verdict }
   if (verdict === 'skipped') return { classification: verdict }
-  // An agent that swallows a vendor's error passes, and is graded on the answer that it did not get.
-  if (verdict === 'passed') return { classification: verdict, missing: grades.scores ? fault?.blame : undefined }
+  if (verdict === 'passed') {
+    // An agent that swallows a vendor's error would be graded on an answer that it did not get, and look cheap.
+    const wouldMislead = grades.scores !== undefined || (course.isCompared && !fault?.isStaged)
+    return { classification: verdict, missing: wouldMislead ? fault?.blame : undefined }
+  }
 
   const { kind, location = null } = thrown?.failure ?? {}
   if (fault) return lost(fault.blame, { kind: 'vendor', name: fault.name, location }, thrown?.message)

@@ -5,6 +5,8 @@ export interface Fault {
   blame: 'vendor' | 'account'
   /** The HTTP status, or a few words. */
   name: string
+  /** A mock or a server of the suite's own gave it, so the test meant it. */
+  isStaged?: boolean
 }
 
 /** How vendors say that an account cannot pay or has no valid key, under a status that does not. */

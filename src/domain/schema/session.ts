@@ -5,6 +5,8 @@ import { type Totals, totals } from './totals.js'
 
 const rejection = z.object({
   status: count,
+  /** The one that was asked for. */
+  model: optional(z.string()),
   started_at: z.string(),
   /** From sending the request to the vendor's answer. */
   duration_ms: optional(amount),
