@@ -1,8 +1,7 @@
 import { recordsOf } from '../domain/raw.js'
 import type { Execution, FullComparison, Test, UsageRecord } from '../domain/schema.js'
-import { fromNano } from '../domain/tally.js'
 import { tokenSum } from '../domain/tokens.js'
-import { sum, withoutRoundingError } from '../stats/intervals.js'
+import { withoutRoundingError } from '../stats/intervals.js'
 import { againstBaseline } from '../verdicts/against-baseline.js'
 import { betOn } from '../verdicts/bet/bet.js'
 import { betTermsOf, type Contender, contenderOf } from '../verdicts/bet/contender.js'
@@ -12,9 +11,11 @@ import { noRecommendation, recommend } from '../verdicts/recommend.js'
 import { Side, withCostsForBet } from '../verdicts/side.js'
 import { countStarted, coverageOf, type Row } from '../verdicts/table.js'
 import { whyMissing } from '../verdicts/trial.js'
+import { savedByStopping } from './comparison/saved.js'
 import { costsOf, MISATTRIBUTED, summaryOf } from './comparison/side.js'
-import { billedNanoUsd, isBentByCache, steadyNanoUsd } from './comparison/steady.js'
+import { isBentByCache } from './comparison/steady.js'
 import { realUsage, type SavedTrial, tableOfTest } from './comparison/trials.js'
+import { turnedDownDoubts } from './comparison/turned-down.js'
 
 type AbTest = Pick<Test, 'sides' | 'experiment' | 'executions' | 'outcome'>
 type SavedSide = Side<SavedTrial>
@@ -31,7 +32,8 @@ export function compare(test: AbTest): FullComparison | undefined {
   const figures = figuresOf(table)
   const misattributed = test.executions.some(mayBeMisattributed)
   const isSteady = table.rows.some(isBentByCache)
-  const costsOfRow = (row: Row<SavedTrial>) => costsOf(table, row, { misattributed, isSteady })
+  const turnedDown = turnedDownDoubts(table.rows)
+  const costsOfRow = (row: Row<SavedTrial>) => costsOf(table, row, { misattributed, isSteady, turnedDown })
   const sides = table.rows.map((row) => new Side(table, row, figures, withCostsForBet(row, costsOfRow)))
   const [baseline, ...others] = sides
   if (!baseline) return undefined
@@ -70,7 +72,7 @@ export function compare(test: AbTest): FullComparison | undefined {
     stopped_early: sides
       .filter(({ name, row }) => stopped?.includes(name) ?? row.unsampled > 0)
       .map(({ name }) => name),
-    saved: savedByStopping(table.rows),
+    saved: savedByStopping(sides, bet),
   }
 }
 
@@ -136,21 +138,4 @@ function bestFirst(sides: SavedSide[], { deciding, ranking }: Figures, estimates
     return mean === null ? -1 : meritOf(ranking, mean)
   }
   return sides.toSorted((a, b) => withoutRoundingError(meritOfSide(b) - meritOfSide(a)))
-}
-
-function savedByStopping(rows: Row<SavedTrial>[]): FullComparison['saved'] {
-  const cut = rows.filter(({ unsampled }) => unsampled > 0)
-  if (cut.length === 0) return null
-  const nanoUsd = cut.map(({ trials, unsampled }) => {
-    const records = trials.flatMap(({ execution }) => recordsOf(execution))
-    if (trials.length === 0 || realUsage(records).cost_status !== 'complete') return null
-    // Further executions would have had no cold start, and would have gone on sharing the cache.
-    const spent = sum(records.map((record) => Math.min(billedNanoUsd(record), steadyNanoUsd(record))))
-    return (spent / trials.length) * unsampled
-  })
-  const known = nanoUsd.filter((nano) => nano !== null)
-  return {
-    executions: sum(cut.map(({ unsampled }) => unsampled)),
-    cost_usd: known.length === nanoUsd.length ? fromNano(Math.round(sum(known))) : null,
-  }
 }

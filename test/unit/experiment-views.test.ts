@@ -208,3 +208,9 @@ test('the mean tokens of a side that ran few cases allow for how long they were,
   const text = printed([...dataset(20, { all: facts }), ...dataset(10, { few: facts })], searched(20))
   expect(rowOf(text, 'few')).toMatch(/ 1,000 +\$0\.0055 /)
 })
+
+test('what stopping saved allows for a side having run the long cases', () => {
+  const facts = (n) => ({ tokens: n < 2 ? 100_000 : 1000 })
+  const { saved } = compared([...dataset(40, { all: facts }), ...dataset(4, { few: facts })], searched(40))
+  expect(saved.cost_usd).toBeCloseTo(0.036, 4)
+})

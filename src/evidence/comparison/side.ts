@@ -26,13 +26,16 @@ interface CostTerms {
   misattributed: boolean
   /** Calls count at their steady cost. */
   isSteady: boolean
+  /** By side, from `turnedDownDoubts`. */
+  turnedDown: ReadonlyMap<string, string>
 }
 
-export function costsOf(table: Table, row: Row<SavedTrial>, { misattributed, isSteady }: CostTerms): Costs {
+export function costsOf(table: Table, row: Row<SavedTrial>, terms: CostTerms): Costs {
+  const { misattributed, isSteady, turnedDown } = terms
   const graded = gradedOf(row)
   const records = graded.flatMap(({ own }) => own)
   const usage = realUsage(records)
-  const leftOut = spendLeftOut(row, graded)
+  const leftOut = turnedDown.get(row.side) ?? spendLeftOut(row, graded)
   const known = usage.calls > 0 && usage.calls_without_usage === 0 && !leftOut
   const priced = known && usage.estimated_cost_usd !== null
   const usages = new Map(known ? graded.map((trial) => [trial, realUsage(trial.own)]) : [])
@@ -47,7 +50,7 @@ export function costsOf(table: Table, row: Row<SavedTrial>, { misattributed, isS
   const doubt =
     graded.length === 0
       ? `"${row.side}" has no execution that counts`
-      : (costDoubt(row.side, records, usage) ?? leftOut ?? steadyDoubt)
+      : (turnedDown.get(row.side) ?? costDoubt(row.side, records, usage) ?? leftOut ?? steadyDoubt)
   return {
     tokens: sampleOf(({ tokens }) => tokenSum(tokens)),
     nanoUsd: isSteady && priced ? sampleOf((_, { own }) => sum(own.map(steadyNanoUsd))) : billed,
