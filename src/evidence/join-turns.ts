@@ -6,9 +6,11 @@ import type { Experiment, Run, Warning } from '../domain/schema.js'
 import { ASSERTED_NOTHING, COMPARISON_STOPPED } from '../domain/turn.js'
 import type { FileFacts } from '../journal/file-facts.js'
 import type { JournalReader } from '../journal/reader.js'
+import { OutlineReader } from '../prompts/outline-reader.js'
 import { shuffled } from '../stats/schedule.js'
 import { isGraded } from '../verdicts/trial.js'
 import { type Doubt, weighChecks } from './checks.js'
+import { markCopies } from './same-requests.js'
 import { executionsOf, testsOfTurn } from './turn-tests.js'
 
 // `compare` runs each test file once for each side. Here those turns become the one test of its evidence.
@@ -46,6 +48,7 @@ export function joinTurns(raw: RawRun, reader: JournalReader): RawRun {
   const notes: ComparisonNotes = JSON.parse(readFileSync(path, 'utf8'))
   const files = [...reader.files.values()]
   const test = comparisonTest(files, notes)
+  markCopies(test.executions, new OutlineReader(reader.folder))
   const ofProbes = new Set(files.flatMap(({ turn, warnings }) => (turn?.isProbe ? warnings : [])))
   // A probe also asks for the recordings of tests that the recorded search never chose.
   const isKept = (warning: Warning) =>

@@ -67,7 +67,7 @@ describe('tests that read the answer of an earlier one', () => {
 
   test('are no cases if every side passes them', async () => {
     const { test, stdout, evidence } = await checked()
-    expect(test.comparison.coverage).toEqual({ planned: 6, run: 6 })
+    expect(test.experiment.cases).toHaveLength(6)
     expect(stdout).toContain('Not compared: 2 tests that used no model.\n')
     expect(evidence.warnings).toEqual([])
   })

@@ -43,6 +43,9 @@ interface TestHost {
   readonly usageProperty: PropertyDescriptor
 }
 
+const wasDecidedByModel = (execution: Execution): boolean =>
+  !execution.faults.standing && !execution.judgeThrew && execution.ownRecords().some(({ origin }) => origin !== 'mock')
+
 /** One Vitest test, through all its repetitions and attempts. */
 export class TestRun implements TestHandle {
   readonly executions: Execution[] = []
@@ -164,6 +167,8 @@ export class TestRun implements TestHandle {
     if (!attempt || !task.result) return
     attempt.stopClock()
     this.threw = this.hasNewErrors()
+    // Only failures would get another try, which would hide how often a side fails.
+    if (this.meter.settings.side && attempt.opened && wasDecidedByModel(attempt.opened)) this.forbidRetry()
     const error = attempt.opened?.stop?.error
     if (!error) return
     this.forbidRetry()

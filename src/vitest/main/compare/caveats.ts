@@ -3,6 +3,7 @@ import { plural } from '../../../basics/numbers.js'
 import { type RawRecord, recordsOfAll } from '../../../domain/raw.js'
 import type { Warning } from '../../../domain/schema.js'
 import type { SuiteSide } from '../../../domain/suite-sides.js'
+import { requestsOf } from '../../../evidence/same-requests.js'
 import { OutlineReader } from '../../../prompts/outline-reader.js'
 import { followersOfCases, resultsWithoutCalls } from './entangled.js'
 import type { Suite } from './suite.js'
@@ -35,11 +36,13 @@ export function caveatsOf(sides: readonly SuiteSide[], suite: Suite, runFolder: 
 function sameRequests(baseline: SideCalls, others: SideCalls[], outlines: OutlineReader): Warning[] {
   const requestsByCase = ({ calls }: SideCalls) =>
     new Map(
-      [...groupBy(calls, ({ name }) => name)].map(([name, own]) => {
-        const seen = own.map(({ record }) => outlines.get(record.outline ?? ''))
-        const requests = seen.map((outline) => outline && `${outline.host} ${outline.request}`)
-        return [name, requests.includes(undefined) ? undefined : [...new Set(requests)].sort().join()]
-      }),
+      [...groupBy(calls, ({ name }) => name)].map(([name, own]) => [
+        name,
+        requestsOf(
+          own.map(({ record }) => record),
+          outlines,
+        ),
+      ]),
     )
   if (others.length === 0) return []
   const original = requestsByCase(baseline)

@@ -1,0 +1,76 @@
+import { describe, expect, test } from 'vitest'
+import { compare, executionsOf, THREE_PRICES } from '../support/compare.js'
+import { projectOf, succeeded } from '../support/project.js'
+import { vendor } from '../support/vendor.js'
+
+const promptOf = ({ body }) => body.messages[0].content
+
+async function suiteWith(name, script, env = {}) {
+  const server = await vendor((call) => ({ text: 'right', ...script(call) }))
+  const app = projectOf(`compare/${name}.js`, { ...server.env, ...env }, { 'pricing.toml': THREE_PRICES })
+  return { server, run: (...flags) => compare(app, '--swap', 'large=small', ...flags) }
+}
+
+const endingsOf = ({ test }, side) => executionsOf(test, side).map((each) => each.missing ?? each.classification)
+
+describe('where the app swallows errors', () => {
+  const rejects = (status, models) => (call) =>
+    models.includes(call.model) && /case [2-7]/.test(promptOf(call)) ? { status } : {}
+
+  test('a pass after an outage is missing, unless the test staged it', async () => {
+    const { run } = await suiteWith('swallows-errors', rejects(503, ['small']))
+    const ran = await run()
+    expect(endingsOf(ran, 'large')).toEqual(Array(9).fill('passed'))
+    expect(endingsOf(ran, 'small').sort()).toEqual([...Array(3).fill('passed'), ...Array(6).fill('vendor')])
+    expect(ran.test.comparison.against_baseline.small.cheaper).toBeNull()
+    expect(ran.test.comparison.best_bet.side).toBe('large')
+  })
+
+  test.for(['', 'tiny'])(
+    'a side whose model rejects its requests has no cost, with the fallback "%s"',
+    async (FALLBACK) => {
+      const { run } = await suiteWith('swallows-errors', rejects(400, ['small']), { FALLBACK })
+      const { sides, best_bet } = (await run()).test.comparison
+      expect(sides.small.cost_doubt).toContain('6 of its passes had no answer from small, which rejected them with 400')
+      expect(best_bet.side).toBe('large')
+    },
+  )
+
+  test('requests that every model rejects put no cost in doubt', async () => {
+    const { run } = await suiteWith('swallows-errors', rejects(400, ['small', 'large']))
+    const { sides, best_bet } = (await run()).test.comparison
+    expect([sides.small.cost_doubt, best_bet.side]).toEqual([null, 'small'])
+  })
+})
+
+describe('under Vitest’s retry', () => {
+  /** "small" gets its first try at each of three cases wrong. */
+  function wrongAtFirst(mishap) {
+    const tried = new Set()
+    return (call) => {
+      if (call.model !== 'small' || !/[012]/.test(promptOf(call)) || tried.has(promptOf(call))) return {}
+      tried.add(promptOf(call))
+      return mishap
+    }
+  }
+
+  test('a wrong answer gets no second try, so it counts in full, live and in replay', async () => {
+    const { run, server } = await suiteWith('retried', wrongAtFirst({ text: 'wrong' }))
+    for (const mode of ['record', 'replay']) {
+      expect(succeeded(await run('--mode', mode)).test.comparison.sides.small.success_rate).toBe(0.5)
+    }
+    expect(server.bill).toHaveLength(12)
+  })
+
+  test('an outage does get one', async () => {
+    const { run } = await suiteWith('retried', wrongAtFirst({ status: 503 }))
+    expect(succeeded(await run()).test.comparison.sides.small).toMatchObject({ passed: 6, success_rate: 1 })
+  })
+})
+
+test('tests that send the same requests are repetitions of one case', async () => {
+  const { run } = await suiteWith('retried', () => ({}), { DISTINCT: '2' })
+  const { test, stdout } = succeeded(await run())
+  expect(test.comparison.coverage).toEqual({ planned: 2, run: 2 })
+  expect(stdout).toContain('so 6 count as 2')
+})
