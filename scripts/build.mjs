@@ -69,16 +69,19 @@ await build({
   entryPoints: {
     engine: 'src/engine.ts',
     profile: 'src/meter/profile-bundle.ts',
-    replay: 'src/meter/attach-replay.ts',
-    transcripts: 'src/transcripts/writer.ts',
   },
 })
-// These run in the gateway's thread, where no test's stack shows them. Without white space they keep the package small.
+// No test's stack shows these. Without white space they keep the package small.
 await build({
   ...lazy,
   minifyWhitespace: true,
   lineLimit: 200,
-  entryPoints: { gateway: 'src/transports/gateway/entry.ts', authority: 'src/transports/gateway/authority.ts' },
+  entryPoints: {
+    replay: 'src/meter/attach-replay.ts',
+    transcripts: 'src/transcripts/writer.ts',
+    gateway: 'src/transports/gateway/entry.ts',
+    authority: 'src/transports/gateway/authority.ts',
+  },
 })
 
 // Every Node child parses this, whatever its version.
