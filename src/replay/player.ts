@@ -169,6 +169,8 @@ export class Player {
       for (const [at, spelling] of [...spellingsOf(before).entries()].reverse()) {
         this.renamed.set(spelling, spellings[at] ?? now)
       }
+      // The old name may have had nothing to encode, and then only its scheme shows a URL.
+      if (kind !== 'id') this.renamed.set(`file://${spellingsOf(before).at(-1)}`, `file://${spellings.at(-1)}`)
     }
   }
 

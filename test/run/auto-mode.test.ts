@@ -1,3 +1,4 @@
+import { mkdirSync, renameSync } from 'node:fs'
 import { describe, expect, test } from 'vitest'
 import { config, launch, project, projectOf, shared, succeeded, suite, until } from '../support/project.js'
 import { AUTO, filesIn, RECORD, REPLAY, recorded } from '../support/recordings.js'
@@ -173,3 +174,13 @@ test.for([RECORD, AUTO, REPLAY])(
     expect(server.bill).toHaveLength(mode === RECORD ? 6 : 4)
   },
 )
+
+test('an answer that repeats a file’s URL gets this run’s, in a folder whose name needs encoding', async () => {
+  const server = await vendor(({ body }) => ({ text: body.messages[0].content }))
+  const app = projectOf('replay/own-url.js', server.env)
+  succeeded(await app.run([], RECORD))
+  const moved = `${app.root} é`
+  renameSync(app.root, moved)
+  mkdirSync(app.root)
+  succeeded(await app.run(['--root', moved], REPLAY))
+})
