@@ -130,6 +130,12 @@ test('a password that the model made up stays in its answer', () => {
   expect(inAnswer(new Redactor(), '{"password":"Summer-2027"}')).toBe('{"password":"Summer-2027"}')
 })
 
+test('the sample keys of manuals stay in an answer, and a key that is masked in part does not', () => {
+  const samples = `AKIAIOSFODNN7${'EXAMPLE'} ghp_${'x'.repeat(36)} sk-proj-${'X'.repeat(24)}`
+  expect(inAnswer(new Redactor(), samples)).toBe(samples)
+  expect(inAnswer(new Redactor(), `ghp_${TAIL.slice(0, 20)}${'x'.repeat(16)}`)).toBe('[redacted]')
+})
+
 test('editing a text in pieces gives what editing it whole does', () => {
   fc.assert(
     fc.property(fc.array(fc.stringMatching(/^[ab]{0,4}$/)), (pieces) => {

@@ -70,10 +70,14 @@ export const secretsInRequest: (text: string) => readonly Secret[] = remembered(
   ...namedValuesIn(text),
 ])
 
+/** As manuals write a key: AWS's end in `EXAMPLE`, and others repeat one sign after their prefix. */
+const SAMPLE_KEY = /^[\w/]{1,40}EXAMPLE(?:KEY)?$|^[\w-]{0,14}([xX0])(?:\1|[_-]){15,}$/
+
 /** In an answer a name is not enough: the model may have made a password up, and replay must give it back. */
 export function secretsInAnswer(text: string): TextSpan[] {
   const named = namedValuesIn(text).filter(({ start, end }) => looksGenerated(text.slice(start, end)))
-  return [...keysIn(text), ...parametersIn(text).filter(({ value }) => looksLikeKey(value)), ...named]
+  const found = [...keysIn(text), ...parametersIn(text).filter(({ value }) => looksLikeKey(value)), ...named]
+  return found.filter(({ start, end }) => !SAMPLE_KEY.test(text.slice(start, end)))
 }
 
 /** Where a text holds credentials that their shape alone gives away. */
