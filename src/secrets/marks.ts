@@ -1,6 +1,6 @@
 import type { Edit } from './edits.js'
 import { SPELLINGS } from './known-values.js'
-import { LATEST_EDITION } from './rules/editions.js'
+import { FOURTH_EDITION, LATEST_EDITION } from './rules/editions.js'
 
 export const REDACTED = '[redacted]'
 
@@ -12,43 +12,54 @@ const inBase64 = (value: string): string => Buffer.from(value).toString('base64'
 
 /** What was taken out of a request, numbered in the order in which it was met. */
 export class TakenValues {
-  private numbers = new Map<string, number>()
-  /** What each earlier edition of the rules would have taken, in its order. */
-  private earlier = Array.from({ length: LATEST_EDITION }, () => new Set<string>())
+  /** What each edition of the rules would have taken, in its order. */
+  private byEdition = Array.from({ length: LATEST_EDITION + 1 }, () => new Set<string>())
+  private numbers: Map<string, string> | undefined
 
   /** `edition` is the first that finds the value here. */
   add(value: string, edition: number): void {
-    if (!this.numbers.has(value)) this.numbers.set(value, this.numbers.size + 1)
-    for (const values of this.earlier.slice(edition)) values.add(value)
+    for (const values of this.byEdition.slice(edition)) values.add(value)
+    this.numbers = undefined
   }
 
   get isEmpty(): boolean {
-    return this.numbers.size === 0
+    return this.byEdition.every(({ size }) => size === 0)
   }
 
   has(value: string): boolean {
-    return this.numbers.has(value)
+    return this.byEdition.some((values) => values.has(value))
   }
 
   copy(): TakenValues {
     const copy = new TakenValues()
-    copy.numbers = new Map(this.numbers)
-    copy.earlier = this.earlier.map((values) => new Set(values))
+    copy.byEdition = this.byEdition.map((values) => new Set(values))
     return copy
   }
 
   markFor(value: string, spelling = ''): string {
+    // The shortest list that has the value counts. A key may have parts where the dummy that replays it has none.
+    this.numbers ??= new Map(this.lists().slice(0, -FOURTH_EDITION).flatMap(numbered))
     const number = this.numbers.get(value)
-    if (number) return `[redacted ${number} of ${this.numbers.size}${spelling}]`
+    if (number) return `[redacted ${number}${spelling}]`
     const decoded = Buffer.from(value, 'base64').toString()
     return !spelling && this.has(decoded) && inBase64(decoded) === value ? this.markFor(decoded, AS_BASE64) : REDACTED
   }
 
   editsToRestore(text: string): Edit[] {
-    if (!text.includes('[redacted ')) return []
-    return editsToFill(text, [[...this.numbers.keys()], ...this.earlier.map((values) => [...values]).reverse()])
+    return text.includes('[redacted ') ? editsToFill(text, this.lists()) : []
+  }
+
+  /** The latest edition's first. After the fourth, each puts its finds behind those of the one before. */
+  private lists(): string[][] {
+    const lists: string[][] = []
+    for (const [edition, values] of this.byEdition.entries()) {
+      lists.unshift([...new Set([...(edition > FOURTH_EDITION ? (lists[0] ?? []) : []), ...values])])
+    }
+    return lists
   }
 }
+
+const numbered = (values: string[]) => values.map((value, at) => [value, `${at + 1} of ${values.length}`] as const)
 
 /** The edits that put values in place of an answer's marks. A mark counts in the first list that is as long as it says. */
 export function editsToFill(text: string, lists: readonly (readonly string[])[]): Edit[] {

@@ -10,4 +10,6 @@ export const SECOND_EDITION = 1
 export const THIRD_EDITION = 2
 /** Columns that only spaces set apart, and `.pgpass`. */
 export const FOURTH_EDITION = 3
-export const LATEST_EDITION = FOURTH_EDITION
+/** Cookies, labels, lists of rows, text with markup, and the parts of a value. */
+export const FIFTH_EDITION = 4
+export const LATEST_EDITION = FIFTH_EDITION
