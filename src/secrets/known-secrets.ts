@@ -6,6 +6,7 @@ import { type Fingerprint, fingerprintOf, recognisedIn } from './fingerprints.js
 import { asInJson } from './patterns.js'
 import { forEachLeaf } from './places.js'
 import { remembered } from './remembered.js'
+import { FIFTH_EDITION } from './rules/editions.js'
 import { namedValuesIn } from './rules/named-values.js'
 import {
   isFiller,
@@ -13,6 +14,7 @@ import {
   isSecretVariable,
   namesPassword,
   secrecyOf,
+  WORDS,
   withoutScheme,
 } from './rules/secret-names.js'
 
@@ -36,9 +38,6 @@ const SECRET_HEADERS = [
 /** A shorter credential could be an ordinary word, so texts are not searched for it. */
 const SHORTEST_KEY = 8
 const SHORTEST_PASSWORD = 6
-
-/** Words and small numbers, as in `price_ascending` or `v2.long`, and nothing that a machine made up. */
-const WORDS = /^(?:[a-z]{1,14}\d{0,2}|\d{1,4})(?:[ _.:/-](?:[a-z]{1,14}\d{0,2}|\d{1,4})){0,20}$/i
 
 export interface Credential {
   value: string
@@ -129,11 +128,11 @@ function secretsAmong(environment: NodeJS.ProcessEnv): Credential[] {
   })
 }
 
-/** A variable of any name can hold a URL, a connection string or JSON. */
+/** A variable of any name can hold a URL, a connection string or JSON. Matching skips these, so later rules must add none. */
 const passwordsInside = remembered((value) =>
-  namedValuesIn(value).flatMap(({ start, end, readings = [] }) =>
+  namedValuesIn(value).flatMap(({ start, end, readings = [], edition = 0 }) =>
     [...new Set([value.slice(start, end), ...readings])]
-      .filter(Boolean)
+      .filter((text) => text && edition < FIFTH_EDITION)
       .map((text) => credential(text, SHORTEST_PASSWORD)),
   ),
 )

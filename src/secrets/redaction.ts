@@ -11,8 +11,10 @@ import {
 import { KnownValues } from './known-values.js'
 import { REDACTED, TakenValues } from './marks.js'
 import { mapDataKeys, mapLeaves, type Place, Selection } from './places.js'
+import { recordsIn } from './records.js'
 import { secretsInBase64 } from './rules/base64.js'
-import { FIRST_EDITION, SECOND_EDITION } from './rules/editions.js'
+import { settingsInCookies } from './rules/cookies.js'
+import { FIFTH_EDITION, FIRST_EDITION, SECOND_EDITION } from './rules/editions.js'
 import {
   isFiller,
   isSecretParameter,
@@ -23,7 +25,7 @@ import {
 } from './rules/secret-names.js'
 import { keysIn, secretsInAddress, secretsInAnswer, secretsInRequest } from './rules/secret-shapes.js'
 import { isOrdinaryWord } from './rules/source-code.js'
-import type { Secret } from './rules/values.js'
+import { partsOf, type Secret } from './rules/values.js'
 import { spelledBy, withoutTokens } from './token-lists.js'
 
 /** The secrets that an execution's requests have shown, each with the first edition of the rules that saw it. */
@@ -50,6 +52,9 @@ export class Redactor {
   private readonly ownKeys: Credential[]
   private readonly credentials: Credential[]
   private readonly known = new KnownValues()
+  /** What only the fifth edition knows. It is sought apart, so that it hides nothing from an earlier one's count. */
+  private readonly knownLater = new KnownValues()
+  private readonly cookieSettings = new Set<string>()
   private taken = new TakenValues()
   /** How often a value became known, or turned out to be known to an earlier edition. */
   private discoveries = 0
@@ -69,12 +74,13 @@ export class Redactor {
   /** `seen` carries secrets from call to call. A judge's prompt, say, may quote a password without its name. */
   share(seen: SeenSecrets): void {
     this.seen = seen
-    for (const value of seen.keys()) this.known.add(value)
+    for (const [value, edition] of seen) this.knownTo(edition).add(value)
   }
 
   /** A parsed body, or any other JSON value or string, with its secrets blanked. The given one is not changed. */
   value<T>(body: T): T {
     for (const value of parentsSecretsIn(body)) this.known.add(value)
+    for (const json of recordsIn(body)) this.learnFrom(json)
     // A value may be repeated before the place that shows it to be a secret, which takes a second pass.
     const blank = () => mapLeaves(body, (leaf, place, holder) => this.blankLeaf(leaf, place, holder)) as T
     const [discoveriesBefore, takenBefore] = [this.discoveries, this.taken.copy()]
@@ -129,7 +135,8 @@ export class Redactor {
     const secrecy = isHeader(place) ? 'possible' : secrecyAt(place)
     const named = (secrecy && this.taken.has(text)) || (secrecy === 'certain' && looksGenerated(text))
     const whole = named || this.selection.covers(place)
-    const spans = whole ? [{ start: 0, end: text.length }] : this.find(text, place, secretsInAnswer)
+    const isSecret = ({ start, end }: TextSpan) => !this.cookieSettings.has(text.slice(start, end))
+    const spans = whole ? [{ start: 0, end: text.length }] : this.find(text, place, secretsInAnswer).filter(isSecret)
     return joinSpans(spans).map((span) => ({ ...span, text: this.markFor(text.slice(span.start, span.end)) }))
   }
 
@@ -144,8 +151,15 @@ export class Redactor {
   }
 
   private markFor(found: string): string {
-    const { value, spelling } = this.taken.has(found) ? { value: found, spelling: '' } : this.known.read(found)
+    const readings = [{ value: found, spelling: '' }, this.known.read(found), this.knownLater.read(found)]
+    const { value = found, spelling } = readings.find((reading) => this.taken.has(reading.value)) ?? {}
     return this.taken.markFor(value, spelling)
+  }
+
+  /** Makes the secrets of a record known, so that they are blanked where its fields hold them. */
+  private learnFrom(json: string): void {
+    const secrets = secretsInRequest(json).filter(({ edition }) => edition === FIFTH_EDITION)
+    for (const value of secrets.flatMap((secret) => this.valuesOf(secret, json))) this.remember(value, FIFTH_EDITION)
   }
 
   private blankLeaf(leaf: unknown, place: Place, holder: object | undefined): unknown {
@@ -162,6 +176,7 @@ export class Redactor {
     if (isHeader(place)) return looksGenerated(leaf) ? this.take(withoutScheme(leaf), SECOND_EDITION) : REDACTED
 
     const secrets = this.find(leaf, place, secretsInRequest)
+    for (const setting of settingsInCookies(leaf)) this.cookieSettings.add(setting)
     if (secrecyOf(nameBeside(key, holder)) === 'certain') {
       return this.take(withoutScheme(leaf), secrets.some(({ edition }) => !edition) ? FIRST_EDITION : SECOND_EDITION)
     }
@@ -171,8 +186,8 @@ export class Redactor {
     return blankSpans(leaf, secrets)
   }
 
-  private valuesOf({ start, end, readings = [] }: Secret, text: string): string[] {
-    return [this.known.read(text.slice(start, end)).value, ...readings]
+  private valuesOf({ start, end, readings = [], edition }: Secret, text: string): string[] {
+    return [this.knownTo(edition).read(text.slice(start, end)).value, ...readings]
   }
 
   private find(text: string, place: Place, search: (text: string) => readonly Secret[]): readonly Secret[] {
@@ -180,15 +195,19 @@ export class Redactor {
     if (isStructure(place) && !text.includes(' ')) return search(text)
     const inAddress = isToolServer(place) ? secretsInAddress(text) : []
     const inPlain = (plain: string) => [...this.knownIn(plain), ...search(plain)]
-    const encoded = secretsInBase64(text, (plain) => inPlain(plain).flatMap((secret) => this.valuesOf(secret, plain)))
+    const encoded = secretsInBase64(text, (plain) =>
+      inPlain(plain).map((secret) => ({ ...secret, readings: this.valuesOf(secret, plain) })),
+    )
     return [...this.chosenIn(text), ...inAddress, ...inPlain(text), ...encoded]
   }
 
   private knownIn(text: string): Secret[] {
-    return this.known.spansIn(text).map((span) => {
-      const { value } = this.known.read(text.slice(span.start, span.end))
-      return { ...span, edition: this.seen.get(value) }
+    const earlier = this.known.spansIn(text).map((span) => {
+      const edition = this.seen.get(this.known.read(text.slice(span.start, span.end)).value)
+      // A variable's value was known all along, even if the fifth edition was the first to see it in a request.
+      return { ...span, edition: edition === FIFTH_EDITION ? FIRST_EDITION : edition }
     })
+    return [...earlier, ...this.knownLater.spansIn(text).map((span) => ({ ...span, edition: FIFTH_EDITION }))]
   }
 
   private chosenIn(text: string): TextSpan[] {
@@ -200,12 +219,28 @@ export class Redactor {
   private take(secret: string, edition = FIRST_EDITION): string {
     if (secret === '' || secret === REDACTED) return REDACTED
     this.taken.add(secret, edition)
-    if (secret.length < SHORTEST_REPEATED || isFiller(secret) || isOrdinaryWord(secret)) return REDACTED
-    const [knownBefore, seenIn = edition] = [this.known.size, this.seen.get(secret)]
-    this.known.add(secret)
-    this.seen.set(secret, Math.min(seenIn, edition))
-    if (this.known.size > knownBefore || edition < seenIn) this.discoveries++
+    this.remember(secret, edition)
+    for (const part of partsOf(secret)) {
+      this.taken.add(part, FIFTH_EDITION)
+      this.remember(part, FIFTH_EDITION)
+    }
     return REDACTED
+  }
+
+  private remember(secret: string, edition: number): void {
+    if (secret.length < SHORTEST_REPEATED || isFiller(secret) || isOrdinaryWord(secret)) return
+    const seenIn = this.seen.get(secret) ?? edition
+    const known = this.knownTo(Math.min(seenIn, edition))
+    const knownBefore = known.size
+    known.add(secret)
+    // Where one value is a spelling of another the first wins, so the order must be that of the earlier editions.
+    if (seenIn === FIFTH_EDITION && edition < seenIn) this.seen.delete(secret)
+    this.seen.set(secret, Math.min(seenIn, edition))
+    if (known.size > knownBefore || edition < seenIn) this.discoveries++
+  }
+
+  private knownTo(edition = FIRST_EDITION): KnownValues {
+    return edition < FIFTH_EDITION ? this.known : this.knownLater
   }
 }
 

@@ -22,6 +22,14 @@ test('and so it does if the third edition did, which saw no password in a column
   succeeded(await project(files, (await vendor()).env).cli('run', '--mode', 'replay'))
 })
 
+test('and so it does if the fourth edition did, which saw no cookie, label or part of a value', async () => {
+  const files = {
+    'stored.test.js': suite('recordings/before-cookies.js'),
+    '__recordings__/stored.test.js/calls-4204def4a7.json': suite('recordings/fourth-edition.json'),
+  }
+  succeeded(await project(files, (await vendor()).env).cli('run', '--mode', 'replay'))
+})
+
 test("an old answer keeps a key that only today's rules know, until its file is rewritten", async () => {
   const path = '__recordings__/stored.test.js/calls-4204def4a7.json'
   const key = `pcsk_${'a1B2c3'.repeat(6)}`

@@ -1,3 +1,4 @@
+import { inspect } from 'node:util'
 import fc from 'fast-check'
 
 const LOWER = 'abcdefghijklmnopqrstuvwxyz'
@@ -25,6 +26,7 @@ export const passwords = fc.oneof(
 const json = JSON.stringify
 const shell = (value) => `'${value.replaceAll("'", "'\\''")}'`
 const yaml = (value) => `'${value.replaceAll("'", "''")}'`
+const escaped = (value) => `'${value.replace(/['\\]/g, '\\$&')}'`
 /** A bare value cannot open with a quote in any of these syntaxes. */
 const bare = (value) => (/^["'`]/.test(value) ? json(value) : value)
 const word = (value) => value.replace(/[^\w+/=@%:,.-]/gu, (sign) => (sign < '\x80' ? `\\${sign}` : sign))
@@ -61,7 +63,7 @@ export const SYNTAXES = {
   ODBC: (value) => `Driver=x;Pwd={${value.replaceAll('}', '}}')}};Database=kept`,
   PHP: (value) => `define('DB_PASSWORD', ${yaml(value)}); // kept`,
   SQL: (value) => `CREATE USER a WITH PASSWORD ${yaml(value)}; -- kept`,
-  'a name in colour': (value) => `\x1b[32mDB_PASSWORD\x1b[0m=${word(value)} kept`,
+  'a name in colour': (value) => `\x1b[32mDB_PASSWORD\x1b[0m=${word(value)}\nkept`,
   libpq: (value) => `host=db password=${shell(value)} dbname=kept`,
   'a flag': (value) => `deploy --password ${shell(value)} --keep kept`,
   'a flag with a sign': (value) => `deploy --api-key=${word(value)} --keep kept`,
@@ -77,5 +79,30 @@ export const SYNTAXES = {
   'sqlite3 in columns': (value) => `note  api_key\r\n----  -------\r\nkept  ${value}\r\n`,
   pandas: (value) => `   note  ${'password'.padStart(value.length)}\n0  kept  ${value}`,
   '.pgpass': (value) => `db.example:5432:*:app:${value.replace(/[:\\]/g, '\\$&')}\n# kept`,
+  'bold Markdown': (value) => `- **Password:** ${bare(value)}\n- kept`,
+  "Node's colours": (value) => inspect({ password: value, keep: 'kept' }, { colors: true, breakLength: 1 }),
+  "a shell's default": (value) => `DB_PASSWORD: \${DB_PASSWORD:-${word(value)}}\nkeep: kept`,
+  "a browser's snapshot": (value) => `- textbox "Password" [active] [ref=e5]: ${bare(value)}\n- button "kept"`,
+  "a browser's script": (value) => `await page.getByRole('textbox', { name: 'Password' }).fill(${json(value)}) // kept`,
+  'a form': (value) => `<input type="password" id="a" value=${json(value)}> kept`,
+  'an HTML table': (value) =>
+    `<tr><th>Full name</th><th>API key</th></tr>\n<tr>\n <td>kept</td>\n <td><code>${value.replaceAll('|', '\\|')}</code></td></tr>`,
+  'a drawn table': (value) =>
+    `┌───┬───┐\n│ note │ password │\n├───┼───┤\n│ kept │ null │\n├───┼───┤\n│ b │ ${value.replaceAll('|', '\\|')} │\n└───┴───┘`,
+  'columns and rows': (value) =>
+    json({
+      columns: ['note', 'password'],
+      rows: [
+        ['kept', null],
+        ['a, [b', value],
+      ],
+    }),
+  INSERT: (value) =>
+    `INSERT INTO a (at, "password", note) VALUES (now(), NULL, 'a'),\n(f(1, 2), ${escaped(value)}, 'kept');`,
+  COPY: (value) =>
+    `COPY a (note, password) FROM stdin;\nkept\t\\N\nb\t${value.replaceAll('\\', '\\\\')}\n\\.\nkept\tkept`,
+  MySQL: (value) => `CREATE USER a IDENTIFIED BY ${yaml(value)}; -- kept`,
+  Go: (value) => `DSN=app:${value.replace(/[ "]/g, encodeURIComponent)}@tcp(db)/shop\nKEEP=kept`,
+  Oracle: (value) => `Use jdbc:oracle:thin:app/${value.replace(/[ "]/g, encodeURIComponent)}@db:1521/kept`,
   'a list of arguments': (value) => json(['deploy', '--client-secret', value, 'kept']),
 }

@@ -84,6 +84,20 @@ test.for([
   'password:\n  type: string\n  minLength: 8\nmax_tokens: 100\nkey: colour\ntoken: word',
   'Your password is incorrect. The key is under the mat, and the secret: patience. Reset your password: it is old.',
   'See https://example.com:8080/users/@ann or write to ann@example.com. Tests pass: 12. Run docker run -p 80:80 app.',
+  'Zip it with password protection, reset the password field, and hash the password to sha256 or a secret 256-bit key.',
+  'Log in with the password you chose. The API key v2.1.0 of the password (step 2) is in the password ./docs/part2',
+  "program.argument('[password]', 'what to log in with')\nconst paths = [['signing_secret'], ['url']]",
+  '- textbox "Email" [ref=e4]: ann@shop.example\n- textbox "Password" [ref=e5]\n- textbox "Password hint": a colour',
+  "await page.getByLabel('Password').fill(password)\nawait page.getByLabel('Name').fill('Ann-1984')",
+  "INSERT INTO users (email, password) VALUES ($1, $2), (?, ?);\nINSERT INTO a (name, password_hint) VALUES ('a', 'pet')",
+  'Rows are identified by their id, or IDENTIFIED BY name. {"columns":["id","name"],"rows":[[1,"secret santa"]]}',
+  `PORT=\${PORT:-8080} FILE=\${PASSWORD_FILE:-/run/db} run \${SORT_KEY:-name}`,
+  'git clone https://ann-marie-smith@git.example/a.git, or https://git@git.example',
+  '│ name │ type │\n├──────┼──────┤\n│ password │ string │\n\n├── secrets\n│   ├── rules.ts\n│   └── edits.ts',
+  '<tr><td>Password</td><td>Required</td></tr>\n\n**Password** rules are <b>strict</b>',
+  "session=requests.Session(); sid=row.sid; session_id=a1B2c3D4e5F6; {name: 'theme', value: 'dark', domain: 'a.example'}",
+  "[{name: 'session', value: 'morning'}, {name: 'commit', value: 'a1B2c3D4e5F6'}]",
+  'curl -b "theme=dark; tz=America%2FNew_York" shop.example\nshop.example\tFALSE\t/\tFALSE\t0\tlang\ten-GB',
 ])('code and prose stay as they are: %j', (text) => {
   expect(new Redactor().value(text)).toBe(text)
 })

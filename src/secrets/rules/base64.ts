@@ -30,11 +30,18 @@ const encodedTextsIn = remembered((text) => {
   return found
 })
 
+type Reading = Omit<Secret, keyof TextSpan>
+
 /** Where a text holds the base64 of one in which `search` finds secrets. An answer could repeat those decoded. */
-export function secretsInBase64(text: string, search: (plain: string) => string[]): Secret[] {
+export function secretsInBase64(text: string, search: (plain: string) => Reading[]): Secret[] {
   return encodedTextsIn(text).flatMap(({ start, end, plain }) => {
     const isLogin = text.endsWith('Basic ', start) && plain.includes(':')
-    const readings = [...search(plain), ...(isLogin ? [plain.slice(plain.indexOf(':') + 1)] : [])]
-    return readings.length > 0 ? { start, end, readings, edition: THIRD_EDITION } : []
+    const found = [...search(plain), ...(isLogin ? [{ readings: [plain.slice(plain.indexOf(':') + 1)] }] : [])]
+    return found.map(({ readings, edition = 0 }) => ({
+      start,
+      end,
+      readings,
+      edition: Math.max(edition, THIRD_EDITION),
+    }))
   })
 }

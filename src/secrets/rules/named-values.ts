@@ -1,9 +1,13 @@
 import { unescape as decodeUrl } from 'node:querystring'
-import { spansOf } from '../edits.js'
+import { spansOf, type TextSpan } from '../edits.js'
 import { secretsInAlignedColumns } from './aligned-columns.js'
-import { FOURTH_EDITION, SECOND_EDITION } from './editions.js'
-import { positionsIn, quotedParts, withoutEscapes } from './quoted-text.js'
-import { isSecretVariable, looksGenerated, namesPassword, SCHEME, secrecyOf } from './secret-names.js'
+import { secretsInCookies } from './cookies.js'
+import { FIFTH_EDITION, FOURTH_EDITION, SECOND_EDITION } from './editions.js'
+import { secretsAfterLabels } from './labels.js'
+import { secretsInListedRows } from './listed-rows.js'
+import { secretsUnderMarkup } from './markup.js'
+import { positionsIn, quotedParts, searchOutside, withoutEscapes } from './quoted-text.js'
+import { isVariable, looksGenerated, namesPassword, SCHEME, secrecyOf } from './secret-names.js'
 import { isOrdinaryWord, isReference, startsWithCode } from './source-code.js'
 import { secretsInTables } from './tables.js'
 import {
@@ -20,7 +24,7 @@ import {
 // Finds the values that follow a secret's name in `.env`, YAML, JSON, TOML, INI, XML, a URL or a command line.
 
 const MAY_HOLD_ONE =
-  /key|token|secret|pass|pw|auth|cookie|credential|salt|dsn|connection|_pat\b|@| -[apu]| --user|:(?:\d{4}|\*):/i
+  /key|token|secret|pass|pw|auth|cookie|credential|salt|dsn|connection|_pat\b|@|sess|sid\b|domain|httponly|E\t\d|identified| -[abpu]| --user|:(?:\d{4}|\*):/i
 const NAME =
   /(?<![\w.-])(?:(?:api|access|auth|secret|private) (?=key|token)|[\w.-]{0,80}?)(?:key|token|secret|pass|pw|auth|cookie|credential|salt|dsn|connection|_pat)[\w.-]{0,80}/gi
 /** As `grep --color` prints them around a name. */
@@ -55,8 +59,17 @@ const IN_URL = /(?:(?<!https?):\/\/[^\s/:@]{0,100}:|:\/\/[^\s/:@]{0,100}:(?!\d+[
 export function namedValuesIn(text: string, depth = 0): Secret[] {
   if (!MAY_HOLD_ONE.test(text)) return []
   const quoted = depth < DEEPEST_QUOTING ? quotedParts(text) : []
-  const found = quoted.flatMap(({ start, end }) => valuesInQuotes(text.slice(start, end), start, depth))
+  // A lone quote, as in a password, must not hide the markup in the rest of its line.
+  const strings = quoted.filter(({ start, end }) => text[end] === '"' || text.slice(start, end).includes('\\n'))
+  return [
+    ...quoted.flatMap(({ start, end }) => valuesInQuotes(text.slice(start, end), start, depth)),
+    ...valuesOutside(quoted, text),
+    ...secretsUnderMarkup(text, searchOutside(strings, text), (plain) => valuesOutside(quotedParts(plain), plain)),
+  ]
+}
 
+function valuesOutside(quoted: readonly TextSpan[], text: string): Secret[] {
+  const found: Secret[] = []
   let part = 0
   let taken = 0
   const names = [...text.matchAll(NAME)]
@@ -72,7 +85,20 @@ export function namedValuesIn(text: string, depth = 0): Secret[] {
     }
     taken = values.at(-1)?.end ?? taken
   }
-  return found.concat(secretsInTables(text, names), secretsInAlignedColumns(text, names), passwordsInPgpass(text))
+  const search = searchOutside(quoted, text)
+  const ofFifthEdition = [
+    ...secretsInCookies(search),
+    ...secretsAfterLabels(text, search),
+    ...secretsInListedRows(text, search),
+  ]
+    .filter(({ start, end }) => !isReference(text.slice(start, end)))
+    .map((value) => ({ ...value, edition: FIFTH_EDITION }))
+  return found.concat(
+    secretsInTables(text, names),
+    secretsInAlignedColumns(text, names),
+    passwordsInPgpass(text),
+    ofFifthEdition,
+  )
 }
 
 /** Its lines are `host:port:database:user:password`. Only PostgreSQL's usual ports tell one from other text with colons. */
@@ -123,8 +149,6 @@ function valuesAt(text: string, match: RegExpExecArray): Secret[] {
   if (sign === undefined) return valuesWithoutSign(text, name, before, end)
   return valuesAfterSign(text, { name, before, sign, at: end + sign.length })
 }
-
-const isVariable = (name: string): boolean => /^[A-Z\d_]+$/.test(name) && isSecretVariable(name)
 
 const argumentAt = (text: string, at: number): Secret => quotedValue(text, at) ?? valueToSpace(text, at)
 

@@ -17,6 +17,20 @@ export function quotedParts(text: string): TextSpan[] {
   return parts
 }
 
+export type PatternSearch = (pattern: RegExp) => RegExpExecArray[]
+
+/** Leaves out a match that lies inside a string, which is searched by itself, without its escapes. */
+export function searchOutside(quoted: readonly TextSpan[], text: string): PatternSearch {
+  return (pattern) => {
+    if (text.search(pattern) < 0) return []
+    let part = 0
+    return [...text.matchAll(pattern)].filter(({ 0: whole, index }) => {
+      while ((quoted[part]?.end ?? Infinity) < index + whole.length) part++
+      return index < (quoted[part]?.start ?? Infinity)
+    })
+  }
+}
+
 export const withoutEscapes = (text: string): string => text.replace(ESCAPE, (code) => JSON.parse(`"${code}"`))
 
 /** For each position in `withoutEscapes(text)`, its end included, the position in `text`. */

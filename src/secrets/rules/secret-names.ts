@@ -61,6 +61,8 @@ export const isSecretVariable = remembered((name) => {
   return secrecyOf(name) !== undefined || /(?:^|_)(?:PASS|PAT|DSN|KEY|TOKEN)(?:_|$)/i.test(name)
 })
 
+export const isVariable = (name: string): boolean => /^[A-Z\d_]+$/.test(name) && isSecretVariable(name)
+
 /** What may stand before the key in an `Authorization` header. */
 export const SCHEME = /^(?:Bearer|Basic|Token|(?:Api-?)?Key) /i
 
@@ -72,6 +74,15 @@ export const isUuid = (value: string): boolean => UUID.test(value)
 /** Made by a machine: one long word in which letters and digits alternate, and no file name. */
 export const looksGenerated = (value: string): boolean =>
   /^[\w+/=~-]{16,}$/.test(value) && (value.match(/\d[a-z]/gi)?.length ?? 0) >= 2 && !isUuid(value)
+
+/** Words and small numbers, as in `price_ascending` or `v2.long`, and nothing that a machine made up. */
+export const WORDS = /^(?:[a-z]{1,14}\d{0,2}|\d{1,4})(?:[ _.:/-](?:[a-z]{1,14}\d{0,2}|\d{1,4})){0,20}$/i
+
+/** Turns between digits, capitals and small letters more often than names do. Wider than `looksGenerated`. */
+export function looksRandom(value: string): boolean {
+  const runs = value.match(/\d+|[A-Z]?[a-z]+|[A-Z]+(?![a-z])/g) ?? []
+  return /[a-z\d]{8}/i.test(value) && runs.length >= Math.min(8, Math.max(4, value.length / 3)) && !WORDS.test(value)
+}
 
 const FILLER = new Set(
   `a admin any anything api be can change changeme default disabled does dummy empty enabled example fake false goes

@@ -1,5 +1,6 @@
 import type { TextSpan } from '../edits.js'
 import { withoutEscapes } from './quoted-text.js'
+import { looksRandom } from './secret-names.js'
 
 // Where the value after a name ends. Where syntaxes disagree, the longest is blanked, and the others are `readings`.
 
@@ -36,18 +37,20 @@ export function matchAt(pattern: RegExp, text: string, at: number): RegExpExecAr
 export function quotedValue(text: string, at: number): Secret | undefined {
   for (const pattern of QUOTED) {
     const { quote, inside } = matchAt(pattern, text, at)?.groups ?? {}
-    if (quote === undefined || inside === undefined) continue
-    const start = at + quote.length
-    const readings = [
-      withoutEscapes(inside),
-      withoutBackslashes(inside),
-      inside.replaceAll(quote + quote, quote),
-      inside.replace(/'\\''|'"'"'/g, "'"),
-      ...linesOf(inside),
-    ]
-    return { start, end: start + inside.length, readings }
+    if (quote !== undefined && inside !== undefined) return valueInQuotes(at + quote.length, inside, quote)
   }
   return undefined
+}
+
+export function valueInQuotes(start: number, inside: string, quote: string): Secret {
+  const readings = [
+    withoutEscapes(inside),
+    withoutBackslashes(inside),
+    inside.replaceAll(quote + quote, quote),
+    inside.replace(/'\\''|'"'"'/g, "'"),
+    ...linesOf(inside),
+  ]
+  return { start, end: start + inside.length, readings }
 }
 
 const REST_OF_LINE = /[^\r\n]*/y
@@ -111,9 +114,23 @@ export function indentedLines(text: string, at: number, indent: number): TextSpa
   return lines
 }
 
+const WRAPPED = /^["'`“‘«*_]{1,3}(?<inside>.{4,}?)["'`”’»*_]{1,3}[.,]?$/
+const TOKEN = /[\w+][\w+/~%-]*(?:\.[\w+/~%-]+)*(?:={1,2}(?![\w"']))?/g
+/** A longer one is a document that `redact` chose, or a private key. */
+const LONGEST_WITH_PARTS = 4096
+
+/** A value is blanked with all that may belong to it. An answer may use what is in its quotes, a token in it, or what it encodes. */
+export function partsOf(value: string): string[] {
+  if (value.length > LONGEST_WITH_PARTS) return []
+  const tokens = (value.match(TOKEN) ?? []).filter(looksRandom)
+  const decoded = Buffer.from(value, 'base64').toString('latin1').trimEnd()
+  const encoded = /^[a-z\d+/]+=*$/i.test(value) && /^[ -~]{6,}$/.test(decoded) ? [decoded] : []
+  return [WRAPPED.exec(value)?.groups?.inside ?? value, ...tokens, ...encoded].filter((part) => part !== value)
+}
+
 const linesOf = (text: string): string[] => text.split(/\r?\n/).map((line) => line.trim())
 
-const withoutBackslashes = (text: string): string => text.replace(/\\(.)/g, '$1')
+export const withoutBackslashes = (text: string): string => text.replace(/\\(.)/g, '$1')
 
 /** What a sentence, a list or a quotation may have put after a value. */
-const withoutPunctuation = (text: string): string => text.replace(/["'`)\]}]{0,3}[.,;!?]?$/, '')
+export const withoutPunctuation = (text: string): string => text.replace(/["'`)\]}]{0,3}[.,;!?]?$/, '')

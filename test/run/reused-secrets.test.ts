@@ -1,0 +1,15 @@
+import { expect, test } from 'vitest'
+import { projectOf, succeeded } from '../support/project.js'
+import { filesIn, recorded } from '../support/recordings.js'
+import { vendor } from '../support/vendor.js'
+
+test('a secret that the model takes out of a tool result is in no file, and replay gives it back', async () => {
+  const server = await vendor(({ body }) => ({ text: `Use ${/Ck\w+/.exec(body.messages[0].content)} with theme=dark` }))
+  const app = projectOf('recordings/reused-secrets.js', server.env)
+  succeeded(await app.cli('run', '--mode', 'record', '--transcripts'))
+  expect(recorded(app).match(/Use \[redacted \d of \d\] with theme=dark/g)).toHaveLength(8)
+  expect(recorded(app) + Object.values(filesIn(app, '.quickstarted')).join()).not.toContain('Zx9Kp44')
+
+  succeeded(await app.cli('run', '--mode', 'replay'))
+  expect(server.bill).toHaveLength(8)
+})

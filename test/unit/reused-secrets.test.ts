@@ -1,0 +1,96 @@
+import { afterEach, expect, test, vi } from 'vitest'
+import { applyEdits } from '../../src/secrets/edits.js'
+import { Redactor } from '../../src/secrets/redaction.js'
+
+afterEach(() => vi.unstubAllEnvs())
+
+const VALUE = 'Ck1Zx9Kp44qqAb77'
+
+function after(content) {
+  const redactor = new Redactor()
+  const request = JSON.stringify(redactor.value({ content }))
+  const save = (answer) => applyEdits(answer, redactor.editsForAnswer(answer, ['content']))
+  return { request, save, restore: (saved) => applyEdits(saved, redactor.editsToRestore(saved)) }
+}
+
+test.for([
+  `Set-Cookie: sid=${VALUE}; HttpOnly`,
+  `Cookie: a=b; remember=${VALUE}; c=d`,
+  `curl -b "remember=${VALUE}" shop.example`,
+  `theme=dark; PHPSESSID=${VALUE}`,
+  `#HttpOnly_shop.example\tFALSE\t/\tFALSE\t0\tremember\t${VALUE}`,
+  JSON.stringify([{ name: 'connect.sid', value: VALUE }]),
+  `[{'domain': 'shop.example', 'name': 'remember', 'path': '/', 'value': '${VALUE}'}]`,
+  `Log in as bob with password ${VALUE}.`,
+  `Set the password for bob to ${VALUE}`,
+  `CREATE USER bob IDENTIFIED BY ${VALUE};`,
+  `https://${VALUE}@git.example/a.git`,
+  `<tr><td>API key</td><td>${VALUE}</td></tr>`,
+  `<p>Your <b>password:</b> ${VALUE}</p>`,
+  `│ (index) │ password │\n├─────────┼──────────┤\n│ 0 │ '${VALUE}' │`,
+  `- textbox "Password" [ref=e5]:\n  - /placeholder: Yours\n  - text: ${VALUE}`,
+  `await page.fill('[name="password"]', '${VALUE}')`,
+  `API_KEYS=first,${VALUE}`,
+  `run -e A=\${DB_PASS:-${VALUE}} shop`,
+  `credentials: bob:${VALUE}`,
+  `DB_PASSWORD: \${OTHER:-${VALUE}}`,
+  `data:\n  password: ${btoa(VALUE)}`,
+  { headers: { Cookie: `a=b; remember=${VALUE}` } },
+  { cookies: [{ name: 'remember', value: VALUE, domain: 'shop.example' }] },
+  { columns: ['name', 'password'], rows: [['ann', VALUE]] },
+])('the value in %j is blanked where an answer uses it alone', (content) => {
+  for (const { request, save, restore } of [after(content), after(JSON.stringify({ output: content }))]) {
+    const saved = save(`Type ${VALUE}`)
+    expect(request + saved).not.toContain(VALUE)
+    expect(restore(saved)).toBe(`Type ${VALUE}`)
+  }
+})
+
+test('a cookie is blanked both as it is sent and decoded', () => {
+  const { save } = after(`Set-Cookie: connect.sid=s%3A${VALUE}.x%2By; Path=/`)
+  expect(save(`s%3A${VALUE}.x%2By s:${VALUE}.x+y`)).toMatch(/^\[redacted[^\]]+\] \[redacted[^\]]+\]$/)
+})
+
+test("a cookie's setting and attributes stay in an answer", () => {
+  const { save } = after(
+    `Cookie: theme=dark; tz=Europe/Berlin; sid=${VALUE}\nSet-Cookie: layout=grid; Domain=a1b2.example; SameSite=Strict`,
+  )
+  const answer = 'With theme=dark; layout=grid and tz=Europe/Berlin it is dark on a1b2.example, and Strict.'
+  expect(save(answer)).toBe(answer)
+})
+
+test('a key with parts comes back as the dummy that replays it', () => {
+  vi.stubEnv('SHOP_API_KEY', `shop:${VALUE}`)
+  const saved = after(`API_KEY=shop:${VALUE}`).save(`Use shop:${VALUE}`)
+  vi.stubEnv('SHOP_API_KEY', 'dummy')
+  expect(after('API_KEY=dummy').restore(saved)).toBe('Use dummy')
+})
+
+test.for([
+  'Cookie: a=',
+  'Cookie: a=b; ',
+  'sid=',
+  '{name:"sid",value:"',
+  '\tTRUE\t0\t',
+  'password ',
+  'password"',
+  'textbox "Password" [a]',
+  `\${PASSWORD:-`,
+  ' a:@tcp',
+  '(password',
+  "(a,password) VALUES ('",
+  '(a,password) VALUES (',
+  '(a,password) FROM stdin;\n',
+  '["a","password"],',
+  '<td ',
+  '<td>password</td>',
+  '│ password ',
+  '**password:** ',
+  'https://a',
+  'password: "_',
+])('a long run of %j is searched in linear time', (unit) => {
+  const started = performance.now()
+  after(`password\n${unit.repeat(400_000 / unit.length)}`)
+  // This takes under a second, and minutes if the time grows with the square of the length.
+  expect(performance.now() - started).toBeLessThan(5000)
+})
