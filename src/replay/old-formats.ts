@@ -2,7 +2,7 @@ import * as z from 'zod/mini'
 import { editsToFill, REDACTED } from '../secrets/marks.js'
 import { mapLeaves } from '../secrets/places.js'
 import { Redactor, type SeenSecrets } from '../secrets/redaction.js'
-import { FIRST_EDITION } from '../secrets/rules/editions.js'
+import { FIFTH_EDITION, FIRST_EDITION } from '../secrets/rules/editions.js'
 import { type Editor, editAnswer } from './answers/answer-text.js'
 import { blankedAnswer, withoutLostContext, withPromptTokensBlanked } from './answers/blanked-answer.js'
 import { editBody, encodeBody } from './answers/recorded-answer.js'
@@ -82,7 +82,11 @@ function migrated(exchanges: readonly OldExchange[], context: ReplayContext): Ex
     const filled = editAnswer(bytes, type, (text) => editsToFill(text, [values]))
     const withoutIds = (stored: RecordedBody) => withPromptTokensBlanked(stored, type, redactor, lost)
     const answer = { ...head, ...withoutIds(blankedAnswer(filled, type, redactor, lost)) }
-    const marks: Editor = (text, place) => redactor.editsForAnswer(text, place).filter((edit) => edit.text !== REDACTED)
+    // The fifth edition counts the parts of a value, which a made-up one lacks, so its numbers would not be the request's.
+    const marks: Editor = (text, place) =>
+      redactor
+        .editsForAnswer(text, place)
+        .filter((edit) => edit.text !== REDACTED && seen.get(text.slice(edit.start, edit.end)) !== FIFTH_EDITION)
     // The next request has zeros for its context, so this answer must give them too.
     wholeAnswers.set(answer, withoutIds(editBody(encodeBody(filled, type), type, marks)))
     return {

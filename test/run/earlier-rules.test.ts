@@ -57,3 +57,32 @@ test("an old answer keeps a key that only today's rules know, until its file is 
   succeeded(await app.cli('recordings', '--rewrite'))
   expect(app.read(path)).not.toContain('a1B2c3')
 })
+
+test('an old answer gives back a value that only a later rule finds, beside a cookie that was blanked', async () => {
+  const content = 'Cookie: [redacted]\nLog in with password sesame4f2x'
+  const exchange = {
+    request: {
+      method: 'POST',
+      path: '/v1/chat/completions',
+      body: { model: 'gpt-5', messages: [{ role: 'user', content }] },
+    },
+    response: {
+      status: 200,
+      headers: { 'content-type': 'application/json' },
+      json: {
+        choices: [{ message: { content: 'I typed sesame4f2x' } }],
+        usage: { prompt_tokens: 1, completion_tokens: 1 },
+      },
+    },
+  }
+  const executions = [{ side: null, repetition: 1, exchanges: [exchange] }]
+  const files = {
+    'stored.test.js': suite('recordings/old-cookie.js'),
+    '__recordings__/stored.test.js/calls-4204def4a7.json': JSON.stringify({
+      format_version: 1,
+      test: 'calls',
+      executions,
+    }),
+  }
+  succeeded(await project(files, (await vendor()).env).cli('run', '--mode', 'replay'))
+})
