@@ -11,6 +11,7 @@ import { noRecommendation, recommend } from '../verdicts/recommend.js'
 import { Side, withCostsForBet } from '../verdicts/side.js'
 import { countStarted, coverageOf, type Row } from '../verdicts/table.js'
 import { whyMissing } from '../verdicts/trial.js'
+import { whyAnswersAreShared } from './comparison/answer-cache.js'
 import { savedByStopping } from './comparison/saved.js'
 import { costsOf, MISATTRIBUTED, summaryOf } from './comparison/side.js'
 import { isBentByCache } from './comparison/steady.js'
@@ -38,7 +39,9 @@ export function compare(test: AbTest): FullComparison | undefined {
   const [baseline, ...others] = sides
   if (!baseline) return undefined
 
-  const doubts = new Map(sides.map((side) => [side, whyWithheld(side.row, misattributed)]))
+  // `compare` has a rule of its own for that.
+  const shared = test.experiment?.changes ? undefined : whyAnswersAreShared(test.executions)
+  const doubts = new Map(sides.map((side) => [side, whyWithheld(side.row, misattributed) ?? shared]))
   const verdicts = others.map((side) => {
     const verdict = againstBaseline(baseline, side, figures, doubts.get(baseline) ?? doubts.get(side) ?? null)
     return [side.name, misattributed ? { ...verdict, token_difference: null } : verdict] as const

@@ -584,3 +584,26 @@ describe('merging', () => {
     })
   })
 })
+
+describe('executions without a call', () => {
+  /** Each case starts with another side, as in an `ab`. */
+  const rotated = (isSilent) =>
+    Array.from({ length: 80 }, (_, n) =>
+      (n % 2 ? ['dear', 'cheap'] : ['cheap', 'dear']).map((side, place) =>
+        trial(side, `case ${n}`, {
+          tokens: side === 'dear' ? 9000 : 1000,
+          ...(isSilent(side, n, place) && { records: [] }),
+        }),
+      ),
+    ).flat()
+
+  test('withhold the choice if they only follow another that asked, as with a cache of answers', () => {
+    const { recommended, best_bet, reason } = compared(rotated((_side, _n, place) => place > 0))
+    expect([recommended, best_bet]).toEqual([null, null])
+    expect(reason).toContain('made no call in 40 executions, and only after another had asked')
+  })
+
+  test('count if the side answers some cases by itself, wherever it stands', () => {
+    expect(compared(rotated((side, n) => side === 'cheap' && n % 3 === 0)).recommended).toBe('cheap')
+  })
+})
