@@ -19,9 +19,12 @@ export function repetitionsOf(executions: readonly Execution[]): Group<Execution
   return repetitions
 }
 
-/** An execution that crashed or timed out made only some of its calls. */
+/** An execution that crashed, timed out or went without an answer paid for only some of its calls. */
 export const ranToItsEnd = (execution: Execution): boolean =>
-  isGraded(execution) && execution.failure?.kind !== 'error' && execution.failure?.kind !== 'timeout'
+  isGraded(execution) &&
+  !execution.failed_call &&
+  execution.failure?.kind !== 'error' &&
+  execution.failure?.kind !== 'timeout'
 
 export const lackedRecording = (execution: Execution): boolean => whyMissing(execution) === 'recording'
 

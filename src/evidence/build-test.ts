@@ -11,6 +11,7 @@ import type { Execution, Session, Test, UsageRecord } from '../domain/schema.js'
 import { totalsOf } from '../domain/tally.js'
 import type { PriceList } from '../pricing/price-list.js'
 import { compare } from './comparison.js'
+import { rejectedModelIn } from './rejected-model.js'
 
 // Clears the notes of an earlier pricing when saved evidence is built again.
 const NO_NOTES = { cost_notes: undefined, true_cost: undefined }
@@ -36,6 +37,8 @@ function buildExecution(execution: RawExecution & { failure_message?: string }, 
   // A message can quote a completion, so it stays out of the evidence.
   const { failure_message: _, ...facts } = execution
   if (wasStoppedForPrice(execution)) facts.missing ??= 'interrupted'
+  const rejectedModel = facts.classification === 'passed' && !facts.missing && rejectedModelIn(execution)
+  if (rejectedModel) facts.failed_call ??= rejectedModel
   return Object.assign(facts, buildSession(facts, prices))
 }
 

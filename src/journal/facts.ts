@@ -41,6 +41,7 @@ export interface Outcome {
   durationMs: number
   latencyMs?: number
   missing?: Missing
+  failedCall?: string
   timedOut?: TimedOut
   failure?: Failure
   /** It can quote a completion, so it never reaches the evidence. */

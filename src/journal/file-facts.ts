@@ -223,6 +223,7 @@ export class FileFacts extends Fold<SessionEntry, FiledCall> {
     execution.duration_ms = outcome.durationMs
     execution.latency_ms = outcome.latencyMs
     execution.missing = outcome.missing
+    if (outcome.failedCall) execution.failed_call = outcome.failedCall
     if (warningIfFailed && outcome.classification === 'failed') this.warnings.push(warningIfFailed)
     if (outcome.failure) execution.failure = outcome.failure
     if (outcome.failureMessage) execution.failure_message = outcome.failureMessage

@@ -2,7 +2,7 @@ import { isoTime, wallTime } from '../basics/clock.js'
 import type { RawRecord } from '../domain/raw.js'
 import type { ModelRequest } from '../wire/request.js'
 import { retryAfterMs } from '../wire/retry-after.js'
-import { type Fault, faultOf } from '../wire/vendor-fault.js'
+import { faultOf } from '../wire/vendor-fault.js'
 import type { Session } from './execution.js'
 import { meterOf } from './meter.js'
 import type { AnswerHead } from './observer.js'
@@ -17,12 +17,18 @@ export interface RejectedCall {
   fields: Pick<RawRecord, 'origin' | 'requested_model' | 'first_byte_ms' | 'waited_ms'>
 }
 
+/** Whether the suite itself answers the request, and so means any failure. */
+export const isStaged = (request: ModelRequest, { origin }: Pick<RawRecord, 'origin'>): true | undefined =>
+  origin === 'mock' || request.toMeteredServer || undefined
+
 /** Notes it as soon as its status is known. An SDK that retries never reads the error. */
-export function noteRejection({ session, head, sentAt, fields }: RejectedCall, transcript: string | undefined): void {
+export function noteRejection(call: RejectedCall, transcript: string | undefined): void {
+  const { session, request, head, sentAt, fields } = call
   const meter = meterOf(session.execution)
   const rejection = {
     status: head.status,
     model: fields.requested_model ?? undefined,
+    staged: isStaged(request, fields),
     started_at: isoTime(sentAt),
     duration_ms: fields.first_byte_ms,
     waited_ms: fields.waited_ms,
@@ -34,15 +40,12 @@ export function noteRejection({ session, head, sentAt, fields }: RejectedCall, t
   meter.announceRejection(session, rejection)
 }
 
-export const faultOfCall = (fault: Fault, request: ModelRequest, { origin }: Pick<RawRecord, 'origin'>): Fault =>
-  origin === 'mock' || request.toMeteredServer ? { ...fault, isStaged: true } : fault
-
 /** Says who is to blame. The error's text can change that, so it is said again once that has been read. */
 export function noteBlame({ session, request, head, sentAt, fields }: RejectedCall, errorText?: string): void {
   const { faults, books } = session.execution
   const { status } = head
   const fault = faultOf(status, errorText)
-  if (fault) faults.failed(session, request, faultOfCall(fault, request, fields), sentAt)
+  if (fault) faults.failed(session, request, { ...fault, isStaged: isStaged(request, fields) }, sentAt)
   const mayBeTheSwap = request.swappedFrom && status >= 400 && fault?.blame !== 'vendor'
   if (mayBeTheSwap && errorText !== undefined)
     swapNotes().noteRejected(books, request, fields.requested_model, status, errorText)

@@ -13,7 +13,7 @@ import { AnswerBody } from './answer-body.js'
 import { type Attribution, type Caller, reportDoubt } from './attribution.js'
 import { noteReply } from './bystanders.js'
 import { type CallFacts, factsOf, gapOf, recordsFor, wasModelCall } from './call-records.js'
-import { faultOfCall, noteBlame, noteRejection, type RejectedCall } from './call-rejection.js'
+import { isStaged, noteBlame, noteRejection, type RejectedCall } from './call-rejection.js'
 import type { CallWatch } from './call-watch.js'
 import { cautiousEstimate } from './charge.js'
 import { newEntry } from './entry.js'
@@ -307,7 +307,8 @@ export class Call implements Observer, OpenCall {
     const isLost = ending === 'complete' ? this.body?.lacksItsEnd : ending === 'network_error' || ending === 'unsent'
     const fault = this.body?.fault ?? (isLost ? NETWORK_ERROR : undefined)
     if (!fault || !request || entry.notes.forwarded) return
-    this.execution.faults.failed(entry.session, request, faultOfCall(fault, request, this.facts.common), this.sentAt)
+    const ofCall = { ...fault, isStaged: isStaged(request, this.facts.common) }
+    this.execution.faults.failed(entry.session, request, ofCall, this.sentAt)
   }
 
   private reject(head: AnswerHead): void {

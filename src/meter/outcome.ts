@@ -56,14 +56,10 @@ function ranToItsEnd(
   course: Course,
   fault: Fault | undefined,
 ): Result {
-  const { grades, badScore, judgeThrew, clock } = course
+  const { badScore, judgeThrew, clock } = course
   if (verdict === 'interrupted') return { classification: verdict, missing: verdict }
   if (verdict === 'skipped') return { classification: verdict }
-  if (verdict === 'passed') {
-    // An agent that swallows a vendor's error would be graded on an answer that it did not get, and look cheap.
-    const wouldMislead = grades.scores !== undefined || (course.isCompared && !fault?.isStaged)
-    return { classification: verdict, missing: wouldMislead ? fault?.blame : undefined }
-  }
+  if (verdict === 'passed') return passed(course, fault)
 
   const { kind, location = null } = thrown?.failure ?? {}
   if (fault) return lost(fault.blame, { kind: 'vendor', name: fault.name, location }, thrown?.message)
@@ -72,6 +68,14 @@ function ranToItsEnd(
     return lost('judge', { ...thrown.failure, kind: 'judge' }, thrown.message)
   }
   return { classification: 'failed', failure: thrown?.failure, failureMessage: thrown?.message }
+}
+
+/** An agent that swallows a vendor's error passes. It would be graded on an answer that it did not get, and look cheap. */
+function passed({ grades, isCompared }: Course, fault: Fault | undefined): Result {
+  const classification = 'passed'
+  if (!fault || (fault.isStaged && !grades.scores)) return { classification }
+  if (grades.scores || isCompared) return { classification, missing: fault.blame }
+  return { classification, failedCall: fault.name }
 }
 
 /** A stop outranks the test's own verdict. */

@@ -108,6 +108,12 @@ export function remarks(evidence: Evidence): string[] {
     lines.push(`outside tests: ${callsText(outside)}${spent}, included above`)
   }
   if (left !== '') lines.push(`left out of pass rates: ${left}`)
+  const failedCalls = tests.flatMap(({ executions }) => executions.flatMap(({ failed_call }) => failed_call ?? []))
+  if (failedCalls.length > 0) {
+    lines.push(
+      `${plural(failedCalls.length, 'execution')} passed without the answer to a call (${failedCalls[0]}), and so used less`,
+    )
+  }
   if (run.fetch_cache_hits > 0) lines.push(`fetch cache: ${plural(run.fetch_cache_hits, 'hit')}`)
   if (totals.calls === 0 && !totals.not_billed && tests.length === 0 && run.tests_run !== 0) {
     lines.push('a program that is not Node needs usage.env(), and a stubbed fetch or SDK is not seen')

@@ -31,7 +31,7 @@ describe('where the app swallows errors', () => {
     async (FALLBACK) => {
       const { run } = await suiteWith('swallows-errors', rejects(400, ['small']), { FALLBACK })
       const { sides, best_bet } = (await run()).test.comparison
-      expect(sides.small.cost_doubt).toContain('6 of its passes had no answer from small, which rejected them with 400')
+      expect(sides.small.cost_doubt).toContain('6 of its passes went without an answer (400 from small)')
       expect(best_bet.side).toBe('large')
     },
   )

@@ -4,6 +4,7 @@ import type { Evidence, Execution } from '../../domain/schema.js'
 import { isGraded, isMissing } from '../../verdicts/trial.js'
 import { lackedRecording, repetitionsOf } from '../repetitions.js'
 import type { RowChange } from './change.js'
+import { whyTooLow } from './failed-calls.js'
 import type { Matched } from './match.js'
 import { lossesFromReplacing } from './replaced.js'
 import type { DiffRow } from './rows.js'
@@ -37,7 +38,7 @@ export function whyNotWhole(newer: Evidence): string | undefined {
   const lacking = newer.tests.filter(({ executions }) => repetitionsOf(executions).some(isLost))
   return lacking.length > 0
     ? `AFTER lacks results in ${some(lacking)}, which would have cost more. Run it again`
-    : undefined
+    : whyTooLow(newer.tests.flatMap(({ executions }) => executions))
 }
 
 function lostScores(tests: readonly RowChange[]): string[] {
@@ -128,6 +129,12 @@ export function gapsOf(
   if (unmeasured.length > 0) serious.push(`AFTER reached no verdict in ${some(unmeasured)}. Run it again`)
   const replacing = allowed.allowReplaced ? harmless : serious
   replacing.push(...lostScores(tests), ...changedJudges(tests))
+  const skipsMore = (newer.run.tests_skipped ?? 0) > (older?.run.tests_skipped ?? 0) && !isPartial(newer)
+  if (skipsMore && pairs.length > 0 && absent.length > pairs.length) {
+    replacing.push(
+      'AFTER skipped more tests, and lacks most of those that use a model. Set the keys that they check for, or pass --allow-replaced',
+    )
+  }
   if (lacking.length > 0) serious.push(`AFTER lacks enough results to hide a loss in ${some(lacking)}. Run it again`)
 
   if (older?.run.status === 'interrupted') harmless.push(`BEFORE was interrupted: ${older.run.stop_reason}`)

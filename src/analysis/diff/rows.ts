@@ -2,12 +2,13 @@ import { groupBy } from '../../basics/groups.js'
 import { recordsOf } from '../../domain/raw.js'
 import type { Evidence, Execution, Session } from '../../domain/schema.js'
 import { isComparison } from '../../evidence/join-turns.js'
+import { isGraded } from '../../verdicts/trial.js'
 import { lackedRecording, measuredRepetitions } from '../repetitions.js'
 
 /** An execution, or the calls outside a file's tests. */
-export type RowSession = Session & Partial<Pick<Execution, 'attribution_doubt' | 'classification'>>
+export type RowSession = Session & Partial<Pick<Execution, 'attribution_doubt' | 'classification' | 'failed_call'>>
 
-/** One repetition with all its attempts, since a retry is paid for too. */
+/** One repetition with its attempts, since a retry after a failure of its own is paid for too. */
 export interface Repetition {
   case: string | undefined
   attempts: RowSession[]
@@ -36,7 +37,8 @@ export interface DiffRow {
 }
 
 /** A session that started a process is in the evidence even if that process made no call. */
-const isIdle = (session: RowSession): boolean => !session.attribution_doubt && recordsOf(session).length === 0
+const isIdle = (session: RowSession): boolean =>
+  !session.attribution_doubt && !session.failed_call && recordsOf(session).length === 0
 
 const hasNothingToCompare = (execution: Execution): boolean =>
   execution.classification === 'passed' && !execution.scores && !execution.ungraded && isIdle(execution)
@@ -69,8 +71,14 @@ export function rowsOf({ tests, outside_tests }: Evidence): Map<string, DiffRow>
   return rows
 }
 
-const repetitionsIn = (executions: Execution[]): Repetition[] =>
-  measuredRepetitions(executions).map((attempts) => ({ case: attempts[0].case, attempts }))
+function repetitionsIn(executions: Execution[]): Repetition[] {
+  return measuredRepetitions(executions).flatMap((all) => {
+    const [{ side, case: name }] = all
+    const attempts = all.filter(isGraded)
+    // A retry of an `ab` runs every execution again, whichever of them failed.
+    return side === null ? { case: name, attempts } : attempts.map((each) => ({ case: name, attempts: [each] }))
+  })
+}
 
 export const casesOf = ({ repetitions }: DiffRow): Set<string | undefined> =>
   new Set(repetitions.map((repetition) => repetition.case))

@@ -2,6 +2,7 @@ import { gapAdvice } from '../../domain/gaps.js'
 import type { Tokens, UsageRecord } from '../../domain/schema.js'
 import { lacksUsage, tokenSum, unknownTokens } from '../../domain/tokens.js'
 import { callsOf, type WeightedCall } from './calls.js'
+import { whyTooLow } from './failed-calls.js'
 import type { DiffRow, RowSession } from './rows.js'
 
 /** A figure that is exact, or else a lower bound with the reason that more is not known. */
@@ -49,7 +50,8 @@ const MISATTRIBUTED = 'a call may belong to another test. Use usage.bind, or run
 
 export function usageOf(rows: readonly DiffRow[], calls = callsOf(rows)): RowUsage {
   const usage = noUsage()
-  let isInDoubt = rows.some(({ repetitions }) => repetitions.some(({ attempts }) => attempts.some(mayLackCall)))
+  const sessions = rows.flatMap(({ repetitions }) => repetitions.flatMap(({ attempts }) => attempts))
+  let isInDoubt = sessions.some(mayLackCall)
   for (const { record, weight } of calls) {
     // A call that may be another test's adds nothing even to a lower bound.
     if (record.attribution === 'uncertain') isInDoubt = true
@@ -57,6 +59,7 @@ export function usageOf(rows: readonly DiffRow[], calls = callsOf(rows)): RowUsa
     if (record.origin === 'replay') usage.replayed = true
   }
   if (isInDoubt) addDoubt(usage, MISATTRIBUTED)
+  addDoubt(usage, whyTooLow(sessions))
   return Object.assign(usage, { calls })
 }
 

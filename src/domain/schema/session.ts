@@ -7,6 +7,8 @@ const rejection = z.object({
   status: count,
   /** The one that was asked for. */
   model: optional(z.string()),
+  /** A mock or a server of the suite's own gave it. */
+  staged: optional(z.boolean()),
   started_at: z.string(),
   /** From sending the request to the vendor's answer. */
   duration_ms: optional(amount),

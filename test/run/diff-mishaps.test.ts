@@ -1,0 +1,39 @@
+import { expect, test } from 'vitest'
+import { projectOf, succeeded } from '../support/project.js'
+import { runSuite } from '../support/run-suite.js'
+import { vendor } from '../support/vendor.js'
+
+const tokens = { input: 1000, output: 100, cache_write: 0, cache_read: 0 }
+
+async function gate(name, before, after, ...args) {
+  const app = projectOf(`diff/${name}.js`, (await vendor(() => ({ tokens }))).env)
+  succeeded(await app.run(['--outputFile.quickstarted=before.json', ...args], before))
+  const { stdout: summary } = succeeded(await app.run(['--outputFile.quickstarted=after.json', ...args], after))
+  return { ...(await app.cli('diff', 'before.json', 'after.json', '--max-suite-usd', '5')), summary }
+}
+
+test.for([
+  ['AFTER has an outage', {}, { HOW: '503' }, 'in AFTER, a test passed without the answer to a call (503)'],
+  ['BEFORE has one', { HOW: '503' }, {}, 'in BEFORE, a test passed without the answer to a call (503)'],
+  ['AFTER asks for a model that is not there', {}, { HOW: '404', POLISH: 'gpt-6' }, '(404 from gpt-6)'],
+  ['AFTER skips most tests', {}, { NO_KEY: '1' }, 'AFTER skipped more tests'],
+])('diff is inconclusive if %s', async ([, before, after, cause]) => {
+  const { code, stdout } = await gate('optional-step', before, after)
+  expect([code, stdout]).toEqual([1, expect.stringContaining(cause)])
+  expect(stdout).toContain('Inconclusive')
+})
+
+test('a call that fails in both runs is meant to, and the summary counts it', async () => {
+  const { summary } = succeeded(await gate('optional-step', {}, {}))
+  expect(summary).toContain('1 execution passed without the answer to a call (401), and so used less')
+})
+
+test('a retry of a whole experiment, or after an outage, is no growth', async () => {
+  const { summary } = succeeded(await gate('retried', {}, { FLAKY: '1' }, '--retry=1'))
+  expect(summary).toContain('123 model calls')
+})
+
+test('a matcher does not pass a cost that lacks a failed call', async () => {
+  const { code, output } = await runSuite('diff/optional-step.js', { env: { HOW: '503', MATCH: '1' } })
+  expect([code, output]).toEqual([1, expect.stringContaining('a call failed (503), and would have used more')])
+})
