@@ -22,7 +22,7 @@ import { refusalOf, refuse } from './guards.js'
 import { learnRoute } from './learnt-routes.js'
 import { meterOf, type OpenCall } from './meter.js'
 import type { AnswerHead, Observer } from './observer.js'
-import { bookBesideInnerCalls, isCopyOfAnswer, isForwarded, wasRelayed } from './own-hop.js'
+import { bookBesideInnerCalls, bookIfCopy, isForwarded, wasRelayed } from './own-hop.js'
 import type { CallTurn } from './turn.js'
 
 /** How long the counts of a finished model are waited for, once its caller has left. */
@@ -337,7 +337,8 @@ export class Call implements Observer, OpenCall {
       return
     }
     this.book(answer, gap)
-    if (wasRelayed(entry, facts.host) || isCopyOfAnswer(entry, entry.records)) this.takeBack()
+    if (wasRelayed(entry, facts.host)) this.takeBack()
+    else bookIfCopy(entry, entry.records)
     // Only its answer showed what it was. It is known from here on, and it should not have gone out.
     if (facts.shape.likelihood === 'unlikely') learnRoute(execution, facts)
     const { mode } = execution.books.settings

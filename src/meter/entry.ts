@@ -73,7 +73,7 @@ class BookEntry extends Booking<Session> implements Entry {
     const { books, budget, plan } = execution
     session.count(records, sign)
     if (sign > 0 && records.length > 0) execution.noteUsage(this)
-    if (sign > 0 && records[0] && !notes.toOwnServer) books.vendorAnswers.add(records[0])
+    if (sign > 0 && records[0] && !notes.toOwnServer) books.vendorAnswers.add(records[0], execution)
     if (sign > 0 && (budget || books.cap || plan.sharedLimit)) this.charge = chargeOf(records, notes, books.prices)
     if (!session.isJudging && !notes.uncertain) budget?.count(this.charge, sign)
     plan.sharedLimit?.count(this.charge, sign, records[0]?.origin === 'live')

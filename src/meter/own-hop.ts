@@ -2,6 +2,7 @@ import type { RawRecord } from '../domain/raw.js'
 import { addTokens, lacksUsage, promptSize } from '../domain/tokens.js'
 import type { RequestShape } from '../wire/request-shape.js'
 import type { Entry } from './execution.js'
+import { startsNoEarlier } from './vendor-answers.js'
 
 // A request to a server of the suite's own is no model call if that server calls a model for it: the vendor bills the
 // hop that leaves the server. It is a call only where the server answers by itself, as a fake vendor does.
@@ -38,19 +39,27 @@ export function bookBesideInnerCalls(entry: Entry, records: RawRecord[]): void {
   const innerCalls = entry.innerCalls.filter((call) => call.records.length > 0)
   const inner = innerCalls.flatMap((call) => call.records)
   const kept = sameCall(records, inner)
-  if (kept === 'inner' || isCopyOfAnswer(entry, records)) return
+  if (kept === 'inner' || bookIfCopy(entry, records)) return
   if (kept === 'outer') innerCalls.at(-1)?.write([], { replaced: true })
   // What the server made of a replayed or mocked answer was not billed either.
   const origin = inner.at(-1)?.origin
   entry.write(records.map((record) => ({ ...record, origin: origin ?? record.origin })))
 }
 
-/** Whether a server of this run has answered with what a vendor had answered to it. */
-export function isCopyOfAnswer({ session, notes }: Entry, [answer]: readonly RawRecord[]): boolean {
-  if (!notes.toOwnServer || !answer) return false
+/** Books an answer of a server of this run that is only a vendor's answer to that server, and says whether it is. */
+export function bookIfCopy(entry: Entry, records: readonly RawRecord[]): boolean {
+  const [copy] = records
+  if (!entry.notes.toOwnServer || !copy) return false
+  const { execution } = entry.session
   // The server may run in another process.
-  session.execution.sharing?.catchUp()
-  return session.execution.books.vendorAnswers.includes(answer)
+  execution.sharing?.catchUp()
+  const original = execution.books.vendorAnswers.originalOf(copy)
+  if (!original) return false
+  // By itself, this execution would have paid for what an earlier one left in a cache.
+  const wasLeftByAnother = original.owner !== execution && !startsNoEarlier(original.record, copy)
+  const origin = original.record.origin === 'mock' ? 'mock' : 'replay'
+  if (!entry.notes.replaced) entry.write(wasLeftByAnother ? records.map((record) => ({ ...record, origin })) : [])
+  return true
 }
 
 /**
@@ -64,7 +73,7 @@ export function wasRelayed(entry: Entry, host: string): boolean {
   const entries = execution.currentEntries()
   if (!execution.hasRelayedCalls) return false
   return entries.slice(entries.lastIndexOf(entry) + 1).some(({ notes: { relayedTo = host }, records: [inner] }) => {
-    if (relayedTo === host || !inner || (inner.started_at ?? '') < (outer.started_at ?? '')) return false
+    if (relayedTo === host || !inner || !startsNoEarlier(inner, outer)) return false
     return inner.tokens.output === outer.tokens.output && promptSize(inner.tokens) === promptSize(outer.tokens)
   })
 }

@@ -3,28 +3,37 @@ import { lacksUsage, promptSize } from '../domain/tokens.js'
 
 const countsOf = ({ tokens }: RawRecord): string => `${promptSize(tokens)} ${tokens.output}`
 
+export interface VendorAnswer {
+  record: RawRecord
+  /** The execution that asked for it. */
+  owner: object
+}
+
 /**
  * The answers that came from outside the suite. A server of the suite's own may pass one on without our seeing for
  * which request it asked, as when it has a queue or a cache.
  */
 export class VendorAnswers {
-  private readonly countsById = new Map<string, string>()
-  private readonly latestStartByCounts = new Map<string, string>()
+  private readonly byId = new Map<string, VendorAnswer>()
+  private readonly latestByCounts = new Map<string, VendorAnswer>()
 
-  add(record: RawRecord): void {
-    const { api, id, tokens, started_at = '' } = record
-    if (api === undefined || lacksUsage(tokens)) return
-    const counts = countsOf(record)
-    if (id !== undefined) this.countsById.set(id, counts)
-    if (started_at > (this.latestStartByCounts.get(counts) ?? '')) this.latestStartByCounts.set(counts, started_at)
+  add(record: RawRecord, owner: object): void {
+    if (record.api === undefined || lacksUsage(record.tokens)) return
+    const [answer, counts] = [{ record, owner }, countsOf(record)]
+    if (record.id !== undefined) this.byId.set(record.id, answer)
+    const latest = this.latestByCounts.get(counts)
+    if (!latest || startsNoEarlier(record, latest.record)) this.latestByCounts.set(counts, answer)
   }
 
-  /** Whether it has the counts of one of them that has its id too, or that was asked for meanwhile. */
-  includes(record: RawRecord): boolean {
-    const { id, started_at = '' } = record
-    const counts = countsOf(record)
-    if (id !== undefined && this.countsById.get(id) === counts) return true
-    const latestStart = this.latestStartByCounts.get(counts)
-    return latestStart !== undefined && latestStart >= started_at
+  /** The one with the same counts that was asked for meanwhile, or that has the same id too. */
+  originalOf(copy: RawRecord): VendorAnswer | undefined {
+    const counts = countsOf(copy)
+    const latest = this.latestByCounts.get(counts)
+    if (latest && startsNoEarlier(latest.record, copy)) return latest
+    const named = this.byId.get(copy.id ?? '')
+    return named && countsOf(named.record) === counts ? named : undefined
   }
 }
+
+export const startsNoEarlier = (record: RawRecord, other: RawRecord): boolean =>
+  (record.started_at ?? '') >= (other.started_at ?? '')

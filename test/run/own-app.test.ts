@@ -70,7 +70,8 @@ test('the hooks of a concurrent suite give no call to the test that runs beside 
 test('an answer that the app passes on from a queue or a cache counts once', async () => {
   const { evidence, server } = succeeded(await runSuite('own-app/passes-answers-on.js'))
   const calls = evidence.tests.map(({ name, totals }) => `${name} ${totals.calls}`)
-  expect(calls.filter((each) => !each.endsWith(' 0'))).toEqual(['queue 2', 'renamed 2', 'cache 1', 'itself 2'])
+  expect(calls).toEqual(['queue 2', 'renamed 2', 'cache 1', 'cache 0', 'itself 2'])
+  expect(recordsOf(evidence.tests[3]).map(({ origin }) => origin)).toEqual(['replay', 'replay'])
   expect(server.bill).toHaveLength(5)
 })
 
