@@ -130,6 +130,9 @@ test('once the credit is used up, a 429 holds back no start and no retry, until 
   }
   lanes.started(0)
   lanes.ended('account')
+  expect(lanes.waitAt(1)).toBeGreaterThan(0)
+  lanes.started(0)
+  lanes.ended('credit')
   lanes.rejected(1)
   expect([lanes.waitAt(1), lanes.queueRetry(1)]).toEqual([0, 0])
   lanes.started(1)

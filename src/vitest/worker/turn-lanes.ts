@@ -5,7 +5,7 @@ import { tryParse } from '../../basics/json.js'
 import { LineTail } from '../../basics/line-tail.js'
 import type { Execution } from '../../meter/execution.js'
 import type { Meter } from '../../meter/meter.js'
-import { Lanes } from './ab/lanes.js'
+import { Lanes, lossOf } from './ab/lanes.js'
 
 /** Tests at once in the whole run, from its first 429 on. */
 const MOST_LANES = 16
@@ -53,7 +53,8 @@ export class TurnLanes {
   free(holder: object, execution: Execution | undefined): void {
     if (!this.holders.delete(holder)) return
     const wasRejected = execution !== undefined && this.rejected.has(execution)
-    const lostTo = execution?.outcome?.missing ?? (wasRejected ? 'vendor' : 'no_call')
+    const lostTo =
+      (execution && lossOf(execution)) ?? execution?.outcome?.missing ?? (wasRejected ? 'vendor' : 'no_call')
     this.add(['ended', wallTime(), execution?.usedModel && !wasRejected ? null : lostTo])
   }
 

@@ -1,4 +1,5 @@
 import { integer } from '../../../basics/numbers.js'
+import type { Execution } from '../../../meter/execution.js'
 
 /** The wait after a 429 that names none. */
 const DEFAULT_WAIT_MS = 1000
@@ -18,6 +19,15 @@ const MOST_WIDENING = 2
 const WIDEST_GAP_IN_WAITS = 6
 /** Each execution in a row that gets through shortens the gap by this much more than the one before. */
 const RECOVERY_STEP = 0.0005
+
+/** Some vendors say with a 429 that the credit is used up, and no wait mends that. */
+const NO_CREDIT = 'credit'
+
+/** Who kept an execution from its answers, if a call failed it. */
+export function lossOf({ outcome, faults }: Execution): string | undefined {
+  if (outcome?.missing === 'account') return faults.standing?.name === '429' ? NO_CREDIT : 'account'
+  return outcome?.missing === 'vendor' ? 'vendor' : undefined
+}
 
 /**
  * Says when an experiment may start an execution. After a 429 it starts none until the vendor's `retry-after`, halves
@@ -47,7 +57,7 @@ export class Lanes {
   private retryGap = 0
   /** Retries since an execution last got through. */
   private retries = 0
-  /** An execution was lost to the account, and none has got through since. A client that retries hides that from its first 429s. */
+  /** An execution was lost for want of credit, and none has got through since. A client that retries hides that from its first 429s. */
   private lacksCredit = false
 
   constructor(
@@ -73,8 +83,7 @@ export class Lanes {
   /** `lostTo` is who kept it from its answers, if anyone did. */
   ended(lostTo: string | undefined): void {
     this.running--
-    // Some vendors say with a 429 that the credit is used up, and no wait mends that.
-    if (lostTo === 'account') this.forgetRejections()
+    if (lostTo === NO_CREDIT) this.forgetRejections()
     // A test that asked nothing has used none of the vendor's limit, so the next need not wait for a gap after it.
     if (lostTo === 'no_call') this.lastStart = Number.NEGATIVE_INFINITY
     if (lostTo === 'vendor') this.hasLost = true

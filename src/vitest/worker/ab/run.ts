@@ -10,7 +10,7 @@ import { everySlot } from '../../../stats/schedule.js'
 import type { SideTerms, TestRun } from '../test-run.js'
 import { Copies } from './copies.js'
 import { AbExecution, type Result } from './execution.js'
-import { Lanes } from './lanes.js'
+import { Lanes, lossOf } from './lanes.js'
 import type { Definition } from './options.js'
 import { checkResults, directionsOf, experimentOf, hasBadScore, timeoutOf } from './rules.js'
 import { AbSearch } from './search.js'
@@ -166,9 +166,8 @@ export class AbRun {
   }
 
   private take(execution: AbExecution, result: Result): void {
-    const { missing } = result
     this.open.delete(execution)
-    this.lanes.ended(missing === 'vendor' || missing === 'account' ? missing : undefined)
+    this.lanes.ended(lossOf(execution.metered))
     this.copies.add(execution.metered, result)
     const unkept = this.search?.report(execution, result)
     if (unkept) this.interrupt(unkept)
