@@ -77,8 +77,8 @@ export interface Settings extends Omit<Options, 'mode'> {
   abPilot?: number
   /** Why no live call may be made, whatever the mode. */
   refuseLive?: string
-  /** The variables that set the mode and the cap, as they were when the options were read. */
-  guardVariables?: Record<string, string>
+  /** The variables that set the mode and the cap, each with the values that would change nothing. */
+  guardVariables?: Record<string, string[]>
   /** Without isolation, a worker keeps its fixtures from one file to the next. */
   workersAreShared?: boolean
   /** A watch rerun could not be set up, so it must not spend. */

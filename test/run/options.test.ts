@@ -94,3 +94,11 @@ test('the --mode of Vitest is the user’s own once ours is given', async () => 
     succeeded(await runSuite('general/one-call.js', { args: ['--mode', 'replay'], env })).server.bill,
   ).toHaveLength(1)
 })
+
+test('a late variable is harmless if the plugin has its value, or a flag overrides it', async () => {
+  const env = { QUICKSTARTED_MAX_RUN_USD: '5.00', QUICKSTARTED_MODE: 'replay' }
+  const server = await vendor()
+  const files = { 'vitest.config.js': config({ env }, { runBudget: { max_usd: 5 } }) }
+  succeeded(await projectOf('general/one-call.js', server.env, files).cli('run', '--mode', 'record'))
+  expect(server.bill).toHaveLength(1)
+})

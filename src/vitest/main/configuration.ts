@@ -30,7 +30,7 @@ export class Configuration {
   readonly root: string
   readonly options: Options
   readonly outputFile: string
-  readonly guardVariables = guardVariables()
+  readonly guardVariables: Record<string, string[]>
   /** Why no live call may be made, if Vitest's own `--mode` seems to be meant for us. */
   readonly mistakenMode: string | undefined
   private readonly byProject = new Map<TestProject, Options>()
@@ -58,6 +58,7 @@ export class Configuration {
     rejectConflicts(all)
     this.root = root
     this.options = mergeOptions(...all)
+    this.guardVariables = guardVariables(this.options, handedOver().flags ?? {})
     this.mistakenMode = this.options.mode === undefined ? mistakenMode(vitest.vite.config.mode) : undefined
     this.outputFile = this.options.outputFile ?? join(root, LATEST_EVIDENCE)
   }

@@ -96,9 +96,15 @@ export function environmentOptions(): Options {
   return mergeOptions(...layers)
 }
 
-export function guardVariables(): Record<string, string> {
-  const names = OPTION_NAMES.flatMap((name) => (OPTIONS[name].guard && OPTIONS[name].variable) || [])
-  return Object.fromEntries(names.map((name) => [name, process.env[name]?.trim() ?? '']))
+/** See `Settings`. A variable that a flag overrides is left out. */
+export function guardVariables(options: Options, flags: Options): Record<string, string[]> {
+  const harmless: Record<string, string[]> = {}
+  for (const name of OPTION_NAMES) {
+    const { guard, variable } = OPTIONS[name]
+    if (!guard || !variable || optionIn(flags, name) !== undefined) continue
+    harmless[variable] = [process.env[variable]?.trim() ?? '', String(optionIn(options, name) ?? 'live')]
+  }
+  return harmless
 }
 
 /** A misspelt cap would otherwise be no cap. Names that resemble none of ours are the user's own. */
