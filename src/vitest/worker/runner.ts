@@ -10,7 +10,7 @@ import { mayLackTests } from './health-check.js'
 import { whyTooLate } from './late-variables.js'
 import { meterSharedFixtures } from './shared-fixtures.js'
 import { startRuntime } from './start.js'
-import { scopeOfHooks, suiteName } from './suite-hooks.js'
+import { isConcurrent, scopeOfHooks, suiteName } from './suite-hooks.js'
 import { isOlderVitest, TestRunner } from './test-runner.js'
 import { enterTurn, TurnRun } from './turn.js'
 
@@ -139,7 +139,7 @@ function addHooks(runner: VitestTestRunner): void {
   }
 
   runner.onAfterRunSuite = async (suite) => {
-    runtime.meter.openSuite = suiteName(suite.suite)
+    if (!isConcurrent(suite)) runtime.meter.openSuite = suiteName(suite.suite)
     if (suite === suite.file) {
       if (usesOnly) runtime.meter.journal.add(['only'])
       await closeFile(runtime, suite.file)
