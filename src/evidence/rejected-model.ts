@@ -7,11 +7,12 @@ const ownRejections = ({ rejected = [], children }: RawSession): Rejection[] => 
   ...children.filter(({ role }) => role !== 'judge').flatMap(ownRejections),
 ]
 
-/** As "404 from gpt-6", if a model rejected the agent's request and never answered it. */
+/** As "404 from gpt-6", if a model rejected the agent's request and answered no later one. */
 export function rejectedModelIn(execution: RawExecution): string | undefined {
-  const hasAnswered = (model: string) => splitRecords(execution).own.some((each) => each.requested_model === model)
+  const wasMadeUpFor = ({ model, started_at }: Rejection) =>
+    splitRecords(execution).own.some((each) => each.requested_model === model && (each.started_at ?? '') >= started_at)
   const found = ownRejections(execution).find(
-    ({ status, model, staged }) => model && !staged && !isVendorFault(status) && !hasAnswered(model),
+    (each) => each.model && !each.staged && !isVendorFault(each.status) && !wasMadeUpFor(each),
   )
   return found && `${found.status} from ${found.model}`
 }

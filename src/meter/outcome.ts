@@ -74,7 +74,9 @@ function ranToItsEnd(
 function passed({ grades, isCompared }: Course, fault: Fault | undefined): Result {
   const classification = 'passed'
   if (!fault || (fault.isStaged && !grades.scores)) return { classification }
-  if (grades.scores || isCompared) return { classification, missing: fault.blame }
+  // Tests send a bad key on purpose. If only some sides have one, the comparison sees that.
+  const isBadKey = fault.name === '401' || fault.name === '403'
+  if (grades.scores || (isCompared && !isBadKey)) return { classification, missing: fault.blame }
   return { classification, failedCall: fault.name }
 }
 

@@ -57,7 +57,7 @@ const OVERRULED = new Set<RawExecution['missing']>(['file', 'no_call', 'unchecke
 function reasonsOf(executions: readonly RawExecution[]): Reason[] {
   const described = executions.filter(needsExplaining).map((execution) => {
     const { failure, failure_message } = execution
-    const withoutFailure = OVERRULED.has(execution.missing) ? 'passed' : 'was scored after a call had failed'
+    const withoutFailure = OVERRULED.has(execution.missing) ? 'passed' : 'passed after a call had failed'
     const text = failure ? textOf(failure, failure_message) : withoutFailure
     return { failure, text, note: failureNote(execution), case: execution.case }
   })

@@ -36,8 +36,8 @@ describe('where the app swallows errors', () => {
     },
   )
 
-  test('requests that every model rejects put no cost in doubt', async () => {
-    const { run } = await suiteWith('swallows-errors', rejects(400, ['small', 'large']))
+  test.for([400, 401])('requests that every model rejects with %i put no cost in doubt', async (status) => {
+    const { run } = await suiteWith('swallows-errors', rejects(status, ['small', 'large']))
     const { sides, best_bet } = (await run()).test.comparison
     expect([sides.small.cost_doubt, best_bet.side]).toEqual([null, 'small'])
   })

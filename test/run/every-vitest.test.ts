@@ -69,7 +69,7 @@ test('plans and compares', async () => {
   expect(plan).toMatchObject({ executions: 9, upper_bound: false, may_lack_tests: ['calls.test.js'] })
   expect(server.bill).toEqual([])
   const { test } = succeeded(await compare(app, '--swap', 'gpt-5=small'))
-  expect(test.comparison.coverage).toEqual({ planned: 4, run: 4 })
+  expect(test.experiment.cases).toHaveLength(4)
   expect(server.bill.filter(({ model }) => model === 'small')).toHaveLength(5)
 })
 
