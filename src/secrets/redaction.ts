@@ -21,6 +21,7 @@ import {
   looksGenerated,
   namesPassword,
   secrecyOf,
+  WORDS,
   withoutScheme,
 } from './rules/secret-names.js'
 import { keysIn, secretsInAddress, secretsInAnswer, secretsInRequest } from './rules/secret-shapes.js'
@@ -235,7 +236,9 @@ export class Redactor {
     known.add(secret)
     // Where one value is a spelling of another the first wins, so the order must be that of the earlier editions.
     if (seenIn === FIFTH_EDITION && edition < seenIn) this.seen.delete(secret)
-    this.seen.set(secret, Math.min(seenIn, edition))
+    // A label is a weak sign, and another call's answer may use the same word.
+    const isOnlyLabelled = Math.min(seenIn, edition) === FIFTH_EDITION && WORDS.test(secret)
+    if (!isOnlyLabelled) this.seen.set(secret, Math.min(seenIn, edition))
     if (known.size > knownBefore || edition < seenIn) this.discoveries++
   }
 

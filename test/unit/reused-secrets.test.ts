@@ -94,3 +94,18 @@ test.for([
   // This takes under a second, and minutes if the time grows with the square of the length.
   expect(performance.now() - started).toBeLessThan(5000)
 })
+
+test.for([
+  ['Reset the password for account AC10293', 'AC10293'],
+  ['- textbox "Search secrets" [ref=e5]: billing', 'billing'],
+  ['<input id="show-password" type="button" value="Show">', 'Show'],
+])('after %j, the answer to another request keeps its word', ([content, word]) => {
+  const seen = new Map()
+  new Redactor([], undefined, seen).value({ content })
+  expect(new Redactor([], undefined, seen).editsForAnswer(`It is ${word}.`, ['content'])).toEqual([])
+})
+
+test('an answer keeps a value that the model made up for a script', () => {
+  const answer = "await page.getByLabel('Password').fill('T3stPassw0rd2024abc')"
+  expect(after('Write a test of the login.').save(answer)).toBe(answer)
+})

@@ -46,7 +46,7 @@ const LABELS: [label: RegExp, read: Reader][] = [
   [IN_SNAPSHOT, (text, at) => quotedValue(text, at) ?? valueToLineEnd(text, at)],
   [new RegExp(`${NAME}(?:${TYPES_INTO}|["'][^<>\\n]{0,200}? value=)`, 'gi'), quotedValue],
   [/identified (?:with \w{1,40} )?by (?=['"])|(?:with|and) (?:the )?password (?=["`])/gi, quotedValue],
-  [new RegExp(String.raw`${NAME} (?:(?:for|of) \S{1,60} )?(?:to |is |was )?`, 'gi'), unlikeWord],
+  [new RegExp(String.raw`${NAME} (?:(?:(?:for|of) \S{1,60} )?(?:to |is |was ))?`, 'gi'), unlikeWord],
   [/IDENTIFIED BY /g, unlikeWord],
   [/\$\{(?<name>\w{1,80}):?[-=]/g, matching(/(?!\$)(?:\\.|[^\\}\n]){1,256}(?=\})/y)],
   // Oracle's and Go's logins have no `://`.

@@ -1,7 +1,7 @@
 import { unescape as decodeUrl } from 'node:querystring'
 import { spansOf, type TextSpan } from '../edits.js'
 import { remembered } from '../remembered.js'
-import { SECOND_EDITION, THIRD_EDITION } from './editions.js'
+import { FIFTH_EDITION, SECOND_EDITION, THIRD_EDITION } from './editions.js'
 import { namedValuesIn } from './named-values.js'
 import { isSecretParameter, isUuid, looksGenerated, secrecyOf } from './secret-names.js'
 import type { Secret } from './values.js'
@@ -75,7 +75,10 @@ const SAMPLE_KEY = /^[\w/]{1,40}EXAMPLE(?:KEY)?$|^[\w-]{0,14}([xX0])(?:\1|[_-]){
 
 /** In an answer a name is not enough: the model may have made a password up, and replay must give it back. */
 export function secretsInAnswer(text: string): TextSpan[] {
-  const named = namedValuesIn(text).filter(({ start, end }) => looksGenerated(text.slice(start, end)))
+  // A coding agent makes up values for the forms that the fifth edition reads.
+  const named = namedValuesIn(text).filter(
+    ({ start, end, edition = 0 }) => edition < FIFTH_EDITION && looksGenerated(text.slice(start, end)),
+  )
   const found = [...keysIn(text), ...parametersIn(text).filter(({ value }) => looksLikeKey(value)), ...named]
   return found.filter(({ start, end }) => !SAMPLE_KEY.test(text.slice(start, end)))
 }
