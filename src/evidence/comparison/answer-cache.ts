@@ -14,10 +14,14 @@ const BY_LUCK = 0.01
 /** Says which side of an `ab` reads such a cache, if one does. The executions are in the order in which they started. */
 export function whyAnswersAreShared(executions: readonly Execution[]): string | undefined {
   const asked = new Set<string | undefined>()
+  const answers = new Set<string | undefined>()
   const runs = executions.filter(isGraded).flatMap((execution) => {
     if (execution.side === null) return []
     const { own } = splitRecords(execution)
-    const run = { side: execution.side, hasCall: own.length > 0, isLater: asked.has(execution.case) }
+    // A cache in the suite's own server gives another execution's answer as a replayed call.
+    const hasCall = own.some(({ origin, id }) => origin !== 'replay' || id === undefined || !answers.has(id))
+    for (const { id } of own) answers.add(id)
+    const run = { side: execution.side, hasCall, isLater: asked.has(execution.case) }
     if (run.hasCall) asked.add(execution.case)
     return run
   })
