@@ -11,7 +11,8 @@ import { PYTHON_CLIENTS as PYTHON } from '../support/tools.js'
 
 const PATIENT = ['--testTimeout=200000']
 const withOptions = (options) => ({ 'vitest.config.js': config({}, options) })
-const describeIsolated = describe.skipIf(!HAS_NAMESPACES || !PYTHON)
+const skip = !HAS_NAMESPACES || !PYTHON
+const describeIsolated = describe.skipIf(skip)
 
 // LiteLLM fails on an answer of Groq's that names no tier.
 const SCRIPTS = { codex: toolThenAnswer, litellm: () => ({ service_tier: 'default' }) }
@@ -24,7 +25,7 @@ async function oneCaller(name, env = {}, files = {}) {
 
 const CALLERS = ['openai', 'litellm', 'boto3', 'codex', 'curl']
 
-describeIsolated.for(CALLERS)('%s, with usage.env() and its key in a file', { timeout: 400_000 }, (name) => {
+describe.for(CALLERS)('%s, with usage.env() and its key in a file', { skip, timeout: 400_000 }, (name) => {
   const runs = shared(async () => {
     const { app, server } = await oneCaller(name, { WITH_ENV: '1' })
     return recordAndReplay(app, server, PATIENT)

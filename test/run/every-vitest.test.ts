@@ -70,7 +70,8 @@ test('plans and compares', async () => {
   expect(server.bill).toEqual([])
   const { test } = succeeded(await compare(app, '--swap', 'gpt-5=small'))
   expect(test.experiment.cases).toHaveLength(4)
-  expect(server.bill.filter(({ model }) => model === 'small')).toHaveLength(5)
+  // The test that fails once is not tried again.
+  expect(server.bill.filter(({ model }) => model === 'small')).toHaveLength(4)
 })
 
 test.for(['describe', 'extended test'])('a budget in the meta of a %s holds, or is refused by name', async (PLACE) => {
