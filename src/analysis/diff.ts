@@ -4,7 +4,7 @@ import type { Levels } from '../verdicts/shifts.js'
 import { repriceRun } from './diff/calls.js'
 import { type Readings, type RowChange, readingsOf } from './diff/change.js'
 import { type ChangedCase, compareRows, type Examples } from './diff/compare-rows.js'
-import { excuseUsualFailures } from './diff/failed-calls.js'
+import { excuseMeantFailures } from './diff/failed-calls.js'
 import { type Allowances, doubtAboutSuite, gapsOf, isPartial, unknownFigures, whyNotWhole } from './diff/gaps.js'
 import { passesIn } from './diff/grades.js'
 import { followMoves, matchRows } from './diff/match.js'
@@ -55,7 +55,7 @@ export function diffRuns(older: Evidence | null, newer: Evidence, options: DiffO
     before: new PriceList(pricing?.rates, older?.run.agent),
     after: new PriceList(pricing?.rates, newer.run.agent),
   }
-  if (older) excuseUsualFailures(older, newer)
+  excuseMeantFailures(older, newer)
   const olderSuite = older && readingsOfSuite(older, repriceRun(older, prices.before))
   const records = repriceRun(newer, prices.after)
   const [earlier, later] = [older ? rowsOf(older) : new Map(), rowsOf(newer)]

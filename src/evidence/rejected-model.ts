@@ -2,7 +2,7 @@ import { type RawExecution, type RawSession, splitRecords } from '../domain/raw.
 import type { Rejection } from '../domain/schema.js'
 import { isVendorFault } from '../wire/vendor-fault.js'
 
-const ownRejections = ({ rejected = [], children }: RawSession): Rejection[] => [
+export const ownRejections = ({ rejected = [], children }: RawSession): Rejection[] => [
   ...rejected,
   ...children.filter(({ role }) => role !== 'judge').flatMap(ownRejections),
 ]

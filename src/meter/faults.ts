@@ -1,10 +1,10 @@
 import { wallTime } from '../basics/clock.js'
 import { digest } from '../basics/hash.js'
+import { object, tryParse } from '../basics/json.js'
 import type { Span } from '../domain/spans.js'
 import type { FailedAttempt } from '../journal/facts.js'
 import type { Fault } from '../wire/vendor-fault.js'
 
-/** A request is known by its body, since a retry may go to another region or deployment. */
 export interface SentRequest {
   path: string
   body: string | undefined
@@ -14,7 +14,14 @@ interface Sender {
   isJudging: boolean
 }
 
-const digestOf = ({ path, body }: SentRequest): string => digest(body ?? path)
+const QUESTION = /^(?:messages?|inputs?|contents?|prompt|system|instructions|system_?instruction)$/i
+
+/** A request is known by its model and its prompt, since a retry may go to another region, or change its tier or its stream. */
+function digestOf({ path, body }: SentRequest): string {
+  const fields = object(tryParse(body ?? ''))
+  const question = Object.entries(fields).filter(([name]) => QUESTION.test(name))
+  return digest(question.length > 0 ? JSON.stringify([fields.model, question]) : (body ?? path))
+}
 
 /**
  * The attempts of one execution that a vendor or the account failed. Sending the same request again makes up for one.

@@ -111,7 +111,7 @@ export function remarks(evidence: Evidence): string[] {
   const failedCalls = tests.flatMap(({ executions }) => executions.flatMap(({ failed_call }) => failed_call ?? []))
   if (failedCalls.length > 0) {
     lines.push(
-      `${plural(failedCalls.length, 'execution')} passed without the answer to a call (${failedCalls[0]}), and so used less`,
+      `${plural(failedCalls.length, 'execution')} passed without the answer to a call (${failedCalls[0]}), so the usage is not that of a healthy run`,
     )
   }
   if (run.fetch_cache_hits > 0) lines.push(`fetch cache: ${plural(run.fetch_cache_hits, 'hit')}`)

@@ -74,7 +74,9 @@ function forecastLines(plan: RunPlan): string[] {
   lines.push(`forecast: ${countOfRecorded(plan)}${forecast ? figuresOf(forecast, plan) : noForecast(plan)}`)
   if (forecast?.from_cut_short) {
     const executions = plural(forecast.from_cut_short, 'execution')
-    lines.push(`It may be too low for ${executions}: what was measured had crashed, timed out or been stopped.`)
+    lines.push(
+      `It may be too low for ${executions}: what was measured had crashed, timed out, been stopped or lost a call.`,
+    )
   }
   if (plan.recordings?.recorded) {
     lines.push(

@@ -1,25 +1,43 @@
-import type { Evidence, Execution } from '../../domain/schema.js'
+import { groupBy } from '../../basics/groups.js'
+import type { Evidence, Execution, Test } from '../../domain/schema.js'
+import { ownRejections } from '../../evidence/rejected-model.js'
 
-export function whyTooLow(executions: readonly Pick<Execution, 'failed_call'>[]): string | undefined {
+export function whyUnusual(executions: readonly Pick<Execution, 'failed_call'>[]): string | undefined {
   const failure = executions.find(({ failed_call }) => failed_call)?.failed_call
-  return (
-    failure && `a test passed without the answer to a call (${failure}), and so used less. Mend that, and run again`
-  )
+  return failure && `a test passed without the answer to a call (${failure}). Run it again`
 }
 
-function byFailure({ tests }: Evidence): [key: string, execution: Execution][] {
-  return tests.flatMap(({ id, executions }) =>
-    executions
-      .filter(({ failed_call }) => failed_call)
-      .map((each): [string, Execution] => [JSON.stringify([id, each.side, each.case, each.failed_call]), each]),
-  )
+/** A bad request or key, which a test can provoke, as against an outage. */
+const PROVOKED = /^4(?!08|29)/
+
+/** Earlier releases saved only a rejection's status. */
+const failedWith = (execution: Execution, failure: string): boolean =>
+  execution.failed_call === failure ||
+  ownRejections(execution).some(({ status, model }) => model === undefined && failure.startsWith(String(status)))
+
+const slotsOf = ({ executions }: Test) => groupBy(executions, (each) => JSON.stringify([each.side, each.case]))
+
+/** The executions of `run` whose failed call is the test's own doing: it is usual in both runs or, in a test of one run, no outage. */
+function meantIn(run: Evidence, other: Evidence | null): Execution[] {
+  const others = new Map(other?.tests.map((test) => [test.id, test]))
+  return run.tests.flatMap((test) => {
+    const failing = test.executions.filter(({ failed_call }) => failed_call)
+    const twin = others.get(test.id)
+    if (!twin || failing.length === 0) return failing.filter(({ failed_call = '' }) => PROVOKED.test(failed_call))
+    const theirs = slotsOf(twin)
+    return [...slotsOf(test)].flatMap(([slot, own]) =>
+      [...groupBy(own, ({ failed_call }) => failed_call)].flatMap(([failure, alike]) => {
+        if (failure === undefined) return []
+        const isUsual = (all: Execution[]) => all.filter((each) => failedWith(each, failure)).length > all.length / 2
+        return isUsual(own) && isUsual(theirs.get(slot) ?? []) ? alike : []
+      }),
+    )
+  })
 }
 
-/** A call that fails alike in both runs is one that the test means to fail. This changes their executions. */
-export function excuseUsualFailures(older: Evidence, newer: Evidence): void {
-  const [before, after] = [byFailure(older), byFailure(newer)]
-  const [inBefore, inAfter] = [new Map(before), new Map(after)]
-  for (const [key, execution] of [...before, ...after]) {
-    if (inBefore.has(key) && inAfter.has(key)) execution.failed_call = undefined
+/** Takes `failed_call` off the executions that mean a call to fail. */
+export function excuseMeantFailures(older: Evidence | null, newer: Evidence): void {
+  for (const execution of [...(older ? meantIn(older, newer) : []), ...meantIn(newer, older)]) {
+    execution.failed_call = undefined
   }
 }

@@ -4,7 +4,7 @@ import type { Evidence, Execution } from '../../domain/schema.js'
 import { isGraded, isMissing } from '../../verdicts/trial.js'
 import { lackedRecording, repetitionsOf } from '../repetitions.js'
 import type { RowChange } from './change.js'
-import { whyTooLow } from './failed-calls.js'
+import { whyUnusual } from './failed-calls.js'
 import type { Matched } from './match.js'
 import { lossesFromReplacing } from './replaced.js'
 import type { DiffRow } from './rows.js'
@@ -38,7 +38,7 @@ export function whyNotWhole(newer: Evidence): string | undefined {
   const lacking = newer.tests.filter(({ executions }) => repetitionsOf(executions).some(isLost))
   return lacking.length > 0
     ? `AFTER lacks results in ${some(lacking)}, which would have cost more. Run it again`
-    : whyTooLow(newer.tests.flatMap(({ executions }) => executions))
+    : whyUnusual(newer.tests.flatMap(({ executions }) => executions))
 }
 
 function lostScores(tests: readonly RowChange[]): string[] {

@@ -2,7 +2,7 @@ import { gapAdvice } from '../../domain/gaps.js'
 import type { Tokens, UsageRecord } from '../../domain/schema.js'
 import { lacksUsage, tokenSum, unknownTokens } from '../../domain/tokens.js'
 import { callsOf, type WeightedCall } from './calls.js'
-import { whyTooLow } from './failed-calls.js'
+import { whyUnusual } from './failed-calls.js'
 import type { DiffRow, RowSession } from './rows.js'
 
 /** A figure that is exact, or else a lower bound with the reason that more is not known. */
@@ -59,7 +59,7 @@ export function usageOf(rows: readonly DiffRow[], calls = callsOf(rows)): RowUsa
     if (record.origin === 'replay') usage.replayed = true
   }
   if (isInDoubt) addDoubt(usage, MISATTRIBUTED)
-  addDoubt(usage, whyTooLow(sessions))
+  addDoubt(usage, whyUnusual(sessions))
   return Object.assign(usage, { calls })
 }
 

@@ -29,7 +29,7 @@ export const execution = z.object({
   failure: optional(failure),
   /** What decided the result, if the side itself did not. Such a result is not known. */
   missing: optional(z.enum(['vendor', 'account', 'judge', 'recording', 'interrupted', 'file', 'no_call', 'unchecked'])),
-  /** It passed without the answer to a call, and so used less than it would have. This says how that call failed. */
+  /** It passed without the answer to a call, so its usage is not the usual one. This says how that call failed. */
   failed_call: optional(z.string()),
   /** A call that may be this execution's was booked elsewhere, so its figures may fall short. */
   attribution_doubt: optional(z.boolean()),

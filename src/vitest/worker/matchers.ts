@@ -74,8 +74,6 @@ const isBelow = (matcher: string, measure: Measure) =>
     const records = callsIn(session, (entry) => session.isJudging || !entry.session.isJudging)
     const reasons = records.map((record) => whyUnknown(record, measure))
     if (session.execution.inDoubt || mayHaveBeenServed(session.execution)) reasons.push(MIXED_UP)
-    const fault = session.execution.faults.standing
-    if (fault && !fault.isStaged) reasons.push(`a call failed (${fault.name}), and would have used more`)
     if (!runtime.sources) reasons.push('capture is off in this environment. Run the test in Node')
     const reason = reasons.find((each) => each !== undefined)
     // Vitest fails a negated matcher that passes.
