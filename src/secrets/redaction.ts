@@ -21,7 +21,6 @@ import {
   looksGenerated,
   namesPassword,
   secrecyOf,
-  WORDS,
   withoutScheme,
 } from './rules/secret-names.js'
 import { keysIn, secretsInAddress, secretsInAnswer, secretsInRequest } from './rules/secret-shapes.js'
@@ -34,6 +33,8 @@ export type SeenSecrets = Map<string, number>
 
 /** A shorter secret is blanked where its name stands before it, and is not sought in other texts. */
 const SHORTEST_REPEATED = 4
+
+const SHORT_WORD = /^[a-z]{1,7}$/i
 
 /** Vendors' sealed blobs, which hold no clear text and must go back to them unchanged. */
 const SEALED = /^(?:signature|thought_?signature|encrypted_(?:content|index))$/i
@@ -136,7 +137,7 @@ export class Redactor {
     const secrecy = isHeader(place) ? 'possible' : secrecyAt(place)
     const named = (secrecy && this.taken.has(text)) || (secrecy === 'certain' && looksGenerated(text))
     const whole = named || this.selection.covers(place)
-    const isSecret = ({ start, end }: TextSpan) => !this.cookieSettings.has(text.slice(start, end))
+    const isSecret = ({ start, end }: TextSpan) => !this.isHarmlessInAnswer(text.slice(start, end))
     const spans = whole ? [{ start: 0, end: text.length }] : this.find(text, place, secretsInAnswer).filter(isSecret)
     return joinSpans(spans).map((span) => ({ ...span, text: this.markFor(text.slice(span.start, span.end)) }))
   }
@@ -149,6 +150,12 @@ export class Redactor {
   /** A vendor's error may quote the key that it rejected, so from now on blank it even if it looks like a dummy. */
   expectError(): void {
     for (const { value } of this.ownKeys) if (value.length >= 8 && /[^a-z]/i.test(value)) this.known.add(value)
+  }
+
+  /** A label is a weak sign, so a short word that stood after one in another request is likely just a word here. */
+  private isHarmlessInAnswer(found: string): boolean {
+    const isMereWord = SHORT_WORD.test(found) && this.seen.get(found) === FIFTH_EDITION && !this.taken.has(found)
+    return isMereWord || this.cookieSettings.has(found)
   }
 
   private markFor(found: string): string {
@@ -236,9 +243,7 @@ export class Redactor {
     known.add(secret)
     // Where one value is a spelling of another the first wins, so the order must be that of the earlier editions.
     if (seenIn === FIFTH_EDITION && edition < seenIn) this.seen.delete(secret)
-    // A label is a weak sign, and another call's answer may use the same word.
-    const isOnlyLabelled = Math.min(seenIn, edition) === FIFTH_EDITION && WORDS.test(secret)
-    if (!isOnlyLabelled) this.seen.set(secret, Math.min(seenIn, edition))
+    this.seen.set(secret, Math.min(seenIn, edition))
     if (known.size > knownBefore || edition < seenIn) this.discoveries++
   }
 

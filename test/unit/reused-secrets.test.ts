@@ -105,6 +105,12 @@ test.for([
   expect(new Redactor([], undefined, seen).editsForAnswer(`It is ${word}.`, ['content'])).toEqual([])
 })
 
+test.for(['hunter', 'YUwiYyXpbMuGE'])('the labelled password %s is blanked in a later request', (password) => {
+  const seen = new Map()
+  new Redactor([], undefined, seen).value({ content: `- textbox "Password" [ref=e5]: ${password}` })
+  expect(new Redactor([], undefined, seen).value(`Grade: ${password}`)).toBe('Grade: [redacted]')
+})
+
 test('an answer keeps a value that the model made up for a script', () => {
   const answer = "await page.getByLabel('Password').fill('T3stPassw0rd2024abc')"
   expect(after('Write a test of the login.').save(answer)).toBe(answer)
