@@ -34,6 +34,9 @@ const common = {
   },
 }
 
+// For the bundles that no test's stack shows. It keeps the package small.
+const compact = { minifyWhitespace: true, lineLimit: 200 }
+
 // Entries are built in groups that load together, so that none loads code that only another needs.
 await build({
   ...common,
@@ -45,7 +48,12 @@ await build({
   },
 })
 
-await build({ ...common, splitting: true, entryPoints: { evidence: 'src/evidence.ts', cli: 'src/cli/main.ts' } })
+await build({
+  ...common,
+  ...compact,
+  splitting: true,
+  entryPoints: { evidence: 'src/evidence.ts', cli: 'src/cli/main.ts' },
+})
 await build({
   ...common,
   splitting: true,
@@ -71,11 +79,9 @@ await build({
     profile: 'src/meter/profile-bundle.ts',
   },
 })
-// No test's stack shows these. Without white space they keep the package small.
 await build({
   ...lazy,
-  minifyWhitespace: true,
-  lineLimit: 200,
+  ...compact,
   entryPoints: {
     replay: 'src/meter/attach-replay.ts',
     transcripts: 'src/transcripts/writer.ts',
