@@ -82,6 +82,12 @@ test.for([
     [],
     'QUICKSTARTED_MAX_RUN_USD was set after',
   ],
+  [
+    'test.env, as a cap of 0',
+    { 'vitest.config.js': config({ env: { QUICKSTARTED_MAX_RUN_TOKENS: '0' } }) },
+    [],
+    'QUICKSTARTED_MAX_RUN_TOKENS was set after',
+  ],
   ['the --mode of Vitest', {}, ['--mode', 'replay'], 'Use quickstarted run --mode replay'],
 ])('a guard that is given through %s refuses live calls', async ([, files, args, message]) => {
   const { code, output, server } = await runSuite('general/one-call.js', { files, args })

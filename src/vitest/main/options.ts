@@ -102,7 +102,7 @@ export function guardVariables(options: Options, flags: Options): Record<string,
   for (const name of OPTION_NAMES) {
     const { guard, variable } = OPTIONS[name]
     if (!guard || !variable || optionIn(flags, name) !== undefined) continue
-    harmless[variable] = [process.env[variable]?.trim() ?? '', String(optionIn(options, name) ?? 'live')]
+    harmless[variable] = [process.env[variable]?.trim() || [], String(optionIn(options, name) ?? 'live')].flat()
   }
   return harmless
 }
