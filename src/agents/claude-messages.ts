@@ -17,8 +17,8 @@ export function isClaudeQuery(value: object): value is Query {
 
 type Step = Promise<IteratorResult<unknown>>
 
-/** Puts `pull` between a query and its reader. `leave` runs when the reader stops early. */
-export function tap(query: Query, pull: (next: () => Step) => Step, leave: () => Promise<void>): void {
+/** Puts `pull` between a query and its reader, and returns the query's own `next`. `leave` runs when the reader stops early. */
+export function tap(query: Query, pull: (next: () => Step) => Step, leave: () => Promise<void>): () => Step {
   const source = query[Symbol.asyncIterator]()
   const [next, end, fail] = [source.next.bind(source), source.return?.bind(source), source.throw?.bind(source)]
   const iterator = {
@@ -30,6 +30,7 @@ export function tap(query: Query, pull: (next: () => Step) => Step, leave: () =>
   for (const key of Reflect.ownKeys(iterator) as (keyof typeof iterator)[]) {
     Object.defineProperty(query, key, { value: iterator[key], configurable: true, writable: true })
   }
+  return next
 }
 
 /** Tells from a query's messages which sub-agent each is from. A sub-agent is known by the tool use that started it. */

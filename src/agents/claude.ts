@@ -37,6 +37,7 @@ export class ClaudeTracker extends Tracker {
   private closing: Promise<void> | undefined
   /** The model asked for a tool, and has not given its answer yet. */
   private working = false
+  private readonly next: () => Promise<IteratorResult<unknown>>
 
   constructor(
     private readonly query: Query,
@@ -44,9 +45,9 @@ export class ClaudeTracker extends Tracker {
     private readonly runtime: ChildProcess | undefined,
   ) {
     super('claude-agent-sdk', session)
-    tap(
+    this.next = tap(
       query,
-      (next) => this.pull(next),
+      () => this.pull(),
       () => this.finish(),
     )
     if (!query.close) return
@@ -68,19 +69,26 @@ export class ClaudeTracker extends Tracker {
     this.closing ??= (async () => {
       this.query.interrupt({ cancelQueued: true })?.catch(() => {})
       // A query that has not been let in has nothing to report, and must not get as far as a call.
-      if (this.started) await this.finish()
+      if (this.started) await this.finish(this.readToResult())
       this.query.close?.()
       // Closing alone leaves the runtime two seconds, in which it goes on calling its model.
       this.runtime?.kill('SIGTERM')
     })()
   }
 
-  private async pull(next: () => Promise<IteratorResult<unknown>>): Promise<IteratorResult<unknown>> {
-    const step = await this.nextStep(next)
+  /** The next call may have left before the interrupt arrived. Only the messages that nobody has read yet say so. */
+  private async readToResult(): Promise<void> {
+    while (this.working) {
+      const step = await this.next().catch(() => undefined)
+      if (!step || step.done) return
+      await this.read(object(step.value))
+    }
+  }
+
+  private async pull(): Promise<IteratorResult<unknown>> {
+    const step = await this.nextStep()
     if (step && !step.done) {
-      const message = object(step.value)
-      if (message.type === 'result') this.baseline ??= await this.startingTotals()
-      this.read(message)
+      await this.read(object(step.value))
       return step
     }
     await this.closing
@@ -91,10 +99,10 @@ export class ClaudeTracker extends Tracker {
   }
 
   /** Nothing once the query is being closed, whose own error is of no interest. */
-  private async nextStep(next: () => Promise<IteratorResult<unknown>>): Promise<IteratorResult<unknown> | undefined> {
+  private async nextStep(): Promise<IteratorResult<unknown> | undefined> {
     if (this.closing) return undefined
     try {
-      return await next()
+      return await this.next()
     } catch (error) {
       this.giveUp()
       if (this.closing) return undefined
@@ -102,7 +110,8 @@ export class ClaudeTracker extends Tracker {
     }
   }
 
-  private read(message: Json): void {
+  private async read(message: Json): Promise<void> {
+    if (message.type === 'result') this.baseline ??= await this.startingTotals()
     const conversation = text(message.session_id) ?? this.conversation
     // `/clear` starts a new conversation, with totals of its own.
     if (this.baseline && conversation !== this.conversation) this.baseline = {}
@@ -121,6 +130,9 @@ export class ClaudeTracker extends Tracker {
     const fault = result.is_error === true && status > 0 ? faultOf(status, text(result.result)) : undefined
     this.execution.faults.reportedByAgent(this.session, fault)
     this.working = false
+    // An interrupt drops the calls in flight, and the totals lack them. While tools run, those are sub-agents' calls.
+    if (result.terminal_reason === 'aborted_tools') this.stopExpecting(this.session)
+    if (String(result.terminal_reason).startsWith('aborted')) this.giveUpExpected()
     this.stopExpecting()
     this.settle(object(result.modelUsage))
   }
@@ -151,8 +163,9 @@ export class ClaudeTracker extends Tracker {
       const model = last.model ?? latest?.model ?? undefined
       this.note(last.session, seen ? latest.id : last.toolUse, model, last.usage, true)
     }
-    if (!toolUseAnsweredBy(message) || this.admitNextCall()) return
+    if (!toolUseAnsweredBy(message)) return
     this.expect(session, this.latest.get(session)?.facts.model ?? this.model)
+    this.admitNextCall()
   }
 
   /** One call comes as several messages with one id, whose counts only rise. */
@@ -212,13 +225,14 @@ export class ClaudeTracker extends Tracker {
   }
 
   /** When the reader stops before a result, the runtime can still say what was used. */
-  private async finish(): Promise<void> {
-    if (this.unsettled.length > 0) {
-      const totals = await Promise.race([this.askTotals(), sleep(WAIT_FOR_TOTALS_MS)])
-      if (totals) {
-        this.baseline ??= await this.startingTotals()
-        this.settle(totals)
-      }
+  private async finish(reading?: Promise<void>): Promise<void> {
+    const timeUp = sleep(WAIT_FOR_TOTALS_MS)
+    const asked = this.unsettled.length > 0 ? this.askTotals() : undefined
+    await Promise.race([reading, timeUp])
+    const totals = await Promise.race([asked, timeUp])
+    if (totals && this.unsettled.length > 0) {
+      this.baseline ??= await this.startingTotals()
+      this.settle(totals)
     }
     this.giveUp()
   }

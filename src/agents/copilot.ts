@@ -46,7 +46,9 @@ export class CopilotTracker extends Tracker {
       )
     })
     on('assistant.turn_start', (data, owner) => {
-      if (!this.admitNextCall()) this.expect(owner(), text(data.model) ?? this.model)
+      // The abort may come too late for this call.
+      this.expect(owner(), text(data.model) ?? this.model)
+      this.admitNextCall()
     })
     on('assistant.usage', (data, owner, event) => this.bookUsage(data, owner(), text(event.id)))
     on('model.call_failure', (data, owner) => {
@@ -55,6 +57,7 @@ export class CopilotTracker extends Tracker {
       this.execution.faults.reportedByAgent(this.session, fault)
       if (status !== null) this.stopExpecting(owner())
     })
+    on('abort', () => this.giveUpExpected())
     if (!agent.send) return
     override(agent, 'send', (send, args) => (this.refusal() ? this.refuse() : send(args)))
   }

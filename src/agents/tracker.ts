@@ -83,12 +83,17 @@ export abstract class Tracker {
 
   /** Notes a call that may be under way, so that it shows as unknown if its usage never comes. */
   protected expect(session: Session, model: string | null): void {
-    if (this.isMetered || this.expected.has(session) || this.execution.stop) return
+    if (this.isMetered || this.expected.has(session)) return
     const entry = newEntry(session, { placeholder: true })
     this.expected.set(session, entry)
     entry.write([
       { model, requested_model: model, tokens: unknownTokens(), origin: 'live', api: this.api, usage_gap: 'no_answer' },
     ])
+  }
+
+  /** The calls that are expected stay unknown, whatever comes later. */
+  protected giveUpExpected(): void {
+    this.expected.clear()
   }
 
   protected stopExpecting(only?: Session): void {

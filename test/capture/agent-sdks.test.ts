@@ -1,3 +1,4 @@
+import { createServer } from 'node:http'
 import { describe, expect, test } from 'vitest'
 import { isolatedProject } from '../support/namespace.js'
 import {
@@ -13,14 +14,16 @@ import {
   summed,
 } from '../support/project.js'
 import { expectBilled, expectFreeReplay, expectStoppedAt, recordAndReplay } from '../support/three-ways.js'
-import { vendor } from '../support/vendor.js'
+import { listen, vendor } from '../support/vendor.js'
 
-/** Delegates once, unless the prompt says to loop, to fail after that, or to hang. */
+/** Delegates once, unless the prompt says to loop, to fail after that, or to hang at once or after a tool. */
 function script({ body, path }) {
   const said = JSON.stringify(body.messages)
   const isClaude = path.endsWith('/messages')
   const search = { tool: { name: isClaude ? 'Glob' : 'glob', input: { pattern: '*.none' } } }
   const hasResult = /tool_result|"role":"tool"/.test(said)
+  if (said.includes('RESUME')) return {}
+  if (said.includes('STALL')) return hasResult ? { hang: true } : search
   if (said.includes('LOOP')) return search
   if (said.includes('HANG')) return { hang: true }
   if (hasResult) return said.includes('FAIL') ? { status: 400 } : {}
@@ -128,6 +131,23 @@ describe.for(['claude', 'copilot'])('the real %s runtime under guards', (SDK) =>
     expect([code, server.requests]).toEqual([1, []])
     expect(output).toContain('cannot be replayed')
   })
+})
+
+test.for(['claude', 'copilot'])('a call that the %s runtime drops when it is stopped is unknown', async (SDK) => {
+  const server = await vendor(script)
+  const hasHung = (prompt) => server.bill.some(({ hang, body }) => hang && JSON.stringify(body).includes(prompt))
+  const front = await listen(
+    createServer((request, response) => {
+      const prompt = /^\/hung\/(.+)/.exec(request.url)?.[1]
+      if (prompt) response.writeHead(hasHung(prompt) ? 200 : 404).end()
+      else server.handle(request, response)
+    }),
+  )
+  const files = { ...suiteFolder('agents'), 'a.test.js': suite('agent-sdks/dropped-calls.js') }
+  const { evidence, output } = await (await isolatedProject(front, files, { VENDOR: front.url, SDK })).run(PATIENT)
+  const hung = server.bill.filter(({ hang }) => hang).length
+  expect(hung, output).toBe(SDK === 'claude' ? 2 : 1)
+  expect(evidence.totals).toMatchObject({ calls: server.bill.length, calls_without_usage: hung })
 })
 
 describe.for([
