@@ -3,6 +3,7 @@ import type { Execution, FullComparison, Test, UsageRecord } from '../domain/sch
 import { tokenSum } from '../domain/tokens.js'
 import { withoutRoundingError } from '../stats/intervals.js'
 import { againstBaseline } from '../verdicts/against-baseline.js'
+import { whyAnswersAreShared } from '../verdicts/answer-cache.js'
 import { betOn } from '../verdicts/bet/bet.js'
 import { betTermsOf, type Contender, contenderOf } from '../verdicts/bet/contender.js'
 import { comparableCosts } from '../verdicts/bet/costs.js'
@@ -11,11 +12,10 @@ import { noRecommendation, recommend } from '../verdicts/recommend.js'
 import { Side, withCostsForBet } from '../verdicts/side.js'
 import { countStarted, coverageOf, type Row } from '../verdicts/table.js'
 import { whyMissing } from '../verdicts/trial.js'
-import { whyAnswersAreShared } from './comparison/answer-cache.js'
 import { savedByStopping } from './comparison/saved.js'
 import { costsOf, MISATTRIBUTED, summaryOf } from './comparison/side.js'
 import { isBentByCache } from './comparison/steady.js'
-import { realUsage, type SavedTrial, tableOfTest } from './comparison/trials.js'
+import { realUsage, type SavedTrial, tableOfTest, trialsOf } from './comparison/trials.js'
 import { turnedDownDoubts } from './comparison/turned-down.js'
 
 type AbTest = Pick<Test, 'sides' | 'experiment' | 'executions' | 'outcome'>
@@ -29,7 +29,8 @@ export function comparisonOf(test: Test): FullComparison | undefined {
 /** Summarises each side of an `ab` test, sets it against the first, and says which to ship. */
 export function compare(test: AbTest): FullComparison | undefined {
   if (!test.sides) return undefined
-  const table = tableOfTest(test)
+  const trials = trialsOf(test)
+  const table = tableOfTest(test, trials)
   const figures = figuresOf(table)
   const misattributed = test.executions.some(mayBeMisattributed)
   const isSteady = table.rows.some(isBentByCache)
@@ -40,7 +41,7 @@ export function compare(test: AbTest): FullComparison | undefined {
   if (!baseline) return undefined
 
   // `compare` has a rule of its own for that.
-  const shared = test.experiment?.changes ? undefined : whyAnswersAreShared(test.executions)
+  const shared = test.experiment?.changes ? undefined : whyAnswersAreShared(trials)
   const doubts = new Map(sides.map((side) => [side, whyWithheld(side.row, misattributed) ?? shared]))
   const verdicts = others.map((side) => {
     const verdict = againstBaseline(baseline, side, figures, doubts.get(baseline) ?? doubts.get(side) ?? null)

@@ -101,6 +101,12 @@ describe('an experiment with bad luck', () => {
   })
 })
 
+test('sides that share a cache of answers pass no gate, even with a retry', async () => {
+  const { evidence, output } = await projectOf('mishaps/cached-answers.js', (await vendor()).env).run(['--retry=1'])
+  expect(evidence.tests).toMatchObject([{ outcome: 'failed', comparison: { recommended: null, best_bet: null } }])
+  expect(output).toContain('the gates cannot be checked, since "')
+})
+
 describe('200 cases from easy to hard', () => {
   const SUITE = 'mishaps/easy-to-hard.js'
   const script = ({ body }) => ({

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest'
-import { whyAnswersAreShared } from '../../src/evidence/comparison/answer-cache.js'
+import { trialOf } from '../../src/evidence/comparison/trials.js'
 import { everySlot } from '../../src/stats/schedule.js'
+import { whyAnswersAreShared } from '../../src/verdicts/answer-cache.js'
 import { trial } from '../support/experiment.js'
 import { seeded } from '../support/random.js'
 
@@ -17,7 +18,7 @@ function shareFound(cases, sideCount, makeApp) {
     const executions = [...everySlot(sides, names, 1)].map((slot) =>
       trial(slot.side, slot.case, isSilent(slot) ? { records: [] } : {}),
     )
-    if (whyAnswersAreShared(executions)) found++
+    if (whyAnswersAreShared(executions.map(trialOf))) found++
   }
   return found / RUNS
 }
@@ -38,7 +39,15 @@ test.for(SIZES)('with %i cases and %i sides, a router passes for a cache in at m
   expect(shareFound(cases, sides, router)).toBeLessThanOrEqual(0.01)
 })
 
-test.for(SIZES.slice(1))(
+test.for(SIZES)('with %i cases and %i sides, routers on every side pass for one in at most 1%%', ([cases, sides]) => {
+  const routers = (random) => {
+    const share = random()
+    return () => random() < share
+  }
+  expect(shareFound(cases, sides, routers)).toBeLessThanOrEqual(0.01)
+})
+
+test.for(SIZES)(
   'with %i cases and %i sides, a cache that serves nine in ten of those that it could is found',
   ([cases, sides]) => {
     const cache = (random) => {
@@ -49,6 +58,6 @@ test.for(SIZES.slice(1))(
         return isKnown && random() < 0.9
       }
     }
-    expect(shareFound(cases, sides, cache)).toBeGreaterThan(0.99)
+    expect(shareFound(cases, sides, cache)).toBeGreaterThan(cases < 30 ? 0.85 : 0.99)
   },
 )

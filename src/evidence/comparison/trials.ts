@@ -10,9 +10,14 @@ export type SavedTrial = Trial & { execution: Execution; own: UsageRecord[]; jud
 /** Stands in for a plain test's, and where a test was saved without its settings. */
 export const NO_RULES: Experiment = { min_pass_rate: 0, min_score: {}, rank_by: null, margin: 0.05, planned: 0 }
 
+export const trialsOf = ({ executions }: Pick<Test, 'executions'>): SavedTrial[] =>
+  executions.filter(({ side }) => side !== null).map(trialOf)
+
 /** The table of an `ab` test. */
-export function tableOfTest(test: Pick<Test, 'sides' | 'experiment' | 'executions'>): Table<SavedTrial> {
-  const trials = test.executions.filter(({ side }) => side !== null).map(trialOf)
+export function tableOfTest(
+  test: Pick<Test, 'sides' | 'experiment' | 'executions'>,
+  trials = trialsOf(test),
+): Table<SavedTrial> {
   return tableOf(test.sides ?? [], trials, test.experiment ?? NO_RULES)
 }
 

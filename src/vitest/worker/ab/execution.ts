@@ -5,13 +5,14 @@ import type { Execution } from '../../../meter/execution.js'
 import type { TestResult } from '../../../meter/outcome.js'
 import type { Slot } from '../../../search/terms.js'
 import { createUsage } from '../../../usage/usage.js'
-import { type Trial, wasCutOff } from '../../../verdicts/trial.js'
+import type { TrialWithCalls } from '../../../verdicts/answer-cache.js'
+import { wasCutOff } from '../../../verdicts/trial.js'
 import { ExecutionTimeout, failureOf } from '../failure.js'
 import { runtime } from '../fixture.js'
 import type { SideTerms, TestRun } from '../test-run.js'
 import type { AbContext, Definition } from './options.js'
 
-export type Result = Trial & { error?: unknown }
+export type Result = TrialWithCalls & { error?: unknown }
 
 /** Keeps a timeout that is nearly up from spinning while a call waits for its turn. */
 const SHORTEST_TIMER_MS = 5
@@ -114,7 +115,7 @@ export class AbExecution {
     return this.errors.every((each) => each instanceof Skip) ? 'skipped' : 'failed'
   }
 
-  private trialOf({ classification, failure, missing, latencyMs }: Outcome): Trial {
+  private trialOf({ classification, failure, missing, latencyMs }: Outcome): TrialWithCalls {
     const { metered, slot } = this
     const records = metered.ownRecords()
     const { scores, ungraded, lower_is_better } = metered.grades
@@ -133,6 +134,7 @@ export class AbExecution {
       replayed: records.length > 0 && records.every(({ origin }) => origin === 'replay'),
       // A call that is still under way mostly gets its counts later.
       cutOff: records.some((record) => record.usage_gap !== 'no_answer' && wasCutOff(record)),
+      own: records,
     }
   }
 
