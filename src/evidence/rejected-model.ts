@@ -9,9 +9,12 @@ export const ownRejections = ({ rejected = [], children }: RawSession): Rejectio
 
 /** As "404 from gpt-6", if a model rejected the agent's request and answered no later one. */
 export function rejectedModelIn(execution: RawExecution): string | undefined {
+  const rejections = ownRejections(execution)
+  if (rejections.length === 0) return undefined
+  const { own } = splitRecords(execution)
   const wasMadeUpFor = ({ model, started_at }: Rejection) =>
-    splitRecords(execution).own.some((each) => each.requested_model === model && (each.started_at ?? '') >= started_at)
-  const found = ownRejections(execution).find(
+    own.some((each) => each.requested_model === model && (each.started_at ?? '') >= started_at)
+  const found = rejections.find(
     (each) => each.model && !each.staged && !isVendorFault(each.status) && !wasMadeUpFor(each),
   )
   return found && `${found.status} from ${found.model}`

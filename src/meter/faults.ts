@@ -3,6 +3,7 @@ import { digest } from '../basics/hash.js'
 import { object, tryParse } from '../basics/json.js'
 import type { Span } from '../domain/spans.js'
 import type { FailedAttempt } from '../journal/facts.js'
+import { isConversation } from '../wire/request.js'
 import type { Fault } from '../wire/vendor-fault.js'
 
 export interface SentRequest {
@@ -14,12 +15,10 @@ interface Sender {
   isJudging: boolean
 }
 
-const QUESTION = /^(?:messages?|inputs?|contents?|prompt|system|instructions|system_?instruction)$/i
-
 /** A request is known by its model and its prompt, since a retry may go to another region, or change its tier or its stream. */
 function digestOf({ path, body }: SentRequest): string {
   const fields = object(tryParse(body ?? ''))
-  const question = Object.entries(fields).filter(([name]) => QUESTION.test(name))
+  const question = Object.entries(fields).filter(([name]) => isConversation(name))
   return digest(question.length > 0 ? JSON.stringify([fields.model, question]) : (body ?? path))
 }
 
@@ -72,10 +71,10 @@ export class Faults {
     if (attempt.to === null) this.open.add(attempt)
   }
 
-  /** A fault that nothing made up for. The account's comes first, since the user can mend it. */
-  get standing(): Fault | undefined {
-    const open = [...this.open]
-    return open.find(({ blame }) => blame === 'account') ?? open.at(-1)
+  /** The faults that nothing made up for, latest first. The account's come before all, since the user can mend them. */
+  get standing(): Fault[] {
+    const isAccounts = ({ blame }: Fault) => Number(blame === 'account')
+    return [...this.open].reverse().sort((a, b) => isAccounts(b) - isAccounts(a))
   }
 
   /** From each failed attempt to its retry. */

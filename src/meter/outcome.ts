@@ -2,7 +2,7 @@ import type { Grades } from '../domain/grades.js'
 import type { Failure, Missing } from '../domain/schema.js'
 import { timeCovered } from '../domain/spans.js'
 import type { Outcome, StopCause, TimedOut } from '../journal/facts.js'
-import type { Fault } from '../wire/vendor-fault.js'
+import { type Fault, isBadKey } from '../wire/vendor-fault.js'
 import type { ExecutionClock } from './execution-clock.js'
 import type { Faults } from './faults.js'
 
@@ -34,9 +34,9 @@ export function outcomeOf(verdict: TestResult, thrown: Thrown | undefined, cours
   const waits = faults?.waits ?? []
   const limit = limitReached(stop, thrown)
   const waitedMostly = limit !== undefined && timeCovered(waits) > durationMs / 2
-  const fault = faults?.standing ?? (waitedMostly ? waits.at(-1) : undefined)
+  const standing = [...(faults?.standing ?? []), ...(waitedMostly ? waits.slice(-1) : [])]
 
-  const result = stop ? stopped(stop, thrown, fault) : ranToItsEnd(verdict, thrown, course, fault)
+  const result = stop ? stopped(stop, thrown, standing[0]) : ranToItsEnd(verdict, thrown, course, standing)
   if (limit) result.timedOut = { limit, ms: clock.limitMs(limit), missing: result.missing }
   if (!plan.isBackground) result.latencyMs = clock.latencyMs(waits.filter(({ name }) => name === '429'))
   // Replay ends it at once, and the recording may have no time for the call that it was waiting for.
@@ -50,16 +50,12 @@ function limitReached(stop: StopCause | undefined, thrown: Thrown | undefined): 
 }
 
 /** A failure is the side's own only if nothing else explains it. */
-function ranToItsEnd(
-  verdict: TestResult,
-  thrown: Thrown | undefined,
-  course: Course,
-  fault: Fault | undefined,
-): Result {
+function ranToItsEnd(verdict: TestResult, thrown: Thrown | undefined, course: Course, standing: Fault[]): Result {
+  const [fault] = standing
   const { badScore, judgeThrew, clock } = course
   if (verdict === 'interrupted') return { classification: verdict, missing: verdict }
   if (verdict === 'skipped') return { classification: verdict }
-  if (verdict === 'passed') return passed(course, fault)
+  if (verdict === 'passed') return passed(course, standing)
 
   const { kind, location = null } = thrown?.failure ?? {}
   if (fault) return lost(fault.blame, { kind: 'vendor', name: fault.name, location }, thrown?.message)
@@ -71,12 +67,14 @@ function ranToItsEnd(
 }
 
 /** An agent that swallows a vendor's error passes. It would be graded on an answer that it did not get, and look cheap. */
-function passed({ grades, isCompared }: Course, fault: Fault | undefined): Result {
+function passed({ grades, isCompared }: Course, standing: Fault[]): Result {
   const classification = 'passed'
-  if (!fault || (fault.isStaged && !grades.scores)) return { classification }
-  // Tests send a bad key on purpose. If only some sides have one, the comparison sees that.
-  const isBadKey = fault.name === '401' || fault.name === '403'
-  if (grades.scores || (isCompared && !isBadKey)) return { classification, missing: fault.blame }
+  const real = standing.filter(({ isStaged }) => !isStaged || grades.scores)
+  // If only some sides have a bad key, the comparison sees that.
+  const outage = real.find(({ name }) => !isBadKey(name))
+  const fault = outage ?? real[0]
+  if (!fault) return { classification }
+  if (grades.scores || (isCompared && outage)) return { classification, missing: fault.blame }
   return { classification, failedCall: fault.name }
 }
 

@@ -59,3 +59,8 @@ export const isLoopback = (host: string): boolean =>
 /** An entry without a port covers every port. */
 export const isListed = (host: string, hosts: readonly string[] = []): boolean =>
   hosts.some((entry) => [host.toLowerCase(), hostnameOf(host)].includes(entry.toLowerCase()))
+
+const CONVERSATION = /^(?:messages?|inputs?|contents?|prompt|system|instructions|system_?instruction|chat_history)$/i
+
+/** Whether the model reads this field of a request. Any other is for the vendor. */
+export const isConversation = (field: string): boolean => CONVERSATION.test(field)

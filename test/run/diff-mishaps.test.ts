@@ -15,6 +15,8 @@ test.for([
   ['AFTER has an outage', {}, { HOW: '503' }, 'in AFTER, a test passed without the answer to a call (503)'],
   ['BEFORE has one', { HOW: '503' }, {}, 'in BEFORE, a test passed without the answer to a call (503)'],
   ['AFTER asks for a model that is not there', {}, { HOW: '404', POLISH: 'gpt-6' }, '(404 from gpt-6)'],
+  ['a new test runs out of credit', { WITHOUT_BAD_KEY: '1' }, { THEN: '402' }, 'the answer to a call (402)'],
+  ['an outage follows an error that is meant', {}, { THEN: '503' }, 'the answer to a call (503)'],
   ['AFTER skips most tests', {}, { NO_KEY: '1' }, 'AFTER skipped more tests'],
 ])('diff is inconclusive if %s', async ([, before, after, cause]) => {
   const { code, stdout } = await gate('optional-step', before, after)

@@ -1,14 +1,15 @@
 import { groupBy } from '../../basics/groups.js'
 import type { Evidence, Execution, Test } from '../../domain/schema.js'
 import { ownRejections } from '../../evidence/rejected-model.js'
+import { isBadKey } from '../../wire/vendor-fault.js'
 
 export function whyUnusual(executions: readonly Pick<Execution, 'failed_call'>[]): string | undefined {
   const failure = executions.find(({ failed_call }) => failed_call)?.failed_call
   return failure && `a test passed without the answer to a call (${failure}). Run it again`
 }
 
-/** A bad request or key, which a test can provoke, as against an outage. */
-const PROVOKED = /^4(?!08|29)/
+/** A bad key, or a request that a model rejected. It fails in every run, as an outage or a lack of credit does not. */
+const isProvoked = (failure: string): boolean => isBadKey(failure) || failure.includes(' from ')
 
 /** Earlier releases saved only a rejection's status. */
 const failedWith = (execution: Execution, failure: string): boolean =>
@@ -23,7 +24,7 @@ function meantIn(run: Evidence, other: Evidence | null): Execution[] {
   return run.tests.flatMap((test) => {
     const failing = test.executions.filter(({ failed_call }) => failed_call)
     const twin = others.get(test.id)
-    if (!twin || failing.length === 0) return failing.filter(({ failed_call = '' }) => PROVOKED.test(failed_call))
+    if (!twin || failing.length === 0) return failing.filter(({ failed_call = '' }) => isProvoked(failed_call))
     const theirs = slotsOf(twin)
     return [...slotsOf(test)].flatMap(([slot, own]) =>
       [...groupBy(own, ({ failed_call }) => failed_call)].flatMap(([failure, alike]) => {

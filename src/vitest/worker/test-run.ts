@@ -44,7 +44,9 @@ interface TestHost {
 }
 
 const wasDecidedByModel = (execution: Execution): boolean =>
-  !execution.faults.standing && !execution.judgeThrew && execution.ownRecords().some(({ origin }) => origin !== 'mock')
+  execution.faults.standing.length === 0 &&
+  !execution.judgeThrew &&
+  execution.ownRecords().some(({ origin }) => origin !== 'mock')
 
 /** One Vitest test, through all its repetitions and attempts. */
 export class TestRun implements TestHandle {

@@ -25,7 +25,7 @@ const NO_CREDIT = 'credit'
 
 /** Who kept an execution from its answers, if a call failed it. */
 export function lossOf({ outcome, faults }: Execution): string | undefined {
-  if (outcome?.missing === 'account') return faults.standing?.name === '429' ? NO_CREDIT : 'account'
+  if (outcome?.missing === 'account') return faults.standing[0]?.name === '429' ? NO_CREDIT : 'account'
   return outcome?.missing === 'vendor' ? 'vendor' : undefined
 }
 
