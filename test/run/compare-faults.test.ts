@@ -100,6 +100,19 @@ test('a variable that nothing reads gets a warning', async () => {
   expect(evidence.warnings.map(({ code }) => code)).toContain('same_requests')
 })
 
+test('a baseline that never fails gets a warning if it is replayed, and another side does fail', async () => {
+  const app = questions(await vendor(({ model }) => ({ text: model === 'tiny' ? 'wrong' : 'right' })))
+  const warns = async (swap) => {
+    const { evidence } = succeeded(await compare(app, '--swap', swap, '--mode', 'auto'))
+    return evidence.warnings.some(({ code }) => code === 'chosen_recordings')
+  }
+  expect([await warns('gpt-5=tiny'), await warns('gpt-5=small'), await warns('gpt-5=tiny')]).toEqual([
+    false,
+    false,
+    true,
+  ])
+})
+
 test.for(['SIGINT', 'SIGKILL'])('after %s, what was paid for is saved as an unfinished comparison', async (signal) => {
   const server = await vendor(({ id }) => ({ text: 'right', hang: id === 7 }))
   const app = questions(server)

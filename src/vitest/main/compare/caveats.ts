@@ -26,6 +26,7 @@ export function caveatsOf(sides: readonly SuiteSide[], suite: Suite, runFolder: 
   const [baseline, ...others] = alike
   return [
     ...(baseline ? sameRequests(baseline, others, new OutlineReader(runFolder)) : []),
+    ...chosenRecordings(sides, suite),
     ...withoutCalls(suite),
     ...uncheckedAnswers(suite),
     ...sharedAnswers(suite),
@@ -54,6 +55,19 @@ function sameRequests(baseline: SideCalls, others: SideCalls[], outlines: Outlin
     code: 'same_requests',
     message: `"${side.name}" sent the very same requests as "${baseline.side.name}". Check that the tests read what differs. A config file or a global setup runs only once, and sees no side.`,
   }))
+}
+
+/** People record a test again until it passes, so a suite's recordings can be its model's best answers. */
+function chosenRecordings([baseline]: readonly SuiteSide[], { turns }: Suite): Warning[] {
+  const results = turns.flatMap(({ side, tests, isProbe }) =>
+    isProbe ? [] : tests.flatMap(({ test, usedModel }) => (usedModel ? { side: side.name, test } : [])),
+  )
+  const failing = new Set(results.filter(({ test }) => test.outcome === 'failed').map(({ side }) => side))
+  if (!baseline || failing.size === 0 || failing.has(baseline.name)) return []
+  const calls = results.flatMap(({ side, test }) => (side === baseline.name ? recordsOfAll(test.executions) : []))
+  if (!calls.some(({ origin }) => origin === 'replay')) return []
+  const message = `"${baseline.name}" was replayed, and failed no test. If you record a test again when it fails, or retry it, its recordings are its best answers, and other sides look worse than they are. Compare with --mode live before you turn a side down.`
+  return [{ code: 'chosen_recordings', message }]
 }
 
 function withoutCalls({ files }: Suite): Warning[] {
