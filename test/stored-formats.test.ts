@@ -1,7 +1,8 @@
 import { cpSync, readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
-import { project, REPOSITORY, succeeded, suite } from './support/project.js'
+import { oldRecording, projectWith, RECORDING } from './support/old-recording.js'
+import { project, REPOSITORY, succeeded } from './support/project.js'
 import { vendor } from './support/vendor.js'
 
 // Each folder holds what one released format wrote. Its files are never changed.
@@ -35,32 +36,80 @@ describe.for(readdirSync(STORED))('what %s stored', (version) => {
   })
 })
 
-test('an old answer gets back the secrets that it repeats, whether its release blanked them or not', async () => {
-  const path = '__recordings__/stored.test.js/calls-4204def4a7.json'
-  const content = 'DB_PASSWORD=Xk9$mP2vL8qR\nSHOP_API_KEY=[redacted]\nSESSION_SECRET="[redacted] the door"'
-  const message = { content: 'They are Xk9$mP2vL8qR and [redacted 1 of 2].' }
-  const exchange = {
-    recorded_at: '2027-01-01T00:00:00.000Z',
-    request: {
-      method: 'POST',
-      path: '/v1/chat/completions',
-      body: { model: 'gpt-5', messages: [{ role: 'user', content }] },
+const COOKIE = 'Ck1Zx9Kp44qqAb77'
+const SIGNATURE = 'qHcKmR4v0cZbnjubgE484mWb'
+
+const FORMAT_1 = [
+  // A password that is blanked in a field, and in clear in the prompt.
+  {
+    prompt: 'password: sesame4f2x',
+    more: { api_key: 'sesame4f2x' },
+    answer: 'I typed sesame4f2x',
+    stored: { more: { api_key: '[redacted]' } },
+  },
+  // A cookie that is blanked and in clear in one block.
+  {
+    prompt: 'Go on',
+    more: { context: { cookie: `sid=${COOKIE}`, note: `It was ${COOKIE}`, password: 'blue-4f2x' } },
+    answer: 'Yes',
+    stored: { more: { context: { cookie: '[redacted]', note: `It was ${COOKIE}`, password: 'blue-4f2x' } } },
+  },
+]
+
+const FORMAT_2 = [
+  // A cookie that is blanked and in clear in one message.
+  {
+    prompt: `Cookie: sid=${COOKIE}\nIt was ${COOKIE}`,
+    answer: 'Yes',
+    stored: { prompt: `Cookie: [redacted]\nIt was ${COOKIE}` },
+  },
+  // Values that are kept, blanked, and blanked in part.
+  {
+    prompt: 'DB_PASSWORD=Xk9$mP2vL8qR\nSHOP_API_KEY=a1b2c3d4e5f6g7h8\nSESSION_SECRET="open the door"',
+    answer: 'Xk9$mP2vL8qR, a1b2c3d4e5f6g7h8, open the door',
+    stored: {
+      prompt: 'DB_PASSWORD=Xk9$mP2vL8qR\nSHOP_API_KEY=[redacted]\nSESSION_SECRET="[redacted] the door"',
+      answer: 'Xk9$mP2vL8qR, [redacted 1 of 2], open the door',
     },
-    response: {
-      status: 200,
-      headers: { 'content-type': 'application/json' },
-      json: { choices: [{ message }], usage: { prompt_tokens: 1, completion_tokens: 1 } },
+  },
+  // A password that only the request before showed to be one.
+  { prompt: 'Grade Xk9$mP2vL8qR', answer: 'Xk9$mP2vL8qR is good' },
+  // A value that today's rules end elsewhere.
+  {
+    prompt: `https://a.example/x?sig=${SIGNATURE}#top`,
+    answer: `It is ${SIGNATURE}`,
+    stored: { prompt: 'https://a.example/x?sig=[redacted]#top', answer: 'It is [redacted 1 of 1]' },
+  },
+  // More blanks than values.
+  {
+    prompt: 'password="first-4f2x" and again password="first-4f2x", then password="second-4f2x"',
+    answer: 'second-4f2x',
+    stored: {
+      prompt: 'password="[redacted]" and again password="[redacted]", then password="[redacted]"',
+      answer: '[redacted 2 of 2]',
     },
-  }
-  const recording = {
-    format_version: 2,
-    test: 'calls',
-    executions: [{ side: null, repetition: 1, exchanges: [exchange] }],
-  }
-  const files = { 'stored.test.js': suite('recordings/echoed-secrets.js'), [path]: JSON.stringify(recording) }
-  const app = project(files, (await vendor()).env)
-  succeeded(await app.cli('run', '--mode', 'replay'))
-  succeeded(await app.cli('recordings', '--rewrite'))
-  expect(app.read(path)).not.toMatch(/Xk9|the door/)
-  succeeded(await app.cli('run', '--mode', 'replay'))
-})
+  },
+  // A dummy in place of the key that was recorded.
+  {
+    prompt: 'API_KEY=dummy\nSECRET="blue-4f2x"\nLog in with password sesame4f2x',
+    answer: 'blue-4f2x sesame4f2x',
+    stored: {
+      prompt: 'API_KEY=[redacted]\nSECRET="[redacted]"\nLog in with password sesame4f2x',
+      answer: '[redacted 2 of 2] sesame4f2x',
+    },
+  },
+]
+
+test.for([
+  [1, FORMAT_1],
+  [2, FORMAT_2],
+])(
+  'format %i replays with its secrets, whether it blanked them or not, and is rewritten without them',
+  async ([format, calls]) => {
+    const app = await projectWith(oldRecording(format, calls), calls)
+    succeeded(await app.cli('run', '--mode', 'replay'))
+    succeeded(await app.cli('recordings', '--rewrite'))
+    expect(app.read(RECORDING)).not.toMatch(/Xk9|the door|4f2x|madeUp/)
+    succeeded(await app.cli('run', '--mode', 'replay'))
+  },
+)

@@ -1,10 +1,9 @@
 import * as z from 'zod/mini'
-import { editsToFill, REDACTED } from '../secrets/marks.js'
-import { mapLeaves } from '../secrets/places.js'
-import { Redactor, type SeenSecrets } from '../secrets/redaction.js'
-import { FIFTH_EDITION, FIRST_EDITION } from '../secrets/rules/editions.js'
-import { type Editor, editAnswer } from './answers/answer-text.js'
-import { blankedAnswer, withoutLostContext, withPromptTokensBlanked } from './answers/blanked-answer.js'
+import { MissedSecrets } from '../secrets/old-rules/missed-secrets.js'
+import { editsToLabel } from '../secrets/old-rules/old-marks.js'
+import type { Redactor } from '../secrets/redaction.js'
+import { editAnswer } from './answers/answer-text.js'
+import { blankedAnswer, withoutLost, withoutLostContext, withPromptTokensBlanked } from './answers/blanked-answer.js'
 import { editBody, encodeBody } from './answers/recorded-answer.js'
 import type { ReplayContext } from './context.js'
 import {
@@ -13,6 +12,8 @@ import {
   folders,
   heading,
   type RecordedBody,
+  type RecordedRequest,
+  type RecordedResponse,
   type Recording,
   request,
   responseHead,
@@ -46,9 +47,13 @@ type OldExchange = z.infer<typeof oldExchange>
 export const isOld = (recording: Recording | OldRecording): recording is OldRecording => 'format_version' in recording
 
 const wholeAnswers = new WeakMap<RecordedBody, RecordedBody>()
+const wholeRequests = new WeakMap<RecordedRequest, RecordedRequest>()
 
 /** An old answer replays as it was stored, with any secret that today's rules blank, until its file is written again. */
 export const answerAsStored = (answer: RecordedBody): RecordedBody => wholeAnswers.get(answer) ?? answer
+
+/** Until then, a later request sends such a secret back, and not the blank that the rewritten answer will have. */
+export const requestAsStored = (request: RecordedRequest): RecordedRequest => wholeRequests.get(request) ?? request
 
 /** The recording as today's recorder would have made it, as far as it holds what that needs. */
 export function upToDate(recording: Recording | OldRecording, context: ReplayContext): Recording {
@@ -58,64 +63,49 @@ export function upToDate(recording: Recording | OldRecording, context: ReplayCon
 }
 
 function migrated(exchanges: readonly OldExchange[], context: ReplayContext): Exchange[] {
-  const [reader, storer] = [new RequestReader(context), new BodyStorer()]
-  const seen: SeenSecrets = new Map()
   const lost = new Set<string>()
+  const [rewriter, keeper] = [new RequestMigrator(context), new RequestMigrator(context)]
   return exchanges.map((exchange) => {
-    const { recorded_at, response } = exchange
-    const request = { ...exchange.request, body: withoutLostContext(lost, exchange.request.body) }
-    const { body, values } = withMadeUpValues(request.body)
-    for (const value of values) seen.set(value, FIRST_EDITION)
-    const redactor = new Redactor(context.redact, undefined, seen)
-    const blanked = redactor.value(body)
-    // Where something was blanked the text is lost, so all that can be compared is what today's redactor leaves.
-    const wasBlanked = JSON.stringify(request.body)?.includes(REDACTED)
+    const { recorded_at, request: old } = exchange
     const folders = foldersOf(exchange, context)
-    const read = reader.readRecorded(wasBlanked ? blanked : redactor.forMatching(request.body), folders)
-
-    const { json, lines, base64, ...head } = response
-    const type = head.headers['content-type'] ?? ''
-    const bytes =
-      base64 === undefined
-        ? Buffer.from(lines?.join('\n') ?? JSON.stringify(json) ?? '')
-        : Buffer.from(base64, 'base64')
-    const filled = editAnswer(bytes, type, (text) => editsToFill(text, [values]))
-    const withoutIds = (stored: RecordedBody) => withPromptTokensBlanked(stored, type, redactor, lost)
-    const answer = { ...head, ...withoutIds(blankedAnswer(filled, type, redactor, lost)) }
-    // The fifth edition counts the parts of a value, which a made-up one lacks, so its numbers would not be the request's.
-    const marks: Editor = (text, place) =>
-      redactor
-        .editsForAnswer(text, place)
-        .filter((edit) => edit.text !== REDACTED && seen.get(text.slice(edit.start, edit.end)) !== FIFTH_EDITION)
-    // The next request has zeros for its context, so this answer must give them too.
-    wholeAnswers.set(answer, withoutIds(editBody(encodeBody(filled, type), type, marks)))
-    return {
-      from_format: recorded_at === undefined ? 1 : 2,
-      recorded_at,
-      folders,
-      request: {
-        ...request,
-        path: redactor.name(portablePath(request.path)),
-        body: storer.store(read, blanked, redactor),
-      },
-      response: answer,
-    }
+    const whole = keeper.migrate({ ...old, body: withoutLostContext(lost, old.body) }, folders)
+    const { request, redactor } = rewriter.migrate({ ...old, body: withoutLost(lost, old.body) }, folders)
+    wholeRequests.set(request, whole.request)
+    const response = migratedResponse(exchange.response, redactor, lost)
+    return { from_format: recorded_at === undefined ? 1 : 2, recorded_at, folders, request, response }
   })
 }
 
-/**
- * Puts a made-up secret in each blank of an old request. An answer refers to its request's secrets by number, and
- * today's redactor finds more of them. With these it numbers them all as it will when the real request comes.
- */
-function withMadeUpValues(recorded: unknown): { body: unknown; values: string[] } {
-  const byLabel = new Map<string, string>()
-  const valueAfter = (label: string) =>
-    byLabel.get(label) ?? byLabel.set(label, `madeUp${byLabel.size}x7q2k9w4m`).get(label)
-  const body = mapLeaves(recorded, (leaf, place) => {
-    if (typeof leaf !== 'string' || !leaf.includes(REDACTED)) return leaf
-    return leaf.replace(/(.{0,30}?)\[redacted\]/g, (_, before) => before + valueAfter(before || place.join()))
-  })
-  return { body, values: [...byLabel.values()] }
+/** Stores the old requests of one execution as format 3 does, with digests of the text that the old rules left. */
+class RequestMigrator {
+  private readonly reader: RequestReader
+  private readonly storer = new BodyStorer()
+  private readonly missed: MissedSecrets
+
+  constructor(context: ReplayContext) {
+    this.reader = new RequestReader(context)
+    this.missed = new MissedSecrets(context.redact)
+  }
+
+  migrate(old: RecordedRequest, folders: Folders): { request: RecordedRequest; redactor: Redactor } {
+    const { blanked, redactor } = this.missed.read(old.body)
+    const read = this.reader.readRecorded(redactor.forMatching(old.body), folders)
+    const body = this.storer.store(read, blanked, redactor)
+    return { request: { ...old, path: redactor.name(portablePath(old.path)), body }, redactor }
+  }
+}
+
+function migratedResponse(old: OldExchange['response'], redactor: Redactor, lost: Set<string>): RecordedResponse {
+  const { json, lines, base64, ...head } = old
+  const type = head.headers['content-type'] ?? ''
+  const bytes =
+    base64 === undefined ? Buffer.from(lines?.join('\n') ?? JSON.stringify(json) ?? '') : Buffer.from(base64, 'base64')
+  const stored = editAnswer(bytes, type, (text) => editsToLabel(text, 'old'))
+  const blanked = editBody(blankedAnswer(stored, type, redactor, lost), type, (text) => editsToLabel(text, 'rewritten'))
+  const response = { ...head, ...withPromptTokensBlanked(blanked, type, redactor, lost) }
+  // The next request has zeros for its context, so this answer must give them too.
+  wholeAnswers.set(response, withPromptTokensBlanked(encodeBody(stored, type), type, redactor, lost))
+  return response
 }
 
 /** Digests are made with this machine's folders marked too, so the exchange must list those that it names. */

@@ -21,7 +21,7 @@ import {
 // The credentials that are known by their value, before any body is read.
 
 /** For transports that cannot list a request's headers. */
-const SECRET_HEADERS = [
+export const SECRET_HEADERS = [
   'authorization',
   'proxy-authorization',
   'x-api-key',

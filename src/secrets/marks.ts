@@ -30,6 +30,11 @@ export class TakenValues {
     return this.byEdition.some((values) => values.has(value))
   }
 
+  /** In the order in which the latest edition met them. */
+  get all(): string[] {
+    return [...(this.byEdition[LATEST_EDITION] ?? [])]
+  }
+
   copy(): TakenValues {
     const copy = new TakenValues()
     copy.byEdition = this.byEdition.map((values) => new Set(values))

@@ -1,5 +1,6 @@
 import { LIMITS } from '../basics/limits.js'
 import type { PathOrPattern } from '../domain/options.js'
+import type { TextSpan } from './edits.js'
 
 /** The keys and indexes that lead to a value in a JSON body. */
 export type Place = readonly string[]
@@ -14,6 +15,12 @@ export class Selection {
     this.patterns = entries
       .filter((entry) => typeof entry !== 'string')
       .map(({ source, flags }) => new RegExp(source, `${flags.replace(/[gy]/g, '')}g`))
+  }
+
+  spansIn(text: string): TextSpan[] {
+    return this.patterns.flatMap((pattern) =>
+      Array.from(text.matchAll(pattern), (match) => ({ start: match.index, end: match.index + match[0].length })),
+    )
   }
 
   has(place: Place): boolean {

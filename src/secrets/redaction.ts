@@ -1,6 +1,7 @@
 import { object, text } from '../basics/json.js'
 import type { PathOrPattern } from '../domain/options.js'
 import { applyEdits, type Edit, joinSpans, type TextSpan } from './edits.js'
+import { isHeader, isSealed, isStructure, isToolServer, secrecyAt } from './fields.js'
 import {
   type Credential,
   credentialsOf,
@@ -36,12 +37,6 @@ const SHORTEST_REPEATED = 4
 
 const SHORT_WORD = /^[a-z]{1,7}$/i
 
-/** Vendors' sealed blobs, which hold no clear text and must go back to them unchanged. */
-const SEALED = /^(?:signature|thought_?signature|encrypted_(?:content|index))$/i
-
-/** Fields that give a call its shape. A variable such as MODEL_KEY, or a password such as "assistant", leaves them alone. */
-const STRUCTURE = /^(?:model|modelVersion|type|role|object|(?:finish|stop)_?reason)$/i
-
 /** The fields of a request that the model reads. Credentials in any other are for the vendor, and may rotate. */
 const CONVERSATION = /^(?:messages?|inputs?|contents?|prompt|system|instructions|system_?instruction|chat_history)$/i
 
@@ -50,7 +45,7 @@ const CONVERSATION = /^(?:messages?|inputs?|contents?|prompt|system|instructions
  * Give it the request's body first: what it finds there is also blanked wherever the answer repeats it.
  */
 export class Redactor {
-  private readonly selection: Selection
+  readonly selection: Selection
   private readonly ownKeys: Credential[]
   private readonly credentials: Credential[]
   private readonly known = new KnownValues()
@@ -60,11 +55,13 @@ export class Redactor {
   private taken = new TakenValues()
   /** How often a value became known, or turned out to be known to an earlier edition. */
   private discoveries = 0
+  /** Fills in the marks of an answer that format 1 or 2 recorded, once the request has matched such an exchange. */
+  oldRestorer: ((text: string) => Edit[]) | undefined
 
   constructor(
     redact: readonly PathOrPattern[] = [],
-    request?: RequestHead,
-    private seen: SeenSecrets = new Map(),
+    readonly request?: RequestHead,
+    public seen: SeenSecrets = new Map(),
   ) {
     this.selection = new Selection(redact)
     this.ownKeys = request ? credentialsOf(request) : []
@@ -100,6 +97,11 @@ export class Redactor {
     return this.seen.size > 0 || !this.taken.isEmpty
   }
 
+  /** The request's secrets that are also sought away from their names. A dummy is not among them. */
+  get repeatable(): string[] {
+    return this.taken.all.filter((value) => this.seen.has(value))
+  }
+
   /** Whether the tokens that these values list spell a secret. */
   isSpelledBy(values: readonly unknown[]): boolean {
     return spelledBy(values).some((text) => this.name(text) !== text)
@@ -107,7 +109,7 @@ export class Redactor {
 
   /** Blanks the keys of objects. `value` leaves them, so that a place in its result is the same place in the body. */
   keys<T>(body: T): T {
-    return mapDataKeys(body, (key) => blankSpans(key, [...this.chosenIn(key), ...keysIn(key)])) as T
+    return mapDataKeys(body, (key) => blankSpans(key, [...this.selection.spansIn(key), ...keysIn(key)])) as T
   }
 
   /** A path, or a tool's name, without secrets. They get no number, which would shift those of the body's secrets. */
@@ -128,7 +130,7 @@ export class Redactor {
       const isSetting = !CONVERSATION.test(place[0] ?? 'messages')
       if (isSetting && isCredentialAt(place)) return REDACTED
       const inAddress = isSetting && isToolServer(place) ? secretsInAddress(leaf) : []
-      return blankSpans(leaf, [...this.chosenIn(leaf), ...credentials.spansIn(leaf), ...inAddress])
+      return blankSpans(leaf, [...this.selection.spansIn(leaf), ...credentials.spansIn(leaf), ...inAddress])
     }) as T
   }
 
@@ -144,7 +146,8 @@ export class Redactor {
 
   /** The edits that put this request's values back into a recorded answer. */
   editsToRestore(text: string): Edit[] {
-    return this.taken.editsToRestore(text)
+    const edits = this.taken.editsToRestore(text)
+    return edits.length > 0 || !this.oldRestorer ? edits : this.oldRestorer(text)
   }
 
   /** A vendor's error may quote the key that it rejected, so from now on blank it even if it looks like a dummy. */
@@ -206,7 +209,7 @@ export class Redactor {
     const encoded = secretsInBase64(text, (plain) =>
       inPlain(plain).map((secret) => ({ ...secret, readings: this.valuesOf(secret, plain) })),
     )
-    return [...this.chosenIn(text), ...inAddress, ...inPlain(text), ...encoded]
+    return [...this.selection.spansIn(text), ...inAddress, ...inPlain(text), ...encoded]
   }
 
   private knownIn(text: string): Secret[] {
@@ -218,13 +221,8 @@ export class Redactor {
     return [...earlier, ...this.knownLater.spansIn(text).map((span) => ({ ...span, edition: FIFTH_EDITION }))]
   }
 
-  private chosenIn(text: string): TextSpan[] {
-    return this.selection.patterns.flatMap((pattern) =>
-      Array.from(text.matchAll(pattern), (match) => ({ start: match.index, end: match.index + match[0].length })),
-    )
-  }
-
-  private take(secret: string, edition = FIRST_EDITION): string {
+  /** Numbers a secret of the request, and seeks it from now on. */
+  take(secret: string, edition = FIRST_EDITION): string {
     if (secret === '' || secret === REDACTED) return REDACTED
     this.taken.add(secret, edition)
     this.remember(secret, edition)
@@ -266,20 +264,3 @@ function nameBeside(key: string, holder: object | undefined): string {
 
 const isCredentialAt = (place: Place): boolean =>
   secrecyAt(place) === 'certain' || (isHeader(place) && isSecretParameter(place.at(-1) ?? ''))
-
-const isStructure = (place: Place): boolean => STRUCTURE.test(place.at(-1) ?? '')
-
-const isSealed = (text: string, place: Place): boolean => SEALED.test(place.at(-1) ?? '') && !text.includes(' ')
-
-/** The items of a list go by the list's name. */
-function secrecyAt(place: Place): ReturnType<typeof secrecyOf> {
-  const [name = '', parent, grandparent] = place.filter((key) => !/^\d+$/.test(key)).reverse()
-  // In a JSON Schema, `properties.credentials` describes a field and holds none.
-  return secrecyOf(name, grandparent === 'properties' ? '' : parent)
-}
-
-/** Bodies carry headers for gateways and remote MCP servers, under names that no list could foresee. */
-const isHeader = (place: Place): boolean => /headers$/i.test(place.at(-2) ?? '') && place.at(-3) !== 'properties'
-
-const isToolServer = (place: Place): boolean =>
-  /^server_?url$/i.test(place.at(-1) ?? '') || (place.at(-1) === 'url' && place.some((key) => /mcp|^tools$/i.test(key)))

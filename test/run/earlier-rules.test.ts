@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest'
+import { oldRecording, projectWith, RECORDING } from '../support/old-recording.js'
 import { project, succeeded, suite } from '../support/project.js'
 import { vendor } from '../support/vendor.js'
 
@@ -31,58 +32,39 @@ test('and so it does if the fourth edition did, which saw no cookie, label or pa
 })
 
 test("an old answer keeps a key that only today's rules know, until its file is rewritten", async () => {
-  const path = '__recordings__/stored.test.js/calls-4204def4a7.json'
   const key = `pcsk_${'a1B2c3'.repeat(6)}`
-  const logprobs = { content: [{ token: key.slice(0, 11), logprob: -1 }] }
-  const exchange = {
-    request: {
-      method: 'POST',
-      path: '/v1/chat/completions',
-      body: { model: 'gpt-5', messages: [{ role: 'user', content: 'Make one up.' }] },
-    },
-    response: {
-      status: 200,
-      headers: { 'content-type': 'application/json' },
-      json: { choices: [{ message: { content: key }, logprobs }], usage: { prompt_tokens: 1, completion_tokens: 1 } },
-    },
-  }
-  const recording = {
-    format_version: 1,
-    test: 'calls',
-    executions: [{ side: null, repetition: 1, exchanges: [exchange] }],
-  }
-  const files = { 'stored.test.js': suite('recordings/made-up-key.js'), [path]: JSON.stringify(recording) }
-  const app = project(files, { ...(await vendor()).env, EXPECTED: key })
+  const calls = [
+    { prompt: 'Make one up.', answer: key, logprobs: { content: [{ token: key.slice(0, 11), logprob: -1 }] } },
+  ]
+  const app = await projectWith(oldRecording(1, calls), calls)
   succeeded(await app.cli('run', '--mode', 'replay'))
   succeeded(await app.cli('recordings', '--rewrite'))
-  expect(app.read(path)).not.toContain('a1B2c3')
+  expect(app.read(RECORDING)).not.toContain('a1B2c3')
 })
 
-test('an old answer gives back a value that only a later rule finds, beside a cookie that was blanked', async () => {
-  const content = 'Cookie: [redacted]\nLog in with password sesame4f2x'
-  const exchange = {
-    request: {
-      method: 'POST',
-      path: '/v1/chat/completions',
-      body: { model: 'gpt-5', messages: [{ role: 'user', content }] },
-    },
-    response: {
-      status: 200,
-      headers: { 'content-type': 'application/json' },
-      json: {
-        choices: [{ message: { content: 'I typed sesame4f2x' } }],
-        usage: { prompt_tokens: 1, completion_tokens: 1 },
-      },
-    },
-  }
-  const executions = [{ side: null, repetition: 1, exchanges: [exchange] }]
-  const files = {
-    'stored.test.js': suite('recordings/old-cookie.js'),
-    '__recordings__/stored.test.js/calls-4204def4a7.json': JSON.stringify({
-      format_version: 1,
-      test: 'calls',
-      executions,
-    }),
-  }
-  succeeded(await project(files, (await vendor()).env).cli('run', '--mode', 'replay'))
+test('a request that sends such a key back replays, with the key and then with its blank', async () => {
+  const key = `AQ.Ab${'a1B2c3'.repeat(6)}`
+  const recording = oldRecording(2, [
+    { prompt: 'Make one up.', answer: key },
+    { prompt: `Grade ${key}`, answer: 'Good' },
+  ])
+  const app = await projectWith(recording, [{ prompt: 'Make one up.' }, { prompt: 'Grade {previous}', answer: 'Good' }])
+  succeeded(await app.cli('run', '--mode', 'replay'))
+  succeeded(await app.cli('recordings', '--rewrite'))
+  succeeded(await app.cli('run', '--mode', 'replay'))
+})
+
+const COOKIE = 'Ck1Zx9Kp44qqAb77'
+
+test('an old recording misses if a secret that it kept has changed', async () => {
+  const prompt = (password) => `Cookie: sid=${COOKIE}\nLog in with password ${password}`
+  const stored = { prompt: 'Cookie: [redacted]\nLog in with password sesame4f2x', answer: 'Done' }
+  const app = await projectWith(oldRecording(2, [stored]), [{ prompt: prompt('another4f2x') }])
+  expect((await app.cli('run', '--mode', 'replay')).output).toContain('no recording matches')
+})
+
+test('a recording of format 2 replays as the first releases of format 3 rewrote it', async () => {
+  const prompt = `Cookie: sid=${COOKIE}\nLog in with password sesame4f2x`
+  const app = await projectWith(suite('recordings/rewritten-earlier.json'), [{ prompt, answer: 'Done' }])
+  succeeded(await app.cli('run', '--mode', 'replay'))
 })

@@ -2,11 +2,13 @@ import { groupBy } from '../../basics/groups.js'
 import { REDACTED } from '../../secrets/marks.js'
 import type { Redactor } from '../../secrets/redaction.js'
 import type { ReplayContext } from '../context.js'
+import { requestAsStored } from '../old-formats.js'
 import type { Exchange, RecordedRequest } from '../recording-schema.js'
 import { bodyOf, valueAt } from './blocks.js'
 import { isDigestOf, type Names } from './digest.js'
 import type { Folders } from './folders.js'
 import { isMadeUp, type Leaf, type Leaves, leavesOf, madeUpPart } from './leaves.js'
+import { OldRequest } from './old-requests.js'
 import { differingHeaders, routeOf } from './recorded-request.js'
 import { type ComparableBlock, type ComparableBody, RequestReader } from './request-reader.js'
 
@@ -16,7 +18,7 @@ export interface Sought {
   headers: RecordedRequest['headers']
   body: ComparableBody
   redactor?: Redactor
-  /** Its body with every secret blanked, which is all that formats 1 and 2 kept. */
+  /** Its body with every secret blanked, which is all that some releases kept when they rewrote format 1 or 2. */
   blanked?(): unknown
 }
 
@@ -31,6 +33,7 @@ export class Matcher {
   private readonly bodies = new Map<number, ComparableBody>()
   private readonly otherLeaves = new WeakMap<ComparableBlock, Leaves[]>()
   private readonly agreed = new WeakMap<ComparableBlock, { recorded: ComparableBlock; renamings: Renaming[] }>()
+  private readonly oldRequests = new WeakMap<Sought, Partial<Record<1 | 2, OldRequest>>>()
 
   constructor(
     private readonly exchanges: readonly Exchange[],
@@ -72,18 +75,19 @@ export class Matcher {
     const renamings = ofBlocks.reverse().flat()
     if (!isOneToOne(renamings)) return undefined
     for (const [where, id] of recorded.labels) renamings.push([id, sought.body.labels.get(where) ?? id, 'id'])
+    if (sought.redactor) sought.redactor.oldRestorer = this.oldRequest(exchange, sought)?.restorer(this.context.redact)
     return renamings
   }
 
   recordedBody(index: number): ComparableBody {
     const { request, folders } = this.exchanges[index] as Exchange
-    const body = this.bodies.get(index) ?? this.reader.readRecorded(request.body, folders)
+    const body = this.bodies.get(index) ?? this.reader.readRecorded(requestAsStored(request).body, folders)
     this.bodies.set(index, body)
     return body
   }
 
   matchBlock(
-    { from_format }: Exchange,
+    exchange: Exchange,
     recorded: ComparableBlock,
     sent: ComparableBlock | undefined,
     sought: Sought,
@@ -92,16 +96,31 @@ export class Matcher {
     const known = this.agreed.get(sent)
     if (known?.recorded === recorded) return known.renamings
 
-    let renamings = matchLeaves(recorded.leaves, sent.leaves)
-    if (!renamings) {
-      for (const other of this.otherLeavesOf(sent, sought)) renamings ??= matchLeaves(recorded.leaves, other)
-    }
-    if (!renamings && from_format !== undefined && sought.blanked) {
+    let renamings = this.matchAnyReading(recorded, sent, sought)
+    const old = renamings ? undefined : this.oldRequest(exchange, sought)
+    if (old) renamings = this.matchAnyReading(recorded, old.blockFor(sent), sought)
+    if (old && !renamings && sought.blanked) {
       const blanked = valueAt(sought.blanked(), sent.place)
       renamings = matchLeaves(recorded.leaves, leavesOf(blanked, sent.place, sent.varying))
     }
     if (renamings) this.agreed.set(sent, { recorded, renamings })
     return renamings
+  }
+
+  private matchAnyReading(recorded: ComparableBlock, sent: ComparableBlock, sought: Sought): Renaming[] | undefined {
+    let renamings = matchLeaves(recorded.leaves, sent.leaves)
+    if (renamings) return renamings
+    for (const other of this.otherLeavesOf(sent, sought)) renamings ??= matchLeaves(recorded.leaves, other)
+    return renamings
+  }
+
+  private oldRequest({ from_format }: Exchange, sought: Sought): OldRequest | undefined {
+    const { redactor } = sought
+    if (from_format === undefined || !redactor?.request) return undefined
+    const byFormat = this.oldRequests.get(sought) ?? {}
+    byFormat[from_format] ??= new OldRequest(from_format, sought.body.whole, redactor.request, redactor)
+    this.oldRequests.set(sought, byFormat)
+    return byFormat[from_format]
   }
 
   /**

@@ -9,6 +9,8 @@ import { type Leaves, leavesOf, type Varying } from './leaves.js'
 
 /** A request's body, ready to be compared or stored. */
 export interface ComparableBody {
+  /** As it was sent or recorded. */
+  whole: unknown
   /** By place, joined with dots. Blocks of which nothing is compared are left out. */
   blocks: Map<string, ComparableBlock>
   folders: Folders
@@ -34,12 +36,12 @@ export class RequestReader {
 
   /** A body that is being sent. */
   readSent(body: unknown, redactor: Redactor): ComparableBody {
-    return this.read(this.blocksIn(body, redactor), undefined)
+    return this.read(body, this.blocksIn(body, redactor), undefined)
   }
 
   /** A body from a recording, with the folders that it named where it was made. */
   readRecorded(body: unknown, folders: Folders | undefined): ComparableBody {
-    return this.read(this.blocksIn(body, undefined), folders)
+    return this.read(body, this.blocksIn(body, undefined), folders)
   }
 
   private blocksIn(body: unknown, redactor: Redactor | undefined): RequestBlock[] {
@@ -61,7 +63,7 @@ export class RequestReader {
     return all.map(({ name }) => this.latest.get(name) as RequestBlock)
   }
 
-  private read(blocks: readonly RequestBlock[], recorded: Folders | undefined): ComparableBody {
+  private read(whole: unknown, blocks: readonly RequestBlock[], recorded: Folders | undefined): ComparableBody {
     const folders: Folders = recorded ?? Object.assign({}, ...blocks.map((block) => block.folders()))
     // A root may show in just one block, as the folder above node_modules, but must be marked in all.
     const roots = Object.keys(folders).filter((path) => folders[path] === 'root')
@@ -70,6 +72,7 @@ export class RequestReader {
     const request = { roots, ids, program, recorded, key: `${roots} ${program?.signature}` }
 
     const body: ComparableBody = {
+      whole,
       blocks: new Map(),
       folders,
       labels: new Map(blocks.flatMap((block) => block.labels)),

@@ -7,11 +7,13 @@ const TOKEN_KINDS =
 const KEY_KINDS = 'api|secret|access|private|subscription|account|master|signing|encryption|auth|license'
 const OTHER_KINDS =
   'secret|password|passwd|passphrase|authorization|cookie|credential|connectionstring|(?:db|smtp|admin)pass'
-const CERTAIN = new RegExp(`(?:(?:${TOKEN_KINDS})token|(?:${KEY_KINDS})key(?:id|string|value)?|${OTHER_KINDS})s?$`)
+export const CERTAIN = new RegExp(
+  `(?:(?:${TOKEN_KINDS})token|(?:${KEY_KINDS})key(?:id|string|value)?|${OTHER_KINDS})s?$`,
+)
 const POSSIBLE = /(?:key|token|auth|jwt|bearer|pwd|salt)s?$/
 const HARMLESS =
   /(?:cache|idempotency|partition|sort|primary|foreign|public|object)keys?$|(?:page|next|continuation)token$|tokens$/
-const HOLDS_CREDENTIALS = /(?:auth|authentication|authorization|credential|secret)s?$/
+export const HOLDS_CREDENTIALS = /(?:auth|authentication|authorization|credential|secret)s?$/
 
 /** Wherever they stand in a name, as in `SECRET_KEY_BASE`, `db.password.prod` or `REDIS_PASS`. */
 const PASSWORD_WORD = /(?:password|passwd|passphrase|secret)\b|\bpasscode\b|\w (?:pass|pwd|pw)$/
@@ -29,7 +31,7 @@ const wordsOf = remembered((name) =>
     .trim(),
 )
 
-const squeeze = remembered((name) => wordsOf(name).replaceAll(' ', ''))
+export const squeeze = remembered((name) => wordsOf(name).replaceAll(' ', ''))
 
 /** People choose passwords themselves, so after such a name even a plain word is a secret. */
 export const namesPassword = remembered((name) => PASSWORD_WORD.test(wordsOf(name)) && !DESCRIBES.test(wordsOf(name)))

@@ -38,8 +38,9 @@ const anyKey = (keys: RegExp[]): string => keys.map(({ source }) => source).join
 const keysAfter = (start: string, keys: RegExp[]): RegExp => new RegExp(`(?:${start})(?:${anyKey(keys)})`, 'g')
 
 const ANY_PREFIXED = new RegExp(anyKey([...FIRST_KEYS, ...SECOND_KEYS, ...THIRD_KEYS]))
+export const FIRST_PREFIXED = keysAfter(WORD_START, FIRST_KEYS)
 const PREFIXED: Shape[] = [
-  [keysAfter(WORD_START, FIRST_KEYS)],
+  [FIRST_PREFIXED],
   [keysAfter(ANY_START, [...FIRST_KEYS, ...SECOND_KEYS]), SECOND_EDITION],
   [keysAfter(ANY_START, THIRD_KEYS), THIRD_EDITION],
 ]
@@ -50,15 +51,19 @@ const privateKey = (kind: string): RegExp =>
     'g',
   )
 
+export const PRIVATE_KEY = privateKey('PRIVATE KEY')
+export const BEARER = /\b(?:Bearer|Basic) (?<value>(?=[\w.~+/-]{0,60}[\d=])[\w.~+/-]{16,}=*)/g
+export const ARN = /\barn(?::|%3A)aws[a-z-]{0,12}(?:(?::|%3A)[a-z\d-]{0,40}){2}(?::|%3A)(?<value>\d{12})/gi
+
 const SHAPES: Shape[] = [
-  [privateKey('PRIVATE KEY')],
-  [/\b(?:Bearer|Basic) (?<value>(?=[\w.~+/-]{0,60}[\d=])[\w.~+/-]{16,}=*)/g],
+  [PRIVATE_KEY],
+  [BEARER],
   [/hooks\.slack\.com\/services\/(?<value>[\w/-]{20,})/g],
   [privateKey('PRIVATE KEY BLOCK'), SECOND_EDITION],
   [/discord(?:app)?\.com\/api\/webhooks\/(?<value>[\w/-]{20,})/g, SECOND_EDITION],
   [/telegram\.org\/(?:file\/)?bot(?<value>\d+:[\w-]{30,})/g, SECOND_EDITION],
   [/:\/\/(?<value>\w{32,200})(?=@)/g, SECOND_EDITION], // A token in place of a user's name
-  [/\barn(?::|%3A)aws[a-z-]{0,12}(?:(?::|%3A)[a-z\d-]{0,40}){2}(?::|%3A)(?<value>\d{12})/gi],
+  [ARN],
 ]
 
 const PARAMETER = /[?&](?<name>[\w.-]{1,60})=(?<value>[^\s&"<>\\]*[^\s&"'<>\\).,])/g
@@ -98,12 +103,13 @@ function parametersIn(text: string): (Secret & { name: string; value: string })[
 }
 
 /** The address of a remote tool server often is its credential, in a part of its path or under any likely name. */
-export function secretsInAddress(url: string): TextSpan[] {
-  const segments = spansOf(/(?<=[^/]\/)[^/?#]+/g, url).filter(({ start, end }) => {
+export const secretsInAddress = (url: string): TextSpan[] => [...secretsInPath(url), ...parametersIn(url)]
+
+export function secretsInPath(url: string): TextSpan[] {
+  return spansOf(/(?<=[^/]\/)[^/?#]+/g, url).filter(({ start, end }) => {
     const segment = url.slice(start, end)
     return isUuid(segment) || looksLikeKey(segment)
   })
-  return [...segments, ...parametersIn(url)]
 }
 
-const looksLikeKey = (value: string): boolean => looksGenerated(value.replace(/%[\dA-F]{2}|[.-]/gi, ''))
+export const looksLikeKey = (value: string): boolean => looksGenerated(value.replace(/%[\dA-F]{2}|[.-]/gi, ''))

@@ -1,0 +1,87 @@
+import { existsSync } from 'node:fs'
+import { isAbsolute } from 'node:path'
+import { applyEdits, joinSpans, spansOf, type TextSpan } from '../edits.js'
+import { isHeader, isSealed, isToolServer, secrecyAt } from '../fields.js'
+import { type RequestHead, SECRET_HEADERS } from '../known-secrets.js'
+import { REDACTED } from '../marks.js'
+import { anyOf, asInJson } from '../patterns.js'
+import { mapLeaves, type Place, type Selection } from '../places.js'
+import { isFiller, looksGenerated } from '../rules/secret-names.js'
+import { isPlaceholder, isSecretParameter, isSecretVariable, secrecyOf } from './names.js'
+import { secretsIn, secretsInAddress } from './shapes.js'
+
+const MOST_KNOWN = 500
+const LONGEST_KNOWN = 8192
+const MODEL = /^model(?:Version)?$/
+const PASSWORD_IN_URL = /:\/\/[^/:@]*:([^/]+)@/
+
+const withoutScheme = (value: string): string => value.replace(/^(?:Bearer|Basic|Token) /i, '')
+
+/** Blanks one request as format 2 did. With `dummiesToo`, it takes the `dummy` of `API_KEY=dummy` for the key that was recorded. */
+export class Format2Redactor {
+  /** What it took out, in the order by which the answer's marks count. */
+  readonly taken = new Set<string>()
+  private readonly known = new Set<string>()
+  private pattern: RegExp | undefined
+
+  constructor(
+    private readonly selection: Selection,
+    request: RequestHead,
+    private readonly dummiesToo = false,
+  ) {
+    for (const secret of [...credentialsOf(request), ...secretsInEnvironment()]) this.learn(secret)
+  }
+
+  value(body: unknown): unknown {
+    const blank = () => mapLeaves(body, (leaf, place) => this.blankLeaf(leaf, place))
+    const knownBefore = this.known.size
+    const blanked = blank()
+    return this.known.size === knownBefore ? blanked : blank()
+  }
+
+  private blankLeaf(leaf: unknown, place: Place): unknown {
+    if (this.selection.covers(place)) return typeof leaf === 'string' ? this.take(leaf) : REDACTED
+    if (typeof leaf !== 'string' || leaf === '') return leaf
+    const secrecy = secrecyAt(place, secrecyOf)
+    if (secrecy === 'certain' || (secrecy && looksGenerated(leaf))) return this.take(withoutScheme(leaf))
+    if (isHeader(place)) return isSecretParameter(place.at(-1) ?? '') ? this.take(withoutScheme(leaf)) : REDACTED
+
+    const spans = joinSpans(this.find(leaf, place))
+    const edits = spans.map((span) => ({ ...span, text: this.take(leaf.slice(span.start, span.end)) }))
+    return edits.length === 0 ? leaf : applyEdits(leaf, edits)
+  }
+
+  private find(text: string, place: Place): TextSpan[] {
+    if (isSealed(text, place)) return []
+    const found = secretsIn(text, (word) => this.dummiesToo && isFiller(word))
+    if (MODEL.test(place.at(-1) ?? '')) return found
+    this.pattern ??= new RegExp(anyOf(this.known), 'g')
+    const inAddress = isToolServer(place) ? secretsInAddress(text) : []
+    return [...this.selection.spansIn(text), ...inAddress, ...spansOf(this.pattern, text), ...found]
+  }
+
+  private take(secret: string): string {
+    this.taken.add(secret)
+    this.learn(secret)
+    return REDACTED
+  }
+
+  private learn(secret: string): void {
+    if (secret === REDACTED || isPlaceholder(secret) || secret.length > LONGEST_KNOWN) return
+    if (this.known.has(secret) || this.known.size >= MOST_KNOWN) return
+    this.known.add(secret).add(asInJson(secret)).add(encodeURIComponent(secret.toWellFormed()))
+    this.pattern = undefined
+  }
+}
+
+function credentialsOf({ header, path }: RequestHead): string[] {
+  const query = [...new URLSearchParams(path.split('?')[1])].filter(([name]) => isSecretParameter(name))
+  return [...SECRET_HEADERS.map((name) => header(name) ?? ''), ...query.map(([, value]) => value)].map(withoutScheme)
+}
+
+function secretsInEnvironment(): string[] {
+  return Object.entries(process.env).flatMap(([name, value = '']) => {
+    if (!isSecretVariable(name)) return PASSWORD_IN_URL.exec(value)?.[1] ?? []
+    return isAbsolute(value) && existsSync(value) ? [] : withoutScheme(value.trim())
+  })
+}
