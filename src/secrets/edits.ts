@@ -7,11 +7,20 @@ export interface Edit extends TextSpan {
   text: string
 }
 
+/** Every match of a global pattern. `matchAll` copies its pattern first, which costs more than searching a short text. */
+export function matchesOf(pattern: RegExp, text: string): RegExpExecArray[] {
+  const matches: RegExpExecArray[] = []
+  pattern.lastIndex = 0
+  for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
+    matches.push(match)
+    if (match[0] === '') pattern.lastIndex++
+  }
+  return matches
+}
+
 /** Where a global pattern matches. If it has a group named `value`, that must end the match and is all that counts. */
 export function spansOf(pattern: RegExp, text: string): TextSpan[] {
-  // `matchAll` copies its pattern, which costs more than searching a short text.
-  if (text.search(pattern) < 0) return []
-  return Array.from(text.matchAll(pattern), (match) => {
+  return matchesOf(pattern, text).map((match) => {
     const end = match.index + match[0].length
     return { start: end - (match.groups?.value ?? match[0]).length, end }
   })

@@ -1,7 +1,8 @@
 import { LIMITS } from '../basics/limits.js'
 import { integer } from '../basics/numbers.js'
-import { spansOf, type TextSpan } from './edits.js'
-import { anyOf, anyWord, asInJson } from './patterns.js'
+import type { TextSpan } from './edits.js'
+import { asInJson } from './patterns.js'
+import { TextIndex } from './text-index.js'
 
 /** How a text may spell a value. A tool's arguments are JSON, and may hold JSON again. */
 export const SPELLINGS: Record<string, (value: string) => string> = {
@@ -13,16 +14,16 @@ export const SPELLINGS: Record<string, (value: string) => string> = {
   ' as in a URL': (value) => encodeURIComponent(value.toWellFormed()),
 }
 
-/** Below this a value is looked for as a whole word, since it may be a part of many. */
-const SHORT = 8
-/** V8 refuses a pattern with a much longer word. */
+/** Every spelling of such a value is the value itself. */
+const PLAIN = /^[\w.~-]*$/
+/** A longer value is a document, and is blanked only where it was found. */
 const LONGEST = 8192
 
 /** A set of values to look for in texts, in all their spellings. */
 export class KnownValues {
   private readonly values = new Set<string>()
   private readonly bySpelled = new Map<string, { value: string; spelling: string }>()
-  private pattern: RegExp | undefined
+  private readonly index = new TextIndex()
 
   get size(): number {
     return this.values.size
@@ -34,11 +35,8 @@ export class KnownValues {
       throw new Error(`the call holds more than the limit of ${integer(LIMITS.secrets)} secrets`)
     }
     this.values.add(value)
-    for (const [spelling, spell] of Object.entries(SPELLINGS)) {
-      const spelled = spell(value)
-      if (!this.bySpelled.has(spelled)) this.bySpelled.set(spelled, { value, spelling })
-    }
-    this.pattern = undefined
+    if (PLAIN.test(value)) this.addSpelled(value, value, '')
+    else for (const [spelling, spell] of Object.entries(SPELLINGS)) this.addSpelled(spell(value), value, spelling)
   }
 
   /** The value that a found text spells, and the name of its spelling. */
@@ -47,14 +45,12 @@ export class KnownValues {
   }
 
   spansIn(text: string): TextSpan[] {
-    if (this.size === 0) return []
-    this.pattern ??= patternFor([...this.bySpelled.keys()])
-    return spansOf(this.pattern, text)
+    return this.index.spansIn(text)
   }
-}
 
-function patternFor(texts: string[]): RegExp {
-  const long = texts.filter(({ length }) => length >= SHORT && length <= 3 * LONGEST)
-  const short = texts.filter(({ length }) => length < SHORT)
-  return new RegExp(short.length > 0 ? `${anyOf(long)}|${anyWord(short)}` : anyOf(long), 'g')
+  private addSpelled(spelled: string, value: string, spelling: string): void {
+    if (this.bySpelled.has(spelled)) return
+    this.bySpelled.set(spelled, { value, spelling })
+    if (spelled.length <= 3 * LONGEST) this.index.add(spelled)
+  }
 }

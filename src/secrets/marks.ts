@@ -18,6 +18,7 @@ export class TakenValues {
 
   /** `edition` is the first that finds the value here. */
   add(value: string, edition: number): void {
+    if (this.byEdition[edition]?.has(value)) return
     for (const values of this.byEdition.slice(edition)) values.add(value)
     this.numbers = undefined
   }

@@ -198,7 +198,7 @@ export class Redactor {
   }
 
   private valuesOf({ start, end, readings = [], edition }: Secret, text: string): string[] {
-    return [this.knownTo(edition).read(text.slice(start, end)).value, ...readings]
+    return [...new Set([this.knownTo(edition).read(text.slice(start, end)).value, ...readings])]
   }
 
   private find(text: string, place: Place, search: (text: string) => readonly Secret[]): readonly Secret[] {
@@ -234,7 +234,8 @@ export class Redactor {
   }
 
   private remember(secret: string, edition: number): void {
-    if (secret.length < SHORTEST_REPEATED || isFiller(secret) || isOrdinaryWord(secret)) return
+    const isNew = !this.seen.has(secret)
+    if (isNew && (secret.length < SHORTEST_REPEATED || isFiller(secret) || isOrdinaryWord(secret))) return
     const seenIn = this.seen.get(secret) ?? edition
     const known = this.knownTo(Math.min(seenIn, edition))
     const knownBefore = known.size

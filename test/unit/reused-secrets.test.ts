@@ -1,6 +1,8 @@
+import fc from 'fast-check'
 import { afterEach, expect, test, vi } from 'vitest'
-import { applyEdits } from '../../src/secrets/edits.js'
+import { applyEdits, spansOf } from '../../src/secrets/edits.js'
 import { Redactor } from '../../src/secrets/redaction.js'
+import { TextIndex } from '../../src/secrets/text-index.js'
 
 afterEach(() => vi.unstubAllEnvs())
 
@@ -114,4 +116,31 @@ test.for(['hunter', 'YUwiYyXpbMuGE'])('the labelled password %s is blanked in a 
 test('an answer keeps a value that the model made up for a script', () => {
   const answer = "await page.getByLabel('Password').fill('T3stPassw0rd2024abc')"
   expect(after('Write a test of the login.').save(answer)).toBe(answer)
+})
+
+test('a list of many objects with a password each is searched in linear time', () => {
+  const users = Array.from({ length: 10_000 }, (_, at) => ({ name: `user ${at}`, password: `${at}${VALUE}` }))
+  const started = performance.now()
+  expect(new Redactor().value({ users, note: `It is 9999${VALUE}` }).note).toBe('It is [redacted]')
+  // This takes under a second, and over a minute if the time grows with the square of the length.
+  expect(performance.now() - started).toBeLessThan(10_000)
+})
+
+test('known values are found leftmost and longest first, and short ones only as whole words', () => {
+  const pieces = fc.constantFrom('a', 'ab', 'ababab', 'n', '1', '-', '\\', 'é')
+  const text = (minLength, maxLength) => fc.array(pieces, { minLength, maxLength }).map((list) => list.join(''))
+  const source = (value) => {
+    const literal = value.replaceAll('\\', '\\\\')
+    return value.length >= 8 ? literal : String.raw`(?:(?<![a-z\d])|(?<=\\n))${literal}(?![a-z\d])`
+  }
+  fc.assert(
+    fc.property(fc.array(text(1, 4), { minLength: 1 }), fc.array(fc.oneof(pieces, fc.nat())), (values, parts) => {
+      const searched = parts.map((part) => (typeof part === 'number' ? values[part % values.length] : part)).join('')
+      const index = new TextIndex()
+      for (const value of values) index.add(value)
+      const longestFirst = values.toSorted((a, b) => b.length - a.length)
+      expect(index.spansIn(searched)).toEqual(spansOf(new RegExp(longestFirst.map(source).join('|'), 'g'), searched))
+    }),
+    { seed: 26, numRuns: 2000 },
+  )
 })

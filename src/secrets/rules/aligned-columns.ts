@@ -1,3 +1,4 @@
+import { matchesOf } from '../edits.js'
 import { FOURTH_EDITION } from './editions.js'
 import { LONGEST_HEADER, mayBeSecretCell, namesColumnOfSecrets } from './tables.js'
 import type { Secret } from './values.js'
@@ -21,7 +22,7 @@ export function secretsInAlignedColumns(text: string, names: readonly { index: n
     searched = header.next
     while (columns.length > 0 && searched < text.length) {
       const row = lineAt(text, searched)
-      const cells = [...row.text.matchAll(CELL)]
+      const cells = matchesOf(CELL, row.text)
       if (cells.length < 2) break
       for (const cell of RULE.test(row.text) ? [] : cells) {
         if (!columns.some((column) => overlap(column, cell)) || !mayBeSecretCell(cell[0])) continue
@@ -35,7 +36,7 @@ export function secretsInAlignedColumns(text: string, names: readonly { index: n
 
 function columnsOfSecrets(header: string): RegExpExecArray[] {
   if (!header.includes('  ')) return []
-  const headings = [...header.matchAll(CELL)]
+  const headings = matchesOf(CELL, header)
   if (headings.length < 2 || !headings.every(([heading]) => HEADING.test(heading))) return []
   // A list of fields, such as `password  string`, has the name first.
   const candidates = header === header.toUpperCase() ? headings : headings.slice(1)

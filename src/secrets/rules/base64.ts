@@ -1,4 +1,4 @@
-import type { TextSpan } from '../edits.js'
+import { matchesOf, type TextSpan } from '../edits.js'
 import { remembered } from '../remembered.js'
 import { THIRD_EDITION } from './editions.js'
 import type { Secret } from './values.js'
@@ -21,7 +21,7 @@ const opensText = (opening: string): boolean => !NO_TEXT.test(decoded(opening))
 
 const encodedTextsIn = remembered((text) => {
   const found: (TextSpan & { plain: string })[] = []
-  for (const { 0: rest, 1: before = '', index } of text.matchAll(RUN)) {
+  for (const { 0: rest, 1: before = '', index } of matchesOf(RUN, text)) {
     const first = index - before.length
     const [start, end] = [text[first - 1] === '\\' ? first + 1 : first, index + rest.length]
     if (end - start < SHORTEST || !opensText(text.slice(start, Math.min(end, start + OPENING)))) continue

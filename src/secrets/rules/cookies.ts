@@ -1,4 +1,5 @@
 import { unescape as decodeUrl } from 'node:querystring'
+import { matchesOf } from '../edits.js'
 import type { PatternSearch } from './quoted-text.js'
 import { looksRandom, secrecyOf, WORDS } from './secret-names.js'
 import type { Secret } from './values.js'
@@ -37,23 +38,26 @@ function valueEnding({ 0: whole, index, groups: { value = '' } = {} }: RegExpExe
 const isSecret = ({ groups: { name = '', value = '' } = {} }: RegExpExecArray): boolean => opensSession(name, value)
 
 export function secretsInCookies(search: PatternSearch): Secret[] {
-  const listed = search(LIST).flatMap(({ 0: whole, index, groups: { list = '' } = {} }) =>
-    [...list.matchAll(PAIR)].filter(isSecret).map((pair) => valueEnding(pair, index + whole.length - list.length)),
+  const listed = search(LIST, ['cookie', '-b ']).flatMap(({ 0: whole, index, groups: { list = '' } = {} }) =>
+    matchesOf(PAIR, list)
+      .filter(isSecret)
+      .map((pair) => valueEnding(pair, index + whole.length - list.length)),
   )
-  const inObjects = search(OBJECT).flatMap(({ 0: fields, index }) => {
+  const inObjects = search(OBJECT, ['value:', 'value"', "value'"]).flatMap(({ 0: fields, index }) => {
     const [name, value] = [NAME_FIELD.exec(fields)?.[1], VALUE_FIELD.exec(fields)]
     if (!name || !value?.[1] || !opensSession(name, value[1])) return []
     const isCookie = /\b(?:domain|httpOnly)["']?:/.test(fields) || (SESSION_NAME.test(name) && !WORDS.test(value[1]))
     return isCookie ? valueEnding(value, index) : []
   })
-  const alone = search(SESSION_PAIR).filter(({ 1: value = '' }) => looksRandom(value) || /^[a-z\d]{20,}$/.test(value))
+  const alone = search(SESSION_PAIR, ['sess', 'sid']).filter(
+    ({ 1: value = '' }) => looksRandom(value) || /^[a-z\d]{20,}$/.test(value),
+  )
   return [...listed, ...inObjects, ...[...search(IN_JAR).filter(isSecret), ...alone].map((match) => valueEnding(match))]
 }
 
 /** A `Cookie` header is a secret as a whole, and so its first pair is remembered as one. These are no secrets. */
 export function settingsInCookies(text: string): string[] {
-  if (text.search(LIST) < 0) return []
-  const lists = Array.from(text.matchAll(LIST), ({ 1: list = '' }) => [...list.matchAll(PAIR)])
+  const lists = matchesOf(LIST, text).map(({ 1: list = '' }) => matchesOf(PAIR, list))
   return lists.flatMap(([first]) =>
     first && !isSecret(first) && !secrecyOf(first[1] ?? '') ? [first[0], `${first[0]};`] : [],
   )

@@ -16,6 +16,7 @@ import {
 type Reader = (text: string, at: number) => Secret | undefined
 
 const NAME = '(?:pass(?:word|phrase|code|wd)|secret|(?:api|access|auth)[ _-]?(?:key|token))'
+const IN_NAME = ['passw', 'passp', 'passc', 'secret', 'api', 'access', 'auth']
 
 /** Playwright's. A field with a placeholder has its value two lines down. */
 const IN_SNAPSHOT =
@@ -42,23 +43,31 @@ const matching =
   }
 
 /** What stands before a value, and how to read the value. A group `name` must be a secret's name. */
-const LABELS: [label: RegExp, read: Reader][] = [
-  [IN_SNAPSHOT, (text, at) => quotedValue(text, at) ?? valueToLineEnd(text, at)],
-  [new RegExp(`${NAME}(?:${TYPES_INTO}|["'][^<>\\n]{0,200}? value=)`, 'gi'), quotedValue],
-  [/identified (?:with \w{1,40} )?by (?=['"])|(?:with|and) (?:the )?password (?=["`])/gi, quotedValue],
-  [new RegExp(String.raw`${NAME} (?:(?:(?:for|of) \S{1,60} )?(?:to |is |was ))?`, 'gi'), unlikeWord],
+const LABELS: [label: RegExp, read: Reader, clues?: string[]][] = [
+  [IN_SNAPSHOT, (text, at) => quotedValue(text, at) ?? valueToLineEnd(text, at), ['box "']],
+  [new RegExp(`${NAME}(?:${TYPES_INTO}|["'][^<>\\n]{0,200}? value=)`, 'gi'), quotedValue, IN_NAME],
+  [
+    /identified (?:with \w{1,40} )?by (?=['"])|(?:with|and) (?:the )?password (?=["`])/gi,
+    quotedValue,
+    ['by "', "by '", 'word '],
+  ],
+  [new RegExp(String.raw`${NAME} (?:(?:(?:for|of) \S{1,60} )?(?:to |is |was ))?`, 'gi'), unlikeWord, IN_NAME],
   [/IDENTIFIED BY /g, unlikeWord],
   [/\$\{(?<name>\w{1,80}):?[-=]/g, matching(/(?!\$)(?:\\.|[^\\}\n]){1,256}(?=\})/y)],
   // Oracle's and Go's logins have no `://`.
-  [/(?:jdbc:oracle:\w{1,8}:|sqlplus )\w{1,80}\//g, matching(/\S{1,200}(?=@)/y)],
-  [/:(?<=(?:^|[\s="'`(])[\w.-]{1,80}:)(?=\S{1,200}@(?:tcp|unix)\()/g, matching(/\S{1,200}(?=@(?:tcp|unix)\()/y)],
+  [/(?:jdbc:oracle:\w{1,8}:|sqlplus )\w{1,80}\//g, matching(/\S{1,200}(?=@)/y), ['jdbc', 'qlplus']],
+  [
+    /:(?<=(?:^|[\s="'`(])[\w.-]{1,80}:)(?=\S{1,200}@(?:tcp|unix)\()/g,
+    matching(/\S{1,200}(?=@(?:tcp|unix)\()/y),
+    ['@tcp', '@unix'],
+  ],
   [/https?:\/\//g, matching(/[\w.~%-]{12,200}(?=(?::|:x-oauth-basic)?@)/y, looksRandom)],
 ]
 
 export function secretsAfterLabels(text: string, search: PatternSearch): Secret[] {
-  return LABELS.flatMap(([label, read]) => {
+  return LABELS.flatMap(([label, read, clues]) => {
     let taken = 0
-    return search(label).flatMap(({ 0: whole, index, groups: { name } = {} }) => {
+    return search(label, clues).flatMap(({ 0: whole, index, groups: { name } = {} }) => {
       if (index < taken || (name && secrecyOf(name) !== 'certain' && !isVariable(name))) return []
       const value = read(text, index + whole.length)
       taken = value?.end ?? taken

@@ -16,7 +16,7 @@ const COPIED_CELL = /([^\t\r\n]*)(\t|[\r\n]*)/y
 export function secretsInListedRows(text: string, search: PatternSearch): Secret[] {
   const found: Secret[] = []
   let searched = 0
-  for (const { 0: header, index, groups: { names = '', copy } = {} } of search(HEADER)) {
+  for (const { 0: header, index, groups: { names = '', copy } = {} } of search(HEADER, ['values', 'stdin;', '],'])) {
     const isSecret = names.split(',').map((name) => namesColumnOfSecrets(name.trim().replace(/["'`]/g, '')))
     // In a bare list of lists, `['password', 'x']` is more often a name with its value than a row of headings.
     if (index < searched || !isSecret.includes(true, header.trimEnd().endsWith(',') ? 1 : 0)) continue

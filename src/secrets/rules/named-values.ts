@@ -1,5 +1,5 @@
 import { unescape as decodeUrl } from 'node:querystring'
-import { spansOf, type TextSpan } from '../edits.js'
+import { matchesOf, spansOf, type TextSpan } from '../edits.js'
 import { secretsInAlignedColumns } from './aligned-columns.js'
 import { secretsInCookies } from './cookies.js'
 import { FIFTH_EDITION, FOURTH_EDITION, SECOND_EDITION } from './editions.js'
@@ -25,8 +25,12 @@ import {
 
 const MAY_HOLD_ONE =
   /key|token|secret|pass|pw|auth|cookie|credential|salt|dsn|connection|_pat\b|@|sess|sid\b|domain|httponly|E\t\d|identified| -[abpu]| --user|:(?:\d{4}|\*):/i
-const NAME =
-  /(?<![\w.-])(?:(?:api|access|auth|secret|private) (?=key|token)|[\w.-]{0,80}?)(?:key|token|secret|pass|pw|auth|cookie|credential|salt|dsn|connection|_pat)[\w.-]{0,80}/gi
+const KEYWORD = /key|token|secret|pass|pw|auth|cookie|credential|salt|dsn|connection|_pat/gi
+const REACH = 80
+const NAME = new RegExp(
+  String.raw`(?<![\w.-])(?:(?:api|access|auth|secret|private) (?=key|token)|[\w.-]{0,${REACH}}?)(?:${KEYWORD.source})[\w.-]{0,${REACH}}`,
+  'gi',
+)
 /** As `grep --color` prints them around a name. */
 const COLOURS = String.raw`(?:\x1b\[[\d;]{0,12}[mK]){0,4}`
 const SIGN = new RegExp(
@@ -72,8 +76,8 @@ function valuesOutside(quoted: readonly TextSpan[], text: string): Secret[] {
   const found: Secret[] = []
   let part = 0
   let taken = 0
-  const names = [...text.matchAll(NAME)]
-  const starts = [...names, ...text.matchAll(SHORT_FLAG), ...text.matchAll(IN_URL)]
+  const names = namesIn(text)
+  const starts = [...names, ...matchesOf(SHORT_FLAG, text), ...matchesOf(IN_URL, text)]
   for (const match of starts.sort((a, b) => a.index - b.index)) {
     const end = match.index + match[0].length
     while ((quoted[part]?.end ?? Infinity) <= end) part++
@@ -99,6 +103,17 @@ function valuesOutside(quoted: readonly TextSpan[], text: string): Secret[] {
     passwordsInPgpass(text),
     ofFifthEdition,
   )
+}
+
+/** `NAME` is slow to rule a word out, so it starts a little before the next keyword. */
+function namesIn(text: string): RegExpExecArray[] {
+  const names: RegExpExecArray[] = []
+  for (let at = 0; ; at = NAME.lastIndex) {
+    const keyword = matchAt(KEYWORD, text, at)
+    const name = keyword && matchAt(NAME, text, Math.max(at, keyword.index - REACH))
+    if (!name) return names
+    names.push(name)
+  }
 }
 
 /** Its lines are `host:port:database:user:password`. Only PostgreSQL's usual ports tell one from other text with colons. */

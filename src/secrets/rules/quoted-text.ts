@@ -1,4 +1,4 @@
-import type { TextSpan } from '../edits.js'
+import { matchesOf, type TextSpan } from '../edits.js'
 
 // Tool results and arguments are often JSON inside a string, so a file's lines and quotes reach us escaped.
 
@@ -10,21 +10,23 @@ const AFTER_A_STRING = /^[\s,.:;)\]}]?$/
 /** The insides of the double-quoted strings of a text, in order. */
 export function quotedParts(text: string): TextSpan[] {
   const parts: TextSpan[] = []
-  for (const { 0: whole, 1: inside = '', index } of text.matchAll(QUOTED)) {
+  for (const { 0: whole, 1: inside = '', index } of matchesOf(QUOTED, text)) {
     const start = index + 1
     if (AFTER_A_STRING.test(text.charAt(index + whole.length))) parts.push({ start, end: start + inside.length })
   }
   return parts
 }
 
-export type PatternSearch = (pattern: RegExp) => RegExpExecArray[]
+/** A match must hold one of the `clues`, which are in small letters. They rule a text out far sooner than a pattern does. */
+export type PatternSearch = (pattern: RegExp, clues?: readonly string[]) => RegExpExecArray[]
 
 /** Leaves out a match that lies inside a string, which is searched by itself, without its escapes. */
 export function searchOutside(quoted: readonly TextSpan[], text: string): PatternSearch {
-  return (pattern) => {
-    if (text.search(pattern) < 0) return []
+  const lowered = text.toLowerCase()
+  return (pattern, clues) => {
+    if (clues && !clues.some((clue) => lowered.includes(clue))) return []
     let part = 0
-    return [...text.matchAll(pattern)].filter(({ 0: whole, index }) => {
+    return matchesOf(pattern, text).filter(({ 0: whole, index }) => {
       while ((quoted[part]?.end ?? Infinity) < index + whole.length) part++
       return index < (quoted[part]?.start ?? Infinity)
     })
@@ -37,7 +39,7 @@ export const withoutEscapes = (text: string): string => text.replace(ESCAPE, (co
 export function positionsIn(text: string): number[] {
   const positions: number[] = []
   let at = 0
-  for (const { 0: code, index } of text.matchAll(ESCAPE)) {
+  for (const { 0: code, index } of matchesOf(ESCAPE, text)) {
     while (at <= index) positions.push(at++)
     at = index + code.length
   }

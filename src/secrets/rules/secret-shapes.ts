@@ -1,5 +1,5 @@
 import { unescape as decodeUrl } from 'node:querystring'
-import { spansOf, type TextSpan } from '../edits.js'
+import { matchesOf, spansOf, type TextSpan } from '../edits.js'
 import { remembered } from '../remembered.js'
 import { FIFTH_EDITION, SECOND_EDITION, THIRD_EDITION } from './editions.js'
 import { namedValuesIn } from './named-values.js'
@@ -96,7 +96,7 @@ export function keysIn(text: string): Secret[] {
 }
 
 function parametersIn(text: string): (Secret & { name: string; value: string })[] {
-  return [...text.matchAll(PARAMETER)].flatMap(({ 0: whole, index, groups: { name = '', value = '' } = {} }) => {
+  return matchesOf(PARAMETER, text).flatMap(({ 0: whole, index, groups: { name = '', value = '' } = {} }) => {
     const end = index + whole.length
     return isSecretParameter(name) ? { name, value, start: end - value.length, end, readings: [decodeUrl(value)] } : []
   })

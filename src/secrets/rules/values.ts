@@ -1,4 +1,5 @@
 import type { TextSpan } from '../edits.js'
+import { remembered } from '../remembered.js'
 import { withoutEscapes } from './quoted-text.js'
 import { looksRandom } from './secret-names.js'
 
@@ -120,13 +121,13 @@ const TOKEN = /[\w+][\w+/~%-]*(?:\.[\w+/~%-]+)*(?:={1,2}(?![\w"']))?/g
 const LONGEST_WITH_PARTS = 4096
 
 /** A value is blanked with all that may belong to it. An answer may use what is in its quotes, a token in it, or what it encodes. */
-export function partsOf(value: string): string[] {
+export const partsOf = remembered((value): readonly string[] => {
   if (value.length > LONGEST_WITH_PARTS) return []
   const tokens = (value.match(TOKEN) ?? []).filter(looksRandom)
   const decoded = Buffer.from(value, 'base64').toString('latin1').trimEnd()
   const encoded = /^[a-z\d+/]+=*$/i.test(value) && /^[ -~]{6,}$/.test(decoded) ? [decoded] : []
   return [WRAPPED.exec(value)?.groups?.inside ?? value, ...tokens, ...encoded].filter((part) => part !== value)
-}
+})
 
 const linesOf = (text: string): string[] => text.split(/\r?\n/).map((line) => line.trim())
 
