@@ -39,6 +39,23 @@ export function joinSpans(spans: readonly TextSpan[]): TextSpan[] {
 
 export const applyEdits = (text: string, edits: readonly Edit[]): string => editPieces([text], edits).join('')
 
+/** For each position in the edited text, its end included, the position in the text before the edits. */
+export function positionsBefore(edits: readonly Edit[], length: number): number[] {
+  const positions: number[] = []
+  let at = 0
+  for (const { start, end, text } of edits) {
+    while (at < start) positions.push(at++)
+    positions.push(...Array<number>(text.length).fill(start))
+    at = end
+  }
+  while (at <= length) positions.push(at++)
+  return positions
+}
+
+/** The edits that replace each of these matches. */
+export const editsAt = (matches: readonly RegExpExecArray[], replace: (match: RegExpExecArray) => string): Edit[] =>
+  matches.map((match) => ({ start: match.index, end: match.index + match[0].length, text: replace(match) }))
+
 /** Edits, in order, a text that came in pieces. Each replacement goes to the piece in which its edit starts. */
 export function editPieces(pieces: readonly string[], edits: readonly Edit[]): string[] {
   const whole = pieces.join('')

@@ -1,4 +1,4 @@
-import type { Edit } from './edits.js'
+import { type Edit, editsAt, matchesOf } from './edits.js'
 import { SPELLINGS } from './known-values.js'
 import { FOURTH_EDITION, LATEST_EDITION } from './rules/editions.js'
 
@@ -23,17 +23,13 @@ export class TakenValues {
     this.numbers = undefined
   }
 
-  get isEmpty(): boolean {
-    return this.byEdition.every(({ size }) => size === 0)
-  }
-
   has(value: string): boolean {
-    return this.byEdition.some((values) => values.has(value))
+    return this.all.has(value)
   }
 
   /** In the order in which the latest edition met them. */
-  get all(): string[] {
-    return [...(this.byEdition[LATEST_EDITION] ?? [])]
+  get all(): ReadonlySet<string> {
+    return this.byEdition[LATEST_EDITION] as Set<string>
   }
 
   copy(): TakenValues {
@@ -69,9 +65,9 @@ const numbered = (values: string[]) => values.map((value, at) => [value, `${at +
 
 /** The edits that put values in place of an answer's marks. A mark counts in the first list that is as long as it says. */
 export function editsToFill(text: string, lists: readonly (readonly string[])[]): Edit[] {
-  return [...text.matchAll(NUMBERED_MARK)].map(({ 0: mark, 1: number, 2: total, 3: spelling = '', index }) => {
+  return editsAt(matchesOf(NUMBERED_MARK, text), ([, number, total, spelling = '']) => {
     const value = lists.find(({ length }) => length === Number(total))?.[Number(number) - 1]
     const spell = spelling === AS_BASE64 ? inBase64 : SPELLINGS[spelling]
-    return { start: index, end: index + mark.length, text: value !== undefined && spell ? spell(value) : REDACTED }
+    return value !== undefined && spell ? spell(value) : REDACTED
   })
 }

@@ -94,12 +94,12 @@ export class Redactor {
 
   /** Whether this request or an earlier one of its execution held a secret. */
   get hasMetSecret(): boolean {
-    return this.seen.size > 0 || !this.taken.isEmpty
+    return this.seen.size > 0 || this.taken.all.size > 0
   }
 
   /** The request's secrets that are also sought away from their names. A dummy is not among them. */
   get repeatable(): string[] {
-    return this.taken.all.filter((value) => this.seen.has(value))
+    return [...this.taken.all].filter((value) => this.seen.has(value))
   }
 
   /** Whether the tokens that these values list spell a secret. */

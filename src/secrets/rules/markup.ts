@@ -1,4 +1,4 @@
-import { applyEdits } from '../edits.js'
+import { applyEdits, editsAt, positionsBefore } from '../edits.js'
 import { FIFTH_EDITION } from './editions.js'
 import type { PatternSearch } from './quoted-text.js'
 import type { Secret } from './values.js'
@@ -26,22 +26,13 @@ export function secretsUnderMarkup(
   search: PatternSearch,
   secretsIn: (plain: string) => Secret[],
 ): Secret[] {
-  const edits = search(MARKUP).map((match) => {
-    const plain = PLAIN.find((_, at) => match[at + 1])?.[1] ?? ''
-    return { start: match.index, end: match.index + match[0].length, text: plain }
-  })
+  const edits = editsAt(search(MARKUP), (match) => PLAIN.find((_, at) => match[at + 1])?.[1] ?? '')
   if (edits.length === 0) return []
   const plain = applyEdits(text, edits)
   const secrets = secretsIn(plain).filter(({ start, end }) => start < end)
   if (secrets.length === 0) return []
 
-  const positions: number[] = []
-  let at = 0
-  for (const edit of [...edits, { start: text.length, end: text.length, text: '' }]) {
-    while (at < edit.start) positions.push(at++)
-    for (const _ of edit.text) positions.push(at)
-    at = edit.end
-  }
+  const positions = positionsBefore(edits, text.length)
   return secrets.map(({ start, end, readings = [] }) => ({
     start: positions[start] ?? 0,
     end: (positions[end - 1] ?? 0) + 1,

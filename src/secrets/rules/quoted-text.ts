@@ -1,4 +1,4 @@
-import { matchesOf, type TextSpan } from '../edits.js'
+import { editsAt, matchesOf, positionsBefore, type TextSpan } from '../edits.js'
 
 // Tool results and arguments are often JSON inside a string, so a file's lines and quotes reach us escaped.
 
@@ -37,12 +37,6 @@ export const withoutEscapes = (text: string): string => text.replace(ESCAPE, (co
 
 /** For each position in `withoutEscapes(text)`, its end included, the position in `text`. */
 export function positionsIn(text: string): number[] {
-  const positions: number[] = []
-  let at = 0
-  for (const { 0: code, index } of matchesOf(ESCAPE, text)) {
-    while (at <= index) positions.push(at++)
-    at = index + code.length
-  }
-  while (at <= text.length) positions.push(at++)
-  return positions
+  const escapes = editsAt(matchesOf(ESCAPE, text), ([code]) => withoutEscapes(code))
+  return positionsBefore(escapes, text.length)
 }
