@@ -98,6 +98,12 @@ const FORMAT_2 = [
       answer: '[redacted 2 of 2] sesame4f2x',
     },
   },
+  // The same word where no key stood.
+  {
+    prompt: 'A dummy has SECRET="blue-4f2x"',
+    answer: 'blue-4f2x',
+    stored: { prompt: 'A dummy has SECRET="[redacted]"', answer: '[redacted 1 of 1]' },
+  },
 ]
 
 test.for([
@@ -106,7 +112,7 @@ test.for([
 ])(
   'format %i replays with its secrets, whether it blanked them or not, and is rewritten without them',
   async ([format, calls]) => {
-    const app = await projectWith(oldRecording(format, calls), calls)
+    const app = await projectWith(oldRecording(format, calls), calls, { SHOP_API_KEY: 'dummy' })
     succeeded(await app.cli('run', '--mode', 'replay'))
     succeeded(await app.cli('recordings', '--rewrite'))
     expect(app.read(RECORDING)).not.toMatch(/Xk9|the door|4f2x|madeUp/)

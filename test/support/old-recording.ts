@@ -4,13 +4,13 @@ import { vendor } from './vendor.js'
 export const RECORDING = '__recordings__/stored.test.js/calls-4204def4a7.json'
 
 /** A project whose one test makes these calls and checks each `answer`. `{previous}` in a prompt is the answer before. */
-export async function projectWith(recording, calls) {
+export async function projectWith(recording, calls, env = {}) {
   const files = {
     'stored.test.js': suite('recordings/listed-calls.js'),
     'calls.json': JSON.stringify(calls),
     [RECORDING]: recording,
   }
-  return project(files, (await vendor()).env)
+  return project(files, { ...(await vendor()).env, ...env })
 }
 
 /** A file of format 1 or 2. A call's `stored` has the fields that its release wrote otherwise than they were sent. */

@@ -75,7 +75,7 @@ export class Matcher {
     const renamings = ofBlocks.reverse().flat()
     if (!isOneToOne(renamings)) return undefined
     for (const [where, id] of recorded.labels) renamings.push([id, sought.body.labels.get(where) ?? id, 'id'])
-    if (sought.redactor) sought.redactor.oldRestorer = this.oldRequest(exchange, sought)?.restorer(this.context.redact)
+    this.prepareOldAnswer(exchange, recorded, sought)
     return renamings
   }
 
@@ -112,6 +112,18 @@ export class Matcher {
     if (renamings) return renamings
     for (const other of this.otherLeavesOf(sent, sought)) renamings ??= matchLeaves(recorded.leaves, other)
     return renamings
+  }
+
+  /** A dummy counts as the key that was recorded only if the recording has a blank wherever it stands. */
+  private prepareOldAnswer(exchange: Exchange, recorded: ComparableBody, sought: Sought): void {
+    const old = this.oldRequest(exchange, sought)
+    if (!old || !sought.redactor) return
+    const fits = (request: OldRequest) =>
+      [...sought.body.blocks].every(([name, sent]) =>
+        this.matchAnyReading(recorded.blocks.get(name) as ComparableBlock, request.blockFor(sent), sought),
+      )
+    const other = old.withoutDummies()
+    sought.redactor.oldRestorer = (other && fits(other) ? other : old).restorer(this.context.redact)
   }
 
   private oldRequest({ from_format }: Exchange, sought: Sought): OldRequest | undefined {

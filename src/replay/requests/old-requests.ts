@@ -7,7 +7,7 @@ import { Format2Redactor } from '../../secrets/old-rules/format-2.js'
 import { MissedSecrets } from '../../secrets/old-rules/missed-secrets.js'
 import { editsToFillLabelled } from '../../secrets/old-rules/old-marks.js'
 import type { Redactor, SeenSecrets } from '../../secrets/redaction.js'
-import { valueAt } from './blocks.js'
+import { isSameJson, valueAt } from './blocks.js'
 import { leavesOf } from './leaves.js'
 import { portablePath } from './portable-path.js'
 import type { ComparableBlock } from './request-reader.js'
@@ -19,18 +19,28 @@ const missedByExecution = new WeakMap<SeenSecrets, MissedSecrets>()
 export class OldRequest {
   private readonly body: unknown
   private readonly compared: unknown
-  private readonly taken: string[] = []
+  private readonly taken: string[]
   private readonly blocks = new Map<ComparableBlock, ComparableBlock>()
 
   constructor(
-    format: 1 | 2,
+    private readonly format: 1 | 2,
     private readonly sent: unknown,
     private readonly head: RequestHead,
     private readonly redactor: Redactor,
+    dummiesToo = false,
   ) {
-    if (format === 1) this.body = inFormat1(sent, head)
-    else ({ body: this.body, taken: this.taken } = this.inFormat2(false))
+    const rules = format === 2 ? new Format2Redactor(redactor.selection, head, dummiesToo) : undefined
+    // Format 2 counted the secrets of a path before those of the body.
+    rules?.value(portablePath(head.path))
+    this.body = rules ? rules.value(sent) : inFormat1(sent, head)
+    this.taken = [...(rules?.taken ?? [])]
     this.compared = redactor.forMatching(this.body)
+  }
+
+  /** The same with this run's dummy keys blanked as well, if it holds any. */
+  withoutDummies(): OldRequest | undefined {
+    const other = new OldRequest(this.format, this.sent, this.head, this.redactor, true)
+    return isSameJson(other.body, this.body) ? undefined : other
   }
 
   blockFor(sent: ComparableBlock): ComparableBlock {
@@ -48,19 +58,8 @@ export class OldRequest {
     const missed = missedByExecution.get(this.redactor.seen) ?? new MissedSecrets(redact)
     missedByExecution.set(this.redactor.seen, missed)
     const { redactor } = missed.read(this.body)
-    let lists: string[][] | undefined
-    const old = (mark: string) => {
-      lists ??= [this.taken, this.inFormat2(true).taken]
-      return applyEdits(mark, editsToFill(mark, lists))
-    }
+    const old = (mark: string) => applyEdits(mark, editsToFill(mark, [this.taken]))
     const rewritten = (mark: string) => applyEdits(mark, redactor.editsToRestore(mark))
     return (text) => editsToFillLabelled(text, { old, rewritten })
-  }
-
-  private inFormat2(dummiesToo: boolean): { body: unknown; taken: string[] } {
-    const redactor = new Format2Redactor(this.redactor.selection, this.head, dummiesToo)
-    // Format 2 counted the secrets of a path before those of the body.
-    redactor.value(portablePath(this.head.path))
-    return { body: redactor.value(this.sent), taken: [...redactor.taken] }
   }
 }

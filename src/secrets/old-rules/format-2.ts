@@ -6,7 +6,7 @@ import { type RequestHead, SECRET_HEADERS } from '../known-secrets.js'
 import { REDACTED } from '../marks.js'
 import { anyOf, asInJson } from '../patterns.js'
 import { mapLeaves, type Place, type Selection } from '../places.js'
-import { isFiller, looksGenerated } from '../rules/secret-names.js'
+import { looksGenerated } from '../rules/secret-names.js'
 import { isPlaceholder, isSecretParameter, isSecretVariable, secrecyOf } from './names.js'
 import { secretsIn, secretsInAddress } from './shapes.js'
 
@@ -17,7 +17,7 @@ const PASSWORD_IN_URL = /:\/\/[^/:@]*:([^/]+)@/
 
 const withoutScheme = (value: string): string => value.replace(/^(?:Bearer|Basic|Token) /i, '')
 
-/** Blanks one request as format 2 did. With `dummiesToo`, it takes the `dummy` of `API_KEY=dummy` for the key that was recorded. */
+/** Blanks one request as format 2 did. With `dummiesToo`, also where a dummy stands for the key that was recorded. */
 export class Format2Redactor {
   /** What it took out, in the order by which the answer's marks count. */
   readonly taken = new Set<string>()
@@ -27,9 +27,11 @@ export class Format2Redactor {
   constructor(
     private readonly selection: Selection,
     request: RequestHead,
-    private readonly dummiesToo = false,
+    dummiesToo: boolean,
   ) {
-    for (const secret of [...credentialsOf(request), ...secretsInEnvironment()]) this.learn(secret)
+    for (const secret of [...credentialsOf(request), ...secretsInEnvironment()]) {
+      if (dummiesToo ? secret !== '' : !isPlaceholder(secret)) this.learn(secret)
+    }
   }
 
   value(body: unknown): unknown {
@@ -53,7 +55,7 @@ export class Format2Redactor {
 
   private find(text: string, place: Place): TextSpan[] {
     if (isSealed(text, place)) return []
-    const found = secretsIn(text, (word) => this.dummiesToo && isFiller(word))
+    const found = secretsIn(text)
     if (MODEL.test(place.at(-1) ?? '')) return found
     this.pattern ??= new RegExp(anyOf(this.known), 'g')
     const inAddress = isToolServer(place) ? secretsInAddress(text) : []
@@ -62,12 +64,12 @@ export class Format2Redactor {
 
   private take(secret: string): string {
     this.taken.add(secret)
-    this.learn(secret)
+    if (!isPlaceholder(secret)) this.learn(secret)
     return REDACTED
   }
 
   private learn(secret: string): void {
-    if (secret === REDACTED || isPlaceholder(secret) || secret.length > LONGEST_KNOWN) return
+    if (secret === REDACTED || secret.length > LONGEST_KNOWN) return
     if (this.known.has(secret) || this.known.size >= MOST_KNOWN) return
     this.known.add(secret).add(asInJson(secret)).add(encodeURIComponent(secret.toWellFormed()))
     this.pattern = undefined

@@ -1,4 +1,4 @@
-import { spansOf, type TextSpan } from '../edits.js'
+import { matchesOf, spansOf, type TextSpan } from '../edits.js'
 import { looksGenerated } from '../rules/secret-names.js'
 import { ARN, BEARER, FIRST_PREFIXED, looksLikeKey, PRIVATE_KEY, secretsInPath } from '../rules/secret-shapes.js'
 import { isSecretParameter, secrecyOf } from './names.js'
@@ -19,15 +19,14 @@ const ASSIGNMENT =
   /[:=](?<=(?<name>[\w-]{1,60})\\{0,3}["']? ?.) ?(?<quote>\\{0,3}["'])?(?=(?<value>[^\s"'\\,;&]{1,8192}))/g
 const CODE = /^[A-Za-z_.]+[?!:)\]}>]*$|^[\w.]*[$<([{=*`|]/
 
-/** `isDummy` picks the words after a secret's name that stand for a real key, and so are not code. */
-export function secretsIn(text: string, isDummy: (word: string) => boolean): TextSpan[] {
+export function secretsIn(text: string): TextSpan[] {
   const parameters = parametersIn(text).filter(
     ({ name, value }) => secrecyOf(name) === 'certain' || looksLikeKey(value),
   )
-  const assignments = MAY_ASSIGN.test(text) ? [...text.matchAll(ASSIGNMENT)] : []
+  const assignments = MAY_ASSIGN.test(text) ? matchesOf(ASSIGNMENT, text) : []
   const assigned = assignments.flatMap(({ 0: sign, index, groups: { name = '', quote, value = '' } = {} }) => {
     const secrecy = secrecyOf(name)
-    const nameSuffices = secrecy === 'certain' && (quote !== undefined || !CODE.test(value) || isDummy(value))
+    const nameSuffices = secrecy === 'certain' && (quote !== undefined || !CODE.test(value))
     const start = index + sign.length
     return nameSuffices || (secrecy && looksGenerated(value)) ? { start, end: start + value.length } : []
   })
@@ -37,7 +36,7 @@ export function secretsIn(text: string, isDummy: (word: string) => boolean): Tex
 export const secretsInAddress = (url: string): TextSpan[] => [...secretsInPath(url), ...parametersIn(url)]
 
 function parametersIn(text: string): (TextSpan & { name: string; value: string })[] {
-  return [...text.matchAll(PARAMETER)].flatMap(({ 0: whole, index, groups: { name = '', value = '' } = {} }) => {
+  return matchesOf(PARAMETER, text).flatMap(({ 0: whole, index, groups: { name = '', value = '' } = {} }) => {
     const end = index + whole.length
     return isSecretParameter(name) ? { name, value, start: end - value.length, end } : []
   })
