@@ -8,12 +8,12 @@ import { latestEvidence } from '../evidence/store.js'
 import { withLines } from '../pricing/edit.js'
 import { entryLine } from '../pricing/entry-line.js'
 import { findPriceFile, loadPrices } from '../pricing/load.js'
-import { PRICE_FILE } from '../pricing/names.js'
+import { PRICE_FILE, STARTER_MODEL } from '../pricing/names.js'
 import { PriceList } from '../pricing/price-list.js'
 import { MILLION, rescale } from '../pricing/units.js'
 import { priceLine, stillUnpriced } from '../pricing/unpriced.js'
 import { addCommand, canonical, print, writeOutput } from './output.js'
-import { STARTER_FILE, STARTER_MODEL, STARTER_RATES, STARTER_TEST } from './starter.js'
+import { STARTER_FILE, STARTER_RATES, STARTER_TEST } from './starter.js'
 
 const NEW_FILE = "# US dollars per million tokens. Copy the rates from your vendor's price page.\n"
 

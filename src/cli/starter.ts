@@ -1,5 +1,6 @@
+import { STARTER_MODEL } from '../pricing/names.js'
+
 export const STARTER_FILE = 'quickstarted.test.ts'
-export const STARTER_MODEL = 'starter-model'
 
 export const STARTER_RATES = { input: 2, output: 8 }
 
@@ -8,7 +9,8 @@ import type { AddressInfo } from 'node:net'
 import { ab } from 'quickstarted/test'
 import { afterAll, beforeAll, expect, test } from 'vitest'
 
-// A stand-in for a vendor, so that this file passes offline. Replace \`ask\` with your own agent.
+// A stand-in for a vendor, so that this file passes offline. Replace \`ask\` with your own agent,
+// or delete the file: until then, its made-up calls count in every run's cost.
 const vendor = createServer(async (request, response) => {
   let body = ''
   for await (const chunk of request) body += chunk

@@ -50,12 +50,12 @@ export function parsePrices(text: string, path: string, file = parsePriceFile(te
   if (perTokens !== undefined) {
     return Object.fromEntries(Object.entries(rates).map(([name, entry]) => [name, rescale(entry, perTokens, MILLION)]))
   }
-  const suspicion = suspectUnit(Object.values(rates))
+  const suspicion = suspectUnit(rates)
   if (suspicion === undefined) return rates
   const setting = isJsonBook(text, path) ? '"per_tokens": 1000' : 'per_tokens = 1000'
   throw new InputError(
     `${path}: ${suspicion}, which looks like a price per thousand tokens or per token, not per million. ` +
-      `State the unit at the top of the file: ${setting}, or 1, or 1000000`,
+      `Give every rate per million, or state the unit of all at the top of the file: ${setting}, or 1, or 1000000`,
   )
 }
 

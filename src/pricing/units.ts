@@ -1,4 +1,5 @@
 import type { Rates } from '../domain/schema.js'
+import { STARTER_MODEL } from './names.js'
 
 export const MILLION = 1_000_000
 export const PER_TOKENS = [1, 1000, MILLION]
@@ -6,6 +7,8 @@ export const PER_TOKENS = [1, 1000, MILLION]
 // Nearly every model costs more than these per million tokens, and less per thousand.
 const LEAST_TYPICAL_OUTPUT = 0.1
 const LEAST_TYPICAL_EMBEDDING = 0.001
+/** Even among cheap models, hardly any costs less. */
+const LEAST_OUTPUT = 0.03
 
 export const TOKEN_RATES = [
   'input',
@@ -49,10 +52,21 @@ function typical(rates: number[]): number | undefined {
 }
 
 /** Why these rates are unlikely to be per million tokens, if they are. */
-export function suspectUnit(entries: Rates[]): string | undefined {
-  const describe = (kind: string, rate: number) => `its typical ${kind} rate is $${Number(rate.toPrecision(3))}`
-  const output = typical(entries.map((entry) => entry.output))
-  if (output !== undefined) return output < LEAST_TYPICAL_OUTPUT ? describe('output', output) : undefined
-  const input = typical(entries.map((entry) => entry.input))
-  return input !== undefined && input < LEAST_TYPICAL_EMBEDDING ? describe('input', input) : undefined
+export function suspectUnit(rates: Record<string, Rates>): string | undefined {
+  const describe = (kind: string, rate: number) => `${kind} is $${Number(rate.toPrecision(3))}`
+  const entries = Object.entries(rates).filter(([name]) => name !== STARTER_MODEL)
+  const output = typical(entries.map(([, entry]) => entry.output))
+  const input = typical(entries.map(([, entry]) => entry.input))
+  if (output !== undefined && output < LEAST_TYPICAL_OUTPUT) return describe('its typical output rate', output)
+  if (output === undefined && input !== undefined && input < LEAST_TYPICAL_EMBEDDING) {
+    return describe('its typical input rate', input)
+  }
+  // One entry may be copied from a page with another unit. An imported one, which has a vendor, is not.
+  for (const [name, entry] of entries.filter(([, { vendor }]) => !vendor)) {
+    const [kind, least] =
+      entry.output > 0 ? (['output', LEAST_OUTPUT] as const) : (['input', LEAST_TYPICAL_EMBEDDING] as const)
+    if (entry[kind] > 0 && entry[kind] < least)
+      return describe(`the ${kind} rate of ${JSON.stringify(name)}`, entry[kind])
+  }
+  return undefined
 }

@@ -353,6 +353,15 @@ test.for([
   ['per_tokens = 100', 'per_tokens must be 1, 1000 or 1000000, without quotes, got 100'],
   ['per_tokens = 1\n[models]\nper_tokens = 1000', 'per_tokens is given twice'],
   ['[models]\nembed = { input = 0.00002, output = 0 }', 'its typical input rate is $0.00002'],
+  [
+    '[models]\nstarter-model = { input = 2, output = 8 }\nm = { input = 0.015, output = 0.075 }',
+    'output rate is $0.075',
+  ],
+  [
+    '[models]\na = { input = 2, output = 8 }\nb = { input = 2, output = 8 }\nm = { input = 0.0025, output = 0.01 }',
+    'output rate of "m" is $0.01',
+  ],
+  ['[models]\na = { input = 2, output = 8 }\nembed = { input = 2e-8, output = 0 }', 'input rate of "embed" is $2e-8'],
   ['{ "m": { "input": 1', 'invalid or cut short'],
   [`[models${'.a'.repeat(1_000_000)}]`, 'limit of 20'],
   [`a = ${'['.repeat(100_000)}`, 'p:1:'],
