@@ -39,6 +39,10 @@ const LOSSES = {
     classification: 'failed',
     failure: { kind: 'error', name: 'Error', location: null },
   }),
+  'failed an early assertion': execution([call(10)], {
+    classification: 'failed',
+    failure: { kind: 'assertion', name: 'AssertionError', location: null },
+  }),
   'were skipped': execution([call(10)], { classification: 'skipped' }),
 }
 
@@ -116,6 +120,17 @@ describe.skipIf(!CHROMIUM)('the trend', () => {
     const page = await openReport(project(runsOf(usual, usual, renamed)))
     expect(await onLine(page)).toEqual(['$0.0100', '$0.0100'])
     expect(await page.locator('#trend .advice').textContent()).toContain('used 1% more')
+  })
+
+  test('shows no saving when a rate is corrected', async () => {
+    const files = runsOf(usual, usual)
+    files['.quickstarted/runs/0.json'] = saved(
+      usual,
+      { id: '0' },
+      { source: 'p', rates: { m: { input: 10, output: 10 } } },
+    )
+    const page = await openReport(project(files))
+    expect(await page.locator('#trend .advice').textContent()).toMatch(/used the same.* The rates have changed/)
   })
 
   test('keeps whole runs however often one test is run again', async () => {

@@ -3,8 +3,9 @@ import { ranToItsEnd } from '../../analysis/repetitions.js'
 import { groupBy } from '../../basics/groups.js'
 import { dollars, integer, percent, plural } from '../../basics/numbers.js'
 import { recordsOfAll, recordsOfRun } from '../../domain/raw.js'
-import type { Evidence, Session } from '../../domain/schema.js'
+import type { Evidence, Rates, Session } from '../../domain/schema.js'
 import { tokenSum } from '../../domain/tokens.js'
+import { TOKEN_RATES } from '../../pricing/units.js'
 import { sum } from '../../stats/intervals.js'
 import { runTime } from './run-times.js'
 
@@ -14,8 +15,8 @@ export type TrendMeasure = 'cost' | 'tokens'
 
 /** One execution's mean use in a test or, in an `ab` test, in one case of one side. */
 interface Use {
-  /** A test's id, or the file whose calls were outside tests. */
-  owner: string
+  /** A test's id. Calls outside tests have none, unless the run has only those: then it is their file. */
+  owner: string | undefined
   amount: number
   /** A small part of it is not known. */
   partial: boolean
@@ -32,6 +33,8 @@ export interface TrendRun {
   repeat: number
   agent: string | null
   uses: Record<TrendMeasure, UsesByKey>
+  /** The entries that priced its calls. */
+  rates: Map<string, Rates | undefined>
 }
 
 export interface TrendSeries {
@@ -62,14 +65,17 @@ export function trendGapsOf(evidence: Evidence): string[] {
 }
 
 export function trendRun(evidence: Evidence): TrendRun {
-  const { run } = evidence
+  const { run, pricing } = evidence
+  const records = recordsOfRun(evidence)
+  const entries = new Set(records.flatMap(({ priced_as }) => priced_as ?? []))
   return {
     started_at: run.started_at,
-    expense: expenseOf(recordsOfRun(evidence)),
+    expense: expenseOf(records),
     gaps: trendGapsOf(evidence),
     repeat: run.repeat ?? 1,
     agent: run.agent,
     uses: usesOf(evidence),
+    rates: new Map([...entries].map((name) => [name, pricing?.rates[name]])),
   }
 }
 
@@ -78,7 +84,7 @@ const SMALL_PART = 0.1
 
 function usesOf({ tests, outside_tests }: Evidence): TrendRun['uses'] {
   const uses: TrendRun['uses'] = { cost: new Map(), tokens: new Map() }
-  const add = (key: string, owner: string, sessions: Session[], executions: number) => {
+  const add = (key: string, owner: Use['owner'], sessions: Session[], executions: number) => {
     const { live, replayed, unpricedTokens } = expenseOf(recordsOfAll(sessions))
     if (!live || replayed || live.calls_without_usage > live.calls * SMALL_PART) return
     const tokens = tokenSum(live.tokens)
@@ -90,15 +96,19 @@ function usesOf({ tests, outside_tests }: Evidence): TrendRun['uses'] {
       partial: live.cost_status !== 'complete',
     })
   }
-  for (const { id, executions } of tests) {
-    const groups = groupBy(executions.filter(ranToItsEnd), (each) => JSON.stringify([id, each.side, each.case]))
+  for (const { id, sides, executions } of tests) {
+    // A plain test that fails an assertion makes none of its later calls. In an experiment, that is a side's usual result.
+    const whole = executions.filter((each) => ranToItsEnd(each) && (sides || each.classification !== 'failed'))
+    const groups = groupBy(whole, (each) => JSON.stringify([id, each.side, each.case]))
     for (const [key, own] of groups) add(key, id, own, own.length)
   }
-  for (const [file, sessions] of groupBy(outside_tests, (session) => session.file)) add(file, file, sessions, 1)
+  for (const [file, sessions] of groupBy(outside_tests, (session) => session.file)) {
+    add(file, tests.length > 0 ? undefined : file, sessions, 1)
+  }
   return uses
 }
 
-const testsIn = (uses: UsesByKey): number => new Set([...uses.values()].map(({ owner }) => owner)).size
+const testsIn = (uses: UsesByKey): number => new Set([...uses.values()].flatMap(({ owner }) => owner ?? [])).size
 
 const sharedWith = (uses: UsesByKey, other: UsesByKey): UsesByKey =>
   new Map([...uses].filter(([key]) => other.has(key)))
@@ -161,6 +171,10 @@ function seriesOf(runs: readonly TrendRun[], setUp: string[][], measure: TrendMe
   return { points, tests: testsIn(shared), partial }
 }
 
+/** A rate that only one of them has is no change. */
+const differ = (one: Rates | undefined, other: Rates | undefined): boolean =>
+  TOKEN_RATES.some((key) => one?.[key] !== undefined && other?.[key] !== undefined && one[key] !== other[key])
+
 function changeOf(runs: readonly TrendRun[], setUp: string[][]): string | undefined {
   const now = runs.at(-1)
   if (!now) return undefined
@@ -172,7 +186,8 @@ function changeOf(runs: readonly TrendRun[], setUp: string[][]): string | undefi
   if (!then) return undefined
 
   const sharedIn = (measure: TrendMeasure) => sharedWith(now.uses[measure], then.uses[measure])
-  const measure = testsIn(sharedIn('cost')) > testsIn(sharedIn('tokens')) / 2 ? 'cost' : 'tokens'
+  const hasNewRates = [...now.rates].some(([name, rates]) => differ(rates, then.rates.get(name)))
+  const measure = !hasNewRates && testsIn(sharedIn('cost')) > testsIn(sharedIn('tokens')) / 2 ? 'cost' : 'tokens'
   const [earlier, later] = [sharedWith(then.uses[measure], now.uses[measure]), sharedIn(measure)]
   const [before, after] = [totalOf(earlier), totalOf(later)]
   const figure = (amount: number) => (measure === 'cost' ? dollars(amount) : plural(amount, 'token'))
@@ -185,5 +200,6 @@ function changeOf(runs: readonly TrendRun[], setUp: string[][]): string | undefi
     `Since the run of ${runTime(then.started_at)}, the ${plural(tests, 'test')} that both runs completed`,
     ` ${measure === 'cost' ? 'cost' : 'used'} ${change}: ${format(earlier)} then, ${format(later)} now.`,
     leftOut > 0 ? ` That leaves out ${plural(leftOut, 'test')} that cannot be compared.` : '',
+    hasNewRates ? ' The rates have changed, so the costs are not compared.' : '',
   ].join('')
 }
