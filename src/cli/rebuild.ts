@@ -1,5 +1,7 @@
 import { existsSync, statSync } from 'node:fs'
+import { relative } from 'node:path'
 import type { Command } from 'commander'
+import { ourCommand } from '../basics/command.js'
 import { InputError } from '../basics/error.js'
 import { groupBy } from '../basics/groups.js'
 import { inMebibytes, LIMITS } from '../basics/limits.js'
@@ -16,7 +18,7 @@ import { fillIn } from '../pricing/fill-in.js'
 import { loadPrices } from '../pricing/load.js'
 import { sum } from '../stats/intervals.js'
 import { summary } from '../views/summary.js'
-import { addCommand, canonical, print, refuseToReplace, writeOutput } from './output.js'
+import { addCommand, canonical, print, refuseToReplace, warn, writeOutput } from './output.js'
 
 // `reprice` and `merge` both build new evidence from saved evidence.
 
@@ -44,15 +46,22 @@ export function addReprice(program: Command): void {
       const repriced = buildEvidence(evidence, prices)
       const output = flags.output ?? (flags.overwrite ? input : undefined)
       deliver(repriced, [{ path: input, evidence }], { ...flags, output })
-      if (output && canonical(output) === canonical(latestEvidence())) await completeKeptRun(evidence.run.id, prices)
+      if (output && canonical(output) === canonical(latestEvidence())) await completeKeptRun(repriced, prices)
     })
 }
 
 /** A kept run stays at its own rates, and gains those that it lacked. Else `runs` would show it as partial for good. */
-async function completeKeptRun(id: string, prices: Pricing): Promise<void> {
-  const path = keptRunPath('.', id)
-  if (!existsSync(path) || (await readWithoutTests(path)).totals.cost_status === 'complete') return
-  const kept = await readEvidence(path)
+async function completeKeptRun({ run, totals }: Evidence, prices: Pricing): Promise<void> {
+  const path = keptRunPath('.', run.id)
+  if (!existsSync(path)) return
+  let kept = await readWithoutTests(path)
+  if (kept.totals.cost_status !== 'complete') kept = withRatesFilledIn(await readEvidence(path), prices, path)
+  if (kept.totals.estimated_cost_usd === totals.estimated_cost_usd) return
+  const command = ourCommand(['reprice', relative('.', path), '--overwrite'])
+  warn(`runs and the trend keep this run at its own rates. If those were wrong, correct them with: ${command}`)
+}
+
+function withRatesFilledIn(kept: Evidence, prices: Pricing, path: string): Evidence {
   const completed = buildEvidence(kept, fillIn(kept.pricing, prices))
   // A new entry can match a call better than the one that priced it.
   const after = recordsOfRun(completed)
@@ -60,7 +69,9 @@ async function completeKeptRun(id: string, prices: Pricing): Promise<void> {
     ({ cost_status, estimated_cost_usd }, at) =>
       cost_status !== 'complete' || estimated_cost_usd === after[at]?.estimated_cost_usd,
   )
-  if (keepsKnownCosts) writeOutput(path, serialise(completed))
+  if (!keepsKnownCosts) return kept
+  writeOutput(path, serialise(completed))
+  return completed
 }
 
 export function addMerge(program: Command): void {

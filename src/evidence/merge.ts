@@ -11,6 +11,8 @@ import { cannotJoin, joinTests } from './merge-tests.js'
 const MIXED_RUNS =
   'The merged runs differ in commit, agent or mode, so the totals are of no one setting. To compare such runs, use diff.'
 
+const MOST_NAMED = 10
+
 /** The ids of the runs that were really made. */
 export const sourcesOf = ({ id, merged_from }: Run): string[] => (merged_from.length > 0 ? merged_from : [id])
 
@@ -35,6 +37,11 @@ export function mergeRuns(inputs: readonly RawRun[], id: string): RawRun {
   const warnings = parts.flatMap((part) => part.warnings)
   const isMixed = commitsOf(runs).length > 1 || differIn('agent', runs) || differIn('mode', runs)
   if (isMixed) warnings.push({ code: 'mixed_runs', message: MIXED_RUNS })
+  const lacking = lackingShards(runs)
+  if (lacking.length > 0) {
+    const message = `The merge lacks some shards, so its totals are of a part of the suite. Add ${lacking.join(', ')}.`
+    warnings.push({ code: 'missing_shards', message })
+  }
   const run = { ...first.run, id, ...joinedFacts(runs), ...joinedTestCounts(parts) }
   if (differIn('agent', runs)) {
     parts.forEach(moveAgentToRecords)
@@ -127,6 +134,17 @@ function lacksShards(runs: Run[]): boolean {
   const count = shards[0]?.shard?.count
   const present = new Set(shards.flatMap(({ shard }) => (shard && shard.count === count ? shard.index : [])))
   return shards.length > 0 && present.size !== count
+}
+
+/** The first few, as "3/4". */
+function lackingShards(runs: Run[]): string[] {
+  const { count = 0 } = runs.find(({ shard }) => shard)?.shard ?? {}
+  const present = new Set(runs.map(({ shard }) => shard?.count === count && shard.index))
+  const lacking: string[] = []
+  for (let index = 1; index <= count && lacking.length < MOST_NAMED; index++) {
+    if (!present.has(index)) lacking.push(`${index}/${count}`)
+  }
+  return lacking
 }
 
 /** The rates that several runs were saved with. They must agree. */

@@ -157,7 +157,13 @@ test.for([
     '.quickstarted/evidence.json': evidence,
     'pricing.toml': `[models]\n${models}`,
   })
-  succeeded(await app.cli('reprice', './.quickstarted/evidence.json', '--overwrite'))
-  const { billed } = JSON.parse((await app.cli('runs', '--json')).stdout).total
-  expect([billed.estimated_cost_usd, billed.cost_status]).toEqual([usd, status])
+  const { stdout, stderr } = succeeded(
+    await app.cli('reprice', './.quickstarted/evidence.json', '--overwrite', '--json'),
+  )
+  const billed = async () => JSON.parse((await app.cli('runs', '--json')).stdout).total.billed
+  expect(await billed()).toMatchObject({ estimated_cost_usd: usd, cost_status: status })
+
+  const correction = /correct them with: \S+ (.*)/.exec(stderr)?.[1]
+  if (correction) succeeded(await app.cli(...correction.split(' ')))
+  expect((await billed()).estimated_cost_usd).toBe(JSON.parse(stdout).totals.estimated_cost_usd)
 })
