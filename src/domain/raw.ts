@@ -72,5 +72,8 @@ interface Tree<R> {
   children: Tree<R>[]
 }
 
+/** The part of a test's id that names its project and file. */
+export const fileOfId = (id: string): string => id.split(' > ', 1)[0] ?? id
+
 export const testId = (project: string, file: string, name: string, occurrence: number): string =>
   `${project ? `[${project}] ` : ''}${file} > ${name}${occurrence > 1 ? ` [#${occurrence}]` : ''}`

@@ -3,7 +3,7 @@ import type { RawRecord } from '../domain/raw.js'
 import type { Rates } from '../domain/schema.js'
 import { billerOf, mayPrice } from './billers.js'
 import { appraise, type CostEstimate, estimate } from './estimate.js'
-import { priceNames, tails } from './model-names.js'
+import { priceNames, tails, undated } from './model-names.js'
 import type { CostDoubt } from './tariff.js'
 
 type PriceEntry = [name: string, rates: Rates]
@@ -31,6 +31,12 @@ export class PriceList {
 
   has(model: string, vendor?: string): boolean {
     return this.lookUp(model, null, vendor) !== null
+  }
+
+  onlySnapshotOf(model: string): string | undefined {
+    const names = tails(model)
+    const snapshots = [...this.entries.keys()].filter((name) => names.includes(undated(name)))
+    return snapshots.length === 1 ? snapshots[0] : undefined
   }
 
   estimate(record: RawRecord): CostEstimate {

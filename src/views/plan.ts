@@ -3,6 +3,7 @@ import type { RunPlan } from '../analysis/plan.js'
 import { groupBy } from '../basics/groups.js'
 import { show } from '../basics/nearest.js'
 import { dollars, duration, integer, orUnknown, plural, range } from '../basics/numbers.js'
+import { fileOfId } from '../domain/raw.js'
 import { sum } from '../stats/intervals.js'
 import { type Block, linesOfFirst, section } from './document.js'
 import { cost } from './figures.js'
@@ -26,10 +27,12 @@ export function planBlocks(plan: RunPlan): Block[] {
   ]
 }
 
+const filesNamed = (first: string, others: string[]): string =>
+  others.length > 0 ? `${first} and ${plural(others.length, 'other file')}` : first
+
 function lackingTests([first, ...others]: string[]): Block[] {
   if (first === undefined) return []
-  const files = others.length > 0 ? `${first} and ${plural(others.length, 'other file')}` : first
-  const warning = `The counts, forecast and ceiling may be incomplete: plan refuses model calls and hides the vendors' keys, so a health check in ${files} may have skipped tests that a run would pay for. Move the check into the tests or beforeEach.`
+  const warning = `The counts, forecast and ceiling may be incomplete: plan refuses model calls and hides the vendors' keys, so a health check in ${filesNamed(first, others)} may have skipped tests that a run would pay for. Move the check into the tests or beforeEach.`
   return [{ warning }]
 }
 
@@ -75,7 +78,14 @@ function forecastLines(plan: RunPlan): string[] {
   if (forecast?.from_cut_short) {
     const executions = plural(forecast.from_cut_short, 'execution')
     lines.push(
-      `It may be too low for ${executions}: what was measured had crashed, timed out, been stopped or lost a call.`,
+      `It may be too low for ${executions}: what was measured had crashed, failed, timed out, been stopped or lost a call.`,
+    )
+  }
+  const [unsampled, ...more] = forecast?.unsampled_files ?? []
+  if (unsampled !== undefined) {
+    const files = new Set(plan.tests.map(({ id }) => fileOfId(id))).size
+    lines.push(
+      `No test of ${filesNamed(unsampled, more)} has run, and other files may cost very differently. --pilot ${files} runs one of each file.`,
     )
   }
   if (plan.recordings?.recorded) {
@@ -115,12 +125,13 @@ function noForecast({ agent, pilot, recordings }: RunPlan): string {
   return `${recordings ? 'cost unknown' : 'none'}, since ${runs} has these tests. --pilot 3 measures three cases of each side${free}`
 }
 
-function borrowedLine({ test, side, cost_usd, from, models }: Forecast['borrowed'][number]): string {
+function borrowedLine({ test, side, cost_usd, from, models, unpriced }: Forecast['borrowed'][number]): string {
   const first = from[0] === null ? 'plain runs' : show(from[0])
   const lenders = from.length > 1 ? plural(from.length, 'side') : first
   const rates = models.length > 0 ? `the rates of ${models.join(' and ')}` : 'the same rates'
-  const remedy = cost_usd === null && models.length > 0 ? '. Add those with quickstarted prices import FILE MODEL' : ''
-  return `${test === null ? '' : `${test}: `}${side}, ${orUnknown(cost_usd, dollars)}: the tokens of ${lenders}, at ${rates}${remedy}`
+  const remedy = unpriced.length > 0 ? `. Add the rates with quickstarted prices import FILE ${unpriced.join(' ')}` : ''
+  const usd = orUnknown(unpriced.length > 0 ? null : cost_usd, dollars)
+  return `${test === null ? '' : `${test}: `}${side}, ${usd}: the tokens of ${lenders}, at ${rates}${remedy}`
 }
 
 function ceilingLines({ calls, tokens, seconds, cost_usd, budget_usd, run_cap }: RunPlan['ceiling']): string[] {

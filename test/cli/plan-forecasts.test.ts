@@ -34,7 +34,7 @@ async function varying(name, files = {}) {
     return costs.reduce((sum, cost) => sum + cost / 1e6, 0)
   }
   const run = (...args) => billOf(async () => succeeded(await app.cli(...args)))
-  return { server, env, plan, printed, run, billOf }
+  return { app, server, env, plan, printed, run, billOf }
 }
 
 function expectNear({ forecast }, bill) {
@@ -148,6 +148,46 @@ describe('with no earlier run, --pilot 3', () => {
     expect([planned.forecast.range_usd.low < bill, bill < planned.forecast.range_usd.high]).toEqual([true, true])
     expect(server.bill.filter(({ body }) => body.user && body.user !== 'the-users-key')).toEqual([])
   })
+})
+
+describe('a small file of long conversations beside a large one of questions', () => {
+  const twoFiles = () => varying('plain.js', { 'b.test.js': suite('plan/conversations.js') })
+
+  test('is in the pilot, or else the forecast is partial', async () => {
+    const { plan, printed, run } = await twoFiles()
+    expect(await printed('--pilot', '1')).toMatch(/\(partial\).*No test of b.test.js has run.* --pilot 2 runs/s)
+    expectNear(await plan('--pilot', '5'), await run('run'))
+  })
+
+  test('adds no hook to the forecast if a filter leaves it out', async () => {
+    const { env, plan, run } = await twoFiles()
+    env.WITH_HOOK = '1'
+    await run('run')
+    expectNear(await plan('-t', 'question'), await run('run', '-t', 'question'))
+  })
+})
+
+test('tests that failed an early assertion are forecast from the run in which they passed', async () => {
+  const { app, env, plan, run } = await varying('conversations.js')
+  const runAndFail = async () => {
+    env.EXPECTED = 'something else'
+    expect((await app.cli('run')).code).toBe(1)
+    env.EXPECTED = 'answer'
+  }
+  await runAndFail()
+  expect((await plan()).forecast).toMatchObject({ cost_status: 'partial', from_cut_short: 3 })
+  const bill = await run('run')
+  await runAndFail()
+  expect((await plan()).forecast).toMatchObject({ cost_status: 'complete', cost_usd: expect.closeTo(bill, 6) })
+})
+
+test('a swap is priced as the one snapshot that has an entry, and else has no figure', async () => {
+  const prices = PRICES.replace('models.medium', 'models.medium-2027-01-01')
+  const { plan, printed, run } = await varying('plain.js', { 'pricing.toml': prices })
+  const bill = await run('run')
+  const { forecast } = await plan('--swap', 'large=medium')
+  expect(forecast).toMatchObject({ cost_status: 'complete', borrowed: [{ cost_usd: expect.closeTo(bill / 5, 6) }] })
+  expect(await printed('--swap', 'large=other')).toContain('prices import FILE other')
 })
 
 describe('with a prompt cache', () => {

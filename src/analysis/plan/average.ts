@@ -11,6 +11,8 @@ export interface PastExecutions {
   count: number
   /** Some crashed, timed out or were stopped, and so made only some of their calls. */
   wasCutShort?: boolean | undefined
+  /** All failed an assertion, and only an earlier pass can show whether that cut them short. */
+  hasFailed?: boolean
 }
 
 /** What one of them used on average, live or replayed. */

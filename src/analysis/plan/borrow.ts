@@ -19,6 +19,8 @@ export interface Loan {
   from: (string | null)[]
   /** The models at whose rates they are priced, where those are not the lenders'. */
   models: string[]
+  /** Those of them that have no price. */
+  unpriced: string[]
   /** Its models are known, and so is what they cache. Otherwise its cost may be far off. */
   isSure: boolean
 }
@@ -37,7 +39,8 @@ export function borrowFor(side: KnownSide, all: readonly KnownSide[], prices: Pr
   const best = offers.filter(({ distance }) => distance === least)
   if (best.length === 0) return undefined
 
-  const models = new Set<string>()
+  const servedAs = new Map<string, string>()
+  const unpriced = new Set<string>()
   const samples: PastCases = new Map()
   let isCacheKnown = true
   for (const { lender, renames } of best) {
@@ -46,18 +49,22 @@ export function borrowFor(side: KnownSide, all: readonly KnownSide[], prices: Pr
       const asked = renamed ? renames.get(renamed) : (record.swapped_from ?? record.requested_model)
       const model = asked && (swappedModel(side.swaps, asked, children) ?? asked)
       if (!model || model === record.requested_model) return record
-      models.add(model)
       const [from, to] = [cacheRulesFor(record.model ?? ''), cacheRulesFor(model)]
       isCacheKnown &&= showsCaching(record.tokens, from, to)
       const tokens = cachedBy(record.tokens, from, to)
-      const changed = { ...record, tokens, model, requested_model: model, reported_cost_usd: undefined }
+      // Its answers would name a snapshot, and that is the name that `prices import` writes.
+      const served = servedAs.get(model) ?? (prices.has(model) ? model : (prices.onlySnapshotOf(model) ?? model))
+      servedAs.set(model, served)
+      const changed = { ...record, tokens, model: served, requested_model: model, reported_cost_usd: undefined }
+      const estimate = prices.estimate(changed)
+      if (estimate.priced_as === null) unpriced.add(model)
       const warm = record.steady && {
         ...changed,
         tokens: cachedBy({ ...record.steady, output: tokens.output }, from, to),
       }
       return {
         ...changed,
-        ...prices.estimate(changed),
+        ...estimate,
         steady_cost_usd: warm && prices.estimate(warm).estimated_cost_usd,
       }
     }
@@ -67,9 +74,15 @@ export function borrowFor(side: KnownSide, all: readonly KnownSide[], prices: Pr
       samples.set(name, earlier ? together([earlier, lent]) : lent)
     }
   }
-  const isModelKnown = models.size > 0 || best.every(({ renames }) => renames.size > 0)
+  const isModelKnown = servedAs.size > 0 || best.every(({ renames }) => renames.size > 0)
   const from = best.map(({ lender }) => lender.name)
-  return { samples, from, models: [...models].sort(), isSure: isModelKnown && isCacheKnown }
+  return {
+    samples,
+    from,
+    models: [...servedAs.keys()].sort(),
+    unpriced: [...unpriced].sort(),
+    isSure: isModelKnown && isCacheKnown,
+  }
 }
 
 /** A server that caches less than its model's minimum, as a local one does, goes by no rules that we know. */

@@ -1,5 +1,5 @@
 import { groupBy } from '../../basics/groups.js'
-import { recordsOf } from '../../domain/raw.js'
+import { fileOfId, recordsOf } from '../../domain/raw.js'
 import type { Session } from '../../domain/schema.js'
 import { headSize, promptSize } from '../../domain/tokens.js'
 import type { PriceList } from '../../pricing/price-list.js'
@@ -35,7 +35,7 @@ export function payColdStarts(items: readonly Item[]): void {
     const seen = [...sessions].flatMap(({ cold_usd }) => cold_usd || [])
     const scaled = sum(own.map(({ billed, expected }) => billed * (expected?.cold_usd ?? 0)))
     if (scaled === 0) continue
-    const files = new Set(own.map((item) => item.test?.id.split(' > ', 1)[0])).size
+    const files = new Set(own.map((item) => fileOfId(item.test?.id ?? ''))).size
     const together = experiment === null ? files : (test?.concurrency ?? 1) / (test?.sides?.length ?? 1)
     const share = Math.min(1, (mean(seen) * Math.max(seen.length, together)) / scaled)
     for (const item of own) item.cold_usd = share * item.billed * (item.expected?.cold_usd ?? 0)

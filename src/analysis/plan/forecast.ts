@@ -1,7 +1,8 @@
 import { groupBy } from '../../basics/groups.js'
+import { fileOfId } from '../../domain/raw.js'
 import { PriceList } from '../../pricing/price-list.js'
 import { mean, sum } from '../../stats/intervals.js'
-import { type Average, averageOf, together } from './average.js'
+import { type Average, averageOf, type PastExecutions, together } from './average.js'
 import { borrowFor, type Loan } from './borrow.js'
 import { mayBeRead, payColdStarts, withColdStarts } from './cold-starts.js'
 import type { History, PastCases } from './history.js'
@@ -21,8 +22,13 @@ export interface Forecast {
   tests: number
   /** How many of the executions rest on ones that crashed, timed out or were stopped, and may use more. */
   from_cut_short: number
+  /** Files of which no test has run, so that other files' tests stand for theirs. */
+  unsampled_files: string[]
   /** Sides that have not run, and are forecast from the tokens of others. `test` is `null` for `compare`. */
-  borrowed: ({ test: string | null; side: string; cost_usd: number | null } & Pick<Loan, 'from' | 'models'>)[]
+  borrowed: ({ test: string | null; side: string; cost_usd: number | null } & Pick<
+    Loan,
+    'from' | 'models' | 'unpriced'
+  >)[]
   /** How long the `ab` tests take at their concurrency. `null` unless each has live history. */
   ab_seconds: number | null
   /** The least time that the run's own `rpm` and `tpm` allow. */
@@ -68,7 +74,7 @@ const idsOf = (items: readonly Item[]): Set<string> => new Set(items.map(({ test
 function usingNoModel(items: readonly Item[], { agent, comparison = [] }: PlannedSuite, history: History): string[] {
   // A swap acts only on calls, but a variable or an agent can make a test call.
   if (comparison.some(({ env, agent }) => Object.keys(env).length > 0 || agent !== undefined)) return []
-  const byFile = groupBy(idsOf(items.filter(({ expected }) => !expected)), (id) => id.split(' > ', 1)[0])
+  const byFile = groupBy(idsOf(items.filter(({ expected }) => !expected)), fileOfId)
   return [...byFile.values()].filter((ids) => history.usedNoModel(ids, agent)).flat()
 }
 
@@ -76,21 +82,26 @@ function usingNoModel(items: readonly Item[], { agent, comparison = [] }: Planne
 interface Basis {
   samples: PastCases
   overall: Average | undefined
+  /** Of plain tests, which are more like those of their own file than like others. */
+  byFile: Map<string, Average>
   loan: Loan | undefined
 }
 
-function basesOf(sides: readonly KnownSide[], prices: PriceList): Map<string | null, Basis> {
+function basesOf(sides: readonly KnownSide[], prices: PriceList, arePlain = false): Map<string | null, Basis> {
   const basisOf = (side: KnownSide): Basis => {
     const loan = side.samples.size === 0 && side.name !== null ? borrowFor(side, sides, prices) : undefined
     const samples = withColdStarts((loan ?? side).samples)
-    return { samples, overall: samples.size > 0 ? averageOf(together([...samples.values()])) : undefined, loan }
+    const average = (own: [unknown, PastExecutions][]) => averageOf(together(own.map(([, sample]) => sample)))
+    const files = arePlain ? groupBy(samples, ([id = '']) => fileOfId(id)) : []
+    const byFile = new Map([...files].map(([file, own]) => [file, average(own)]))
+    return { samples, overall: samples.size > 0 ? average([...samples]) : undefined, byFile, loan }
   }
   return new Map(sides.map((side) => [side.name, basisOf(side)]))
 }
 
 function itemsOfTests(suite: PlannedSuite, history: History, prices: PriceList): Item[] {
   const plainSides = sidesOfPlainTests(suite, history)
-  const plainBases = basesOf(plainSides, prices)
+  const plainBases = basesOf(plainSides, prices, true)
   return suite.tests.flatMap((test) => {
     const experiment = test.sides && !suite.comparison ? test.id : null
     const bases = experiment === null ? plainBases : basesOf(sidesOfTest(experiment, suite, history), prices)
@@ -98,12 +109,14 @@ function itemsOfTests(suite: PlannedSuite, history: History, prices: PriceList):
     const isCase =
       experiment !== null || history.modelTests.has(test.id) || plainSides.some(({ samples }) => samples.has(test.id))
     return cellsOf(test).map((cell) => {
-      const { samples, overall, loan } = bases.get(cell.side) as Basis
+      const { samples, overall, byFile, loan } = bases.get(cell.side) as Basis
       const sample = samples.get(experiment === null ? test.id : cell.case)
-      const guess = isCase ? overall : undefined
+      const ofFile = byFile.get(fileOfId(test.id))
+      const guess = isCase ? (ofFile ?? overall) : undefined
+      const isFromOtherFiles = experiment === null && !ofFile
       const expected = sample ? averageOf(sample) : guess
       const counts = counted(suite, test.id, cell, test.repetitions)
-      return { ...cell, test, experiment, expected, loan, isGuessed: !sample, ...counts }
+      return { ...cell, test, experiment, expected, loan, isGuessed: !sample, isFromOtherFiles, ...counts }
     })
   })
 }
@@ -141,10 +154,15 @@ function sumUp(items: readonly Item[], unknownTests: number, suite: PlannedSuite
   const usd = costOf(billed)
   const borrowed = [...groupBy(billed, ({ loan }) => loan)].flatMap(([loan, own]) => {
     const [{ experiment: test, side }] = own
-    return loan && side !== null ? { test, side, cost_usd: costOf(own), from: loan.from, models: loan.models } : []
+    return loan && side !== null
+      ? { test, side, cost_usd: costOf(own), from: loan.from, models: loan.models, unpriced: loan.unpriced }
+      : []
   })
   const isInDoubt = ({ expected, loan }: Item) => !expected?.isCostComplete || loan?.isSure === false
-  const lacksTests = unknownTests > 0 || errors.length > 0 || inDoubt.length > 0
+  const unsampled_files = [
+    ...new Set([...idsOf(billed.filter(({ isFromOtherFiles }) => isFromOtherFiles))].map(fileOfId)),
+  ]
+  const lacksTests = unknownTests > 0 || unsampled_files.length > 0 || errors.length > 0 || inDoubt.length > 0
   const unsure = mayBeRead(billed, prices)
   const range_usd = usd === null ? null : rangeOf(usd, unsure, items)
   const lacksRange = !range_usd && unsure > NOTABLE * (usd ?? 0)
@@ -158,6 +176,7 @@ function sumUp(items: readonly Item[], unknownTests: number, suite: PlannedSuite
     range_usd,
     tests: tests.length - unknownTests,
     from_cut_short: sum(billed.map((item) => (item.expected?.wasCutShort ? item.billed : 0))),
+    unsampled_files,
     borrowed,
     ab_seconds: secondsOf(items),
     paced_seconds: minutes > 0 ? Math.round(minutes * 60) : null,

@@ -7,7 +7,7 @@ import { COMPARE, isComparison } from '../../evidence/join-turns.js'
 import { digestOfTests } from '../../evidence/test-digest.js'
 import { mean, sum } from '../../stats/intervals.js'
 import { measuredRepetitions, ranToItsEnd } from '../repetitions.js'
-import type { PastExecutions } from './average.js'
+import { averageOf, type PastExecutions } from './average.js'
 import { cellsOf, type PlannedCell, type PlannedSuite, type PlannedTest } from './suite.js'
 
 /** Each case's latest executions. The cases of `compare` and of plain runs are tests. */
@@ -53,7 +53,7 @@ export class History {
       for (const own of groupBy(executions, (each) => keyOf(each.side, each.case ?? null)).values()) {
         const [{ side, case: name }] = own
         const changes = experiment?.changes?.[side ?? '']
-        if (!sides) this.note(this.ofPlainTests(agent), id, id, own)
+        if (!sides) this.notePlain(this.ofPlainTests(agent), id, own)
         else if (id !== COMPARE) this.note(mapAt(this.ofAbTest(id, agent), side), name, id, own)
         else if (changes) this.note(mapAt(this.plainTests, settingOf(agent, changes)), name, name, own)
       }
@@ -96,22 +96,43 @@ export class History {
   knowsAllOf({ tests, agent, traits, comparison }: PlannedSuite): boolean {
     const sideNamed = (name: string | null) => comparison?.find((side) => side.name === name)
     const knows = ({ id }: PlannedTest, { side, case: name }: PlannedCell) =>
-      traits.has(id) ? this.ofAbTest(id, agent).get(side)?.has(name) : this.ofPlainTests(agent, sideNamed(side)).has(id)
+      traits.has(id)
+        ? this.ofAbTest(id, agent).get(side)?.has(name)
+        : isSettled(this.ofPlainTests(agent, sideNamed(side)).get(id))
     const knowsTests = tests.every((test) => cellsOf(test).every((cell) => knows(test, cell)))
     return knowsTests && ![...this.outsides.values()].some(({ wasCutShort }) => wasCutShort)
   }
 
   private note(cases: PastCases, name: string | undefined, test: string | undefined, executions: Execution[]): void {
-    if (cases.has(name)) return
+    const sample = !cases.has(name) && this.sampleFor(test, executions)
+    if (sample) cases.set(name, sample)
+  }
+
+  /** A failed assertion may have come before the test's last call. Its latest run that passed shows how many it makes. */
+  private notePlain(cases: PastCases, id: string, executions: Execution[]): void {
+    const later = cases.get(id)
+    const sample = !isSettled(later) && this.sampleFor(id, executions)
+    if (!sample) return
+    const hasFailed = !sample.wasCutShort && executions.every(({ classification }) => classification !== 'passed')
+    if (!later) cases.set(id, hasFailed ? { ...sample, wasCutShort: true, hasFailed } : sample)
+    else if (!hasFailed && !sample.wasCutShort) {
+      const madeAllCalls = averageOf(later).calls >= averageOf(sample).calls
+      cases.set(id, madeAllCalls ? { sessions: later.sessions, count: later.count } : sample)
+    }
+  }
+
+  private sampleFor(test: string | undefined, executions: Execution[]): PastExecutions | undefined {
     const attempts = executions.filter(({ attempt }) => attempt <= (this.attempts.get(test) ?? 1))
     const sample = sampleOf(measuredRepetitions(attempts))
     const records = recordsOfAll(sample.sessions)
     // Mocked calls, and calls without counts, say nothing of what a model will bill.
     const isTelling =
       records.length === 0 || records.some(({ origin, tokens }) => origin !== 'mock' && tokenSum(tokens))
-    if (sample.count > 0 && isTelling) cases.set(name, sample)
+    return sample.count > 0 && isTelling ? sample : undefined
   }
 }
+
+const isSettled = (sample: PastExecutions | undefined): boolean => sample !== undefined && !sample.hasFailed
 
 /** A repetition that was cut short would have used more. So it counts only if it used more than a whole one, or none is whole. */
 function sampleOf(repetitions: Group<Execution>[]): PastExecutions {

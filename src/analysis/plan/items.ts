@@ -13,6 +13,8 @@ export interface Item extends PlannedCell {
   loan?: Loan
   /** The case itself has not run, so the side's others stand for it. */
   isGuessed: boolean
+  /** It is a plain test, and none of its file has run. */
+  isFromOtherFiles?: boolean
   executions: number
   recorded: number
   /** The executions that would call the vendor. */

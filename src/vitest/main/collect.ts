@@ -78,7 +78,10 @@ export function collectSuite(args: string[]): Promise<PlannedSuite & Pick<Config
     const tests = modules
       .flatMap((module) => plannedTests(module, fileOf(module, root), configuration))
       .sort((a, b) => compareText(a.id, b.id))
-    const files = [...new Set(modules.map((module) => fileOf(module, root)))]
+    // A file whose tests are all left out runs no hook, but is still imported.
+    const mayCall = (module: TestModule) =>
+      lackOf(module) === true || [...module.children.allTests('pending')].length > 0
+    const files = [...new Set(modules.filter(mayCall).map((module) => fileOf(module, root)))]
     if (usesGlobalSetup) files.push(GLOBAL_SETUP)
     return {
       root,

@@ -16,6 +16,7 @@ import { reportFailure } from '../publish.js'
 import type { RunKeeper } from '../run-keeper.js'
 import { caveatsOf, SEARCH_REMEDY, searchGivenUp } from './caveats.js'
 import { dependentTest, overrule, unknownResults } from './entangled.js'
+import { spreadOverFiles } from './pilot-cases.js'
 import { Progress } from './progress.js'
 import type { ComparisonRequest } from './request.js'
 import { executionsNotRun, faultsOf, remarksOf } from './review.js'
@@ -92,7 +93,7 @@ export class SuiteComparison {
 
   private async runPilot(size: number) {
     const { sides } = this.request
-    const cases = this.experiment.cases?.slice(0, size) ?? []
+    const cases = spreadOverFiles(this.experiment.cases ?? [], size)
     const slots = cases.flatMap((name) => sides.map((side) => ({ side: side.name, case: name, repetition: 1 })))
     await new SlotRunner(this.suite, sides, this.run.priceList).run(slots)
     return 'settled' as const
