@@ -15,7 +15,7 @@ import { whyMissing } from '../verdicts/trial.js'
 import { savedByStopping } from './comparison/saved.js'
 import { costsOf, MISATTRIBUTED, summaryOf } from './comparison/side.js'
 import { isBentByCache } from './comparison/steady.js'
-import { realUsage, type SavedTrial, tableOfTest, trialsOf } from './comparison/trials.js'
+import { realUsage, type SavedTrial, tableOfTest, trialsOf, untouchedCases } from './comparison/trials.js'
 import { turnedDownDoubts } from './comparison/turned-down.js'
 
 type AbTest = Pick<Test, 'sides' | 'experiment' | 'executions' | 'outcome'>
@@ -73,6 +73,7 @@ export function compare(test: AbTest): FullComparison | undefined {
     ranking: ranking.map(({ name }) => name),
     cases: table.hasCases ? countStarted(table.rows) : null,
     from_recordings: table.rows.some((row) => hasCalls(row, 'replay')),
+    untouched_tests: untouchedCases(test).size || undefined,
     stopped_early: sides
       .filter(({ name, row }) => stopped?.includes(name) ?? row.unsampled > 0)
       .map(({ name }) => name),

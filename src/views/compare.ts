@@ -3,7 +3,7 @@ import { integer, plural } from '../basics/numbers.js'
 import { compareText } from '../basics/text.js'
 import type { PassCount } from '../domain/pass-rate.js'
 import type { Test } from '../domain/schema.js'
-import { tableOfTest } from '../evidence/comparison/trials.js'
+import { tableOfTest, trialsOf } from '../evidence/comparison/trials.js'
 import { COMPARE } from '../evidence/join-turns.js'
 import { type CaseChange, changedCases } from '../verdicts/changed-cases.js'
 import { type Block, firstOf, firstWarnings, linesOfFirst } from './document.js'
@@ -14,9 +14,14 @@ const WORDS_OF_AN_OPENING = 5
 
 /** For the test that `compare` makes: the tests that each side passes less often than the baseline, or more often. */
 export function brokenAndMended(test: Test, mostSides: number): Block[] {
-  const table = test.id === COMPARE ? tableOfTest(test) : undefined
-  const [baseline, ...others] = table?.rows ?? []
-  if (!table || !baseline) return []
+  if (test.id !== COMPARE) return []
+  // Tests that are one case to the verdicts each break by themselves.
+  const table = tableOfTest(
+    test,
+    trialsOf(test).map((trial) => Object.assign(trial, { input_digest: undefined })),
+  )
+  const [baseline, ...others] = table.rows
+  if (!baseline) return []
   const changed = others.flatMap((row) => {
     const changes = changedCases(table, [baseline, row], [])
     const broken = changes.filter(({ gain }) => gain < 0)

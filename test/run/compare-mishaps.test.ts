@@ -43,6 +43,35 @@ describe('where the app swallows errors', () => {
   })
 })
 
+describe('where most tests ask for a model that is not swapped', () => {
+  const smallIsWrong = (call) => (call.model === 'small' || promptOf(call) === 'grade wrong' ? { text: 'wrong' } : {})
+
+  test('they do not outweigh those that the new model breaks, among them one that reads its answer', async () => {
+    const { run, server } = await suiteWith('mostly-another-model', smallIsWrong)
+    const { test, evidence, stdout } = succeeded(await run())
+    expect(test.comparison).toMatchObject({ cases: 4, untouched_tests: 80, best_bet: { side: 'large' } })
+    expect(test.comparison.sides.small).toMatchObject({ passed: 0, failed: 4 })
+    expect(evidence.totals.calls).toBe(server.bill.length)
+    expect(stdout).toContain('left out: 80 tests that asked for no model that is swapped')
+  })
+
+  test('they prove nothing of a model that passed its few tests', async () => {
+    const { run } = await suiteWith('mostly-another-model', () => ({}))
+    expect((await run()).test.comparison).toMatchObject({ cases: 3, recommended: null })
+  })
+
+  test('a search goes by the others', async () => {
+    const { run } = await suiteWith('mostly-another-model', smallIsWrong, { SWAPPED: '20' })
+    const { comparison } = succeeded(await run('--stop-early')).test
+    expect([comparison.best_bet.side, comparison.sides.small.passed]).toEqual(['large', 0])
+  })
+
+  test('they are cases if a variable differs too', async () => {
+    const { run } = await suiteWith('mostly-another-model', () => ({}), { OTHERS: '2' })
+    expect((await run('--env', 'X=1,2')).test.comparison.cases).toBe(6)
+  })
+})
+
 describe('under Vitest’s retry', () => {
   /** "small" gets its first try at each of three cases wrong. */
   function wrongAtFirst(mishap) {

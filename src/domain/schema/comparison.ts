@@ -107,6 +107,8 @@ const recommendation = z.object({
   cases: maybe(count),
   /** Some calls were replayed, so the costs are what they would have been. */
   from_recordings: z.boolean(),
+  /** How many tests of `compare` are no cases, since no swap met their calls. */
+  untouched_tests: optional(count),
   stopped_early: z.array(z.string()),
   /** What early stopping saved, judges included. The cost is an estimate from each side's mean. */
   saved: maybe(z.object({ executions: count, cost_usd: maybe(amount) })),

@@ -31,6 +31,8 @@ export const execution = z.object({
   missing: optional(z.enum(['vendor', 'account', 'judge', 'recording', 'interrupted', 'file', 'no_call', 'unchecked'])),
   /** It passed without the answer to a call, so its usage is not the usual one. This says how that call failed. */
   failed_call: optional(z.string()),
+  /** Under `compare`, no swap met a call of its test, which is therefore left out of the comparison. */
+  untouched: optional(z.boolean()),
   /** A call that may be this execution's was booked elsewhere, so its figures may fall short. */
   attribution_doubt: optional(z.boolean()),
   scores: optional(z.record(z.string(), amount)),

@@ -18,7 +18,22 @@ export function tableOfTest(
   test: Pick<Test, 'sides' | 'experiment' | 'executions'>,
   trials = trialsOf(test),
 ): Table<SavedTrial> {
-  return tableOf(test.sides ?? [], trials, test.experiment ?? NO_RULES)
+  const rules = test.experiment ?? NO_RULES
+  const untouched = untouchedCases(test)
+  if (untouched.size === 0) return tableOf(test.sides ?? [], trials, rules)
+  const cases = rules.cases?.filter((name) => !untouched.has(name))
+  return tableOf(
+    test.sides ?? [],
+    trials.filter((trial) => !untouched.has(trial.case)),
+    { ...rules, cases },
+  )
+}
+
+/** The tests of `compare` that no swap met. In a merge, another run's swap may have met one. */
+export function untouchedCases({ executions }: Pick<Test, 'executions'>): Set<string | undefined> {
+  const names = new Set(executions.filter(({ untouched }) => untouched).map((each) => each.case))
+  if (names.size > 0) for (const each of executions) if (!each.untouched) names.delete(each.case)
+  return names
 }
 
 export function trialOf(execution: Execution): SavedTrial {

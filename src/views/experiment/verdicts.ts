@@ -16,7 +16,10 @@ export function sideNotes(comparison: FullComparison, experiment: Experiment | u
       notes.add(`"${name}" exhausted a budget in ${plural(budget_exhausted, 'execution')}, counted as failed`)
     if (exclusions(leftOut)) notes.add(`left out of ${name}: ${exclusions(leftOut)}`)
   }
-  const [given, distinct] = [experiment?.cases?.length ?? 0, comparison.coverage.planned]
+  const { untouched_tests = 0 } = comparison
+  if (untouched_tests > 0)
+    notes.add(`left out: ${plural(untouched_tests, 'test')} that asked for no model that is swapped`)
+  const [given, distinct] = [(experiment?.cases?.length ?? 0) - untouched_tests, comparison.coverage.planned]
   if (given > distinct)
     notes.add(`cases with equal inputs are repetitions of one, so ${integer(given)} count as ${integer(distinct)}`)
   const unsaid = [...notes].filter((note) => !comparison.reason.includes(note))

@@ -24,7 +24,7 @@ import { Rotation, rotated } from './rotation.js'
 import { SlotRunner } from './slots.js'
 import { Suite } from './suite.js'
 import type { EndedTurn, SuiteFile } from './suite-file.js'
-import { hopelessSwaps, notesOf } from './swaps.js'
+import { decidingSwaps, hopelessSwaps, notesOf } from './swaps.js'
 import { KeptTrail } from './trail.js'
 
 /** Runs a suite's plain tests as one experiment, and saves them as one run. */
@@ -187,6 +187,13 @@ export class SuiteComparison {
 
   private saveNotes(ending: Partial<ComparisonNotes> = {}): void {
     const sides = this.request.sides.map(({ name }) => name)
-    saveComparisonNotes(this.run.folder.path, { sides, experiment: this.experiment, outcome: 'failed', ...ending })
+    const swaps = decidingSwaps(this.request.sides)
+    saveComparisonNotes(this.run.folder.path, {
+      sides,
+      swaps,
+      experiment: this.experiment,
+      outcome: 'failed',
+      ...ending,
+    })
   }
 }

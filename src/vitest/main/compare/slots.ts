@@ -4,6 +4,7 @@ import type { SuiteSide } from '../../../domain/suite-sides.js'
 import { tokenSum } from '../../../domain/tokens.js'
 import type { Repetitions } from '../../../domain/turn.js'
 import { executionsOf } from '../../../evidence/turn-tests.js'
+import { mayMeetSwap } from '../../../evidence/untouched.js'
 import type { PriceList } from '../../../pricing/price-list.js'
 import type { Slot, SlotResult, Spend } from '../../../search/terms.js'
 import { wasCutOff } from '../../../verdicts/trial.js'
@@ -11,6 +12,7 @@ import { overrule, unknownResults } from './entangled.js'
 import { rotated } from './rotation.js'
 import type { Suite } from './suite.js'
 import type { EndedTurn, PlannedTurn, SuiteFile } from './suite-file.js'
+import { decidingSwaps } from './swaps.js'
 
 /** Runs chosen executions, with one turn for each file and side among them. */
 export class SlotRunner {
@@ -63,9 +65,11 @@ export class SlotRunner {
   private resultOf(attempts: RawExecution[]): SlotResult {
     const calls = splitRecords({ records: [], children: attempts })
     const isMocked = calls.own.length > 0 && calls.own.every(({ origin }) => origin === 'mock')
+    const swaps = decidingSwaps(this.sides)
+    const isUntouched = swaps.length > 0 && calls.own.length > 0 && !attempts.some((each) => mayMeetSwap(each, swaps))
     return {
       ...(attempts.at(-1) ?? { classification: 'interrupted' }),
-      ...(isMocked && { classification: 'skipped' }),
+      ...((isMocked || isUntouched) && { classification: 'skipped' }),
       own: this.spendOf(calls.own),
       judges: this.spendOf(calls.judges),
       replayed: calls.own.length > 0 && calls.own.every(({ origin }) => origin === 'replay'),

@@ -1,13 +1,6 @@
-import type { RawRecord, RawSession } from '../../../domain/raw.js'
 import { differOnlyInSwaps, type SuiteSide, type Swap, swappedModel } from '../../../domain/suite-sides.js'
+import { askedFor, type SwappableCall, swappableCalls } from '../../../evidence/untouched.js'
 import type { EndedTurn } from './suite-file.js'
-
-/** A call that a swap could apply to: one that a test made outside its judges. */
-interface SwappableCall {
-  record: RawRecord
-  /** The names of the child sessions around it, the innermost first. */
-  children: string[]
-}
 
 /** Why a comparison was not made. */
 export interface SwapProblem {
@@ -37,7 +30,6 @@ export function hopelessSwaps(sides: readonly SuiteSide[], turns: readonly Ended
 /** Swaps for whose model no test has asked, on any side. */
 export function swapsWithoutRequests(sides: readonly SuiteSide[], turns: readonly EndedTurn[]): SwapProblem[] {
   const calls = turns.flatMap(callsOf)
-  const askedFor = ({ record }: SwappableCall) => record.swapped_from ?? record.requested_model ?? ''
   const models = [...new Set(calls.map(askedFor))].filter(Boolean).sort().slice(0, MOST_MODELS)
   const hint = models.length > 0 ? ` The tests asked for ${models.join(', ')}.` : ''
   return distinctSwaps(sides)
@@ -61,6 +53,10 @@ export function swapsWithoutAnswers(sides: readonly SuiteSide[], turns: readonly
   })
 }
 
+/** Where a variable or the agent differs too, any test may tell the sides apart, and so there are none. */
+export const decidingSwaps = (sides: readonly SuiteSide[]): Swap[] =>
+  differOnlyInSwaps(sides) ? distinctSwaps(sides) : []
+
 function distinctSwaps(sides: readonly SuiteSide[]): Swap[] {
   return [...new Map(sides.flatMap(({ swaps }) => swaps).map((swap) => [`${swap.from}=${swap.to}`, swap])).values()]
 }
@@ -68,10 +64,5 @@ function distinctSwaps(sides: readonly SuiteSide[]): Swap[] {
 const sidesWith = ({ from, to }: Swap, sides: readonly SuiteSide[]): string[] =>
   sides.filter(({ swaps }) => swaps.some((swap) => swap.from === from && swap.to === to)).map(({ name }) => name)
 
-function callsOf({ tests }: EndedTurn): SwappableCall[] {
-  const within = (session: RawSession, children: string[]): SwappableCall[] => [
-    ...session.records.map((record) => ({ record, children })),
-    ...session.children.flatMap((child) => (child.role === 'judge' ? [] : within(child, [child.name, ...children]))),
-  ]
-  return tests.flatMap(({ test }) => test.executions.flatMap((execution) => within(execution, [])))
-}
+const callsOf = ({ tests }: EndedTurn): SwappableCall[] =>
+  tests.flatMap(({ test }) => test.executions.flatMap((execution) => swappableCalls(execution)))
