@@ -21,6 +21,7 @@ const DERIVED = [
   'mixed_models',
   'unmetered_process',
   'uneven_cache',
+  'unused_entry',
 ] as const
 type Derived = Warning & { code: (typeof DERIVED)[number] }
 
@@ -42,6 +43,7 @@ export function warningsFor(evidence: Evidence, records: readonly UsageRecord[],
     ...recordWarnings(real, evidence),
     ...lackingRateWarnings(real, evidence),
     ...unpriced.map((model) => unpricedWarning(model, evidence, prices)),
+    ...unusedEntryWarnings(real, evidence, prices),
     ...evidence.tests.flatMap(mixedModels),
     ...evidence.tests.flatMap((test) => unevenCache(test) ?? []).map((message) => ({ code: 'uneven_cache', message })),
   ]
@@ -82,6 +84,19 @@ function unpricedWarning(model: UnpricedModel, { pricing }: Evidence, prices: Pr
     lines.push(`Its longest prompt had ${integer(longestPrompt)} tokens. If that costs more, add long_context.`)
   }
   return { code, message: lines.join('\n') }
+}
+
+/** `prices import` writes a snapshot's name, which comes before the name under which a user adds a rate of their own. */
+function unusedEntryWarnings(records: readonly UsageRecord[], { pricing }: Evidence, prices: PriceList): Derived[] {
+  const rates = pricing?.rates ?? {}
+  const imported = records.filter(({ priced_as }) => priced_as !== null && rates[priced_as]?.vendor)
+  return [...groupBy(imported, ({ requested_model }) => requested_model)].flatMap(([model, [record]]) => {
+    const [usedName, ownName] = [record.priced_as ?? '', prices.estimate({ ...record, model }).priced_as ?? '']
+    const [used, own] = [rates[usedName], rates[ownName]]
+    if (!used || !own || own.vendor || (own.input === used.input && own.output === used.output)) return []
+    const message = `Calls to ${model} were priced as ${JSON.stringify(usedName)}, which comes before your entry ${JSON.stringify(ownName)} in ${pricing?.source}. Delete the one that is wrong.`
+    return { code: 'unused_entry', message }
+  })
 }
 
 const LACKS_RATE = /^no .+ rate$/

@@ -342,6 +342,7 @@ test.for([
   ['[models]\nm = { input = "1", output = 1 }', 'without quotes, 0 or more, got "1"'],
   ['[models]\nm = { input = nan, output = 1 }', 'got NaN'],
   ['[models]\nm = { input = 1, ouput = 1 }', 'unknown key "ouput"; the nearest valid one is "output"'],
+  ['[models]\nm = { input = 1, output = 1, cached_input = 1 }', 'the nearest valid one is "cache_read"'],
   ['[model]\nm = { input = 1, output = 1 }', 'the nearest valid one is "models"'],
   ['[models]\ngpt-4.1 = { input = 1, output = 1 }', 'needs quotes; write "gpt-4.1"'],
   ['[models]\nm = { input = 1,25, output = 1 }', '1,25 has a comma'],
