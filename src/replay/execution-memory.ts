@@ -25,8 +25,8 @@ export class ExecutionMemory {
   readonly storer = new BodyStorer()
   /** The ids of the blocks that it has put in the spool. */
   readonly spooled = new Set<string>()
-  /** How many secrets were known when a block was found to hold none. */
-  private readonly cleanAt = new WeakMap<ComparableBlock, number>()
+  /** What the redactor knew when a block was found to hold no secret. */
+  private readonly cleanAt = new WeakMap<ComparableBlock, string>()
 
   constructor(
     readonly context: ReplayContext,
@@ -37,17 +37,21 @@ export class ExecutionMemory {
 
   /** A body with every secret blanked. A block that held none is searched again only once another secret is known. */
   withoutSecrets(body: unknown, { blocks }: ComparableBody, redactor: Redactor): unknown {
-    const { seen } = this.learnt
-    const known = seen.size
+    let { knowledge } = redactor
     const cleanBlock = (place: Place) => {
       const block = blocks.get(place.join('.'))
-      return block && this.cleanAt.get(block) === seen.size ? block : undefined
+      return block && this.cleanAt.get(block) === knowledge ? block : undefined
     }
     let searched = redactor.value(mapBlocks(body, (block, place) => (cleanBlock(place) ? null : block)))
-    if (seen.size > known) searched = redactor.value(body)
+    if (redactor.knowledge !== knowledge) {
+      // Replay numbers the secrets of the whole body, where a block that was skipped may hold the first.
+      redactor.restartNumbering()
+      searched = redactor.value(body)
+      knowledge = redactor.knowledge
+    }
     return mapBlocks(searched, (value, place) => {
       const block = blocks.get(place.join('.'))
-      if (block && value === valueAt(body, place)) this.cleanAt.set(block, seen.size)
+      if (block && value === valueAt(body, place)) this.cleanAt.set(block, knowledge)
       return cleanBlock(place)?.original ?? value
     })
   }

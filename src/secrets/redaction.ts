@@ -1,5 +1,6 @@
 import { object, text } from '../basics/json.js'
 import type { PathOrPattern } from '../domain/options.js'
+import { isConversation } from '../wire/request.js'
 import { applyEdits, type Edit, joinSpans, type TextSpan } from './edits.js'
 import { isHeader, isSealed, isStructure, isToolServer, secrecyAt } from './fields.js'
 import {
@@ -36,9 +37,6 @@ export type SeenSecrets = Map<string, number>
 const SHORTEST_REPEATED = 4
 
 const SHORT_WORD = /^[a-z]{1,7}$/i
-
-/** The fields of a request that the model reads. Credentials in any other are for the vendor, and may rotate. */
-const CONVERSATION = /^(?:messages?|inputs?|contents?|prompt|system|instructions|system_?instruction|chat_history)$/i
 
 /**
  * Blanks credentials and what the `redact` option selects, for one request and its answer.
@@ -92,6 +90,16 @@ export class Redactor {
     return blanked !== body || this.isSpelledBy([body]) ? withoutTokens(blanked) : blanked
   }
 
+  /** Forgets how `value` numbered a part of the body, before it is given the whole. */
+  restartNumbering(): void {
+    this.taken = new TakenValues()
+  }
+
+  /** Changes whenever a text that held no secret may prove to hold one. */
+  get knowledge(): string {
+    return `${this.seen.size} ${this.credentials.map(({ value }) => value)}`
+  }
+
   /** Whether this request or an earlier one of its execution held a secret. */
   get hasMetSecret(): boolean {
     return this.seen.size > 0 || this.taken.all.size > 0
@@ -127,7 +135,8 @@ export class Redactor {
     return mapLeaves(body, (leaf, place) => {
       if (this.selection.covers(place)) return REDACTED
       if (typeof leaf !== 'string' || isStructure(place) || isSealed(leaf, place)) return leaf
-      const isSetting = !CONVERSATION.test(place[0] ?? 'messages')
+      // Credentials outside the conversation are for the vendor, and may rotate.
+      const isSetting = !isConversation(place[0] ?? 'messages')
       if (isSetting && isCredentialAt(place)) return REDACTED
       const inAddress = isSetting && isToolServer(place) ? secretsInAddress(leaf) : []
       return blankSpans(leaf, [...this.selection.spansIn(leaf), ...credentials.spansIn(leaf), ...inAddress])

@@ -13,3 +13,10 @@ test('a secret that the model takes out of a tool result is in no file, and repl
   succeeded(await app.cli('run', '--mode', 'replay'))
   expect(server.bill).toHaveLength(8)
 })
+
+test('replay gives the right secret back when an earlier message proves to hold another', async () => {
+  const server = await vendor(({ body }) => ({ text: `A is ${/Zt\w+/.exec(JSON.stringify(body))}` }))
+  const app = projectOf('recordings/named-later.js', server.env)
+  succeeded(await app.cli('run', '--mode', 'record'))
+  succeeded(await app.cli('run', '--mode', 'replay'))
+})
