@@ -19,6 +19,7 @@ import { Recent } from './recent.js'
 import { Recorder } from './recorder.js'
 import { pathsOf, type RecordingOwner } from './recording-path.js'
 import { RecordingStore } from './recording-store.js'
+import { ONLY_THE_CLOCK } from './requests/explain-miss.js'
 import { fillsBlanks } from './requests/matcher.js'
 import { routeOf } from './requests/recorded-request.js'
 import { type RecordingSlots, slotsOf } from './slot.js'
@@ -118,7 +119,16 @@ export class Recordings {
 
   explainMiss(identity: ExecutionIdentity, request: ModelRequest): string {
     if (isUnread(request)) return UNREAD
-    this.warn('replay_miss', 'A request had no recording, so it was refused. The mode auto records what is missing.')
+    const miss = this.describeMiss(identity, request)
+    const remedy = miss.includes(ONLY_THE_CLOCK)
+      ? 'Only a date or a time of day in it differs, and its error has the replayIgnore that leaves those out'
+      : 'The mode auto records what is missing'
+    this.warn('replay_miss', `A request had no recording, so it was refused. ${remedy}.`)
+    return miss
+  }
+
+  /** The same without a warning, for a request that was not refused. */
+  describeMiss(identity: ExecutionIdentity, request: ModelRequest): string {
     const [{ side, repetition }] = this.slotsOf(identity)
     const name = identity.case
     const which = [

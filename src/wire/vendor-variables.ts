@@ -58,7 +58,7 @@ export const OTHER_URL_VARIABLES = KEY_VARIABLES.filter((name) => name.endsWith(
 /** Requests to these are signed for their host, so only the proxy can carry them. */
 export const SIGNED_URL_VARIABLES = ['AWS_ENDPOINT_URL_BEDROCK_RUNTIME', 'AWS_BEDROCK_RUNTIME_ENDPOINT']
 
-const PLACEHOLDER = 'quickstarted-placeholder-key'
+export const PLACEHOLDER = 'quickstarted-placeholder-key'
 
 /** Replay and `plan` must not spend through what capture cannot see. */
 export function replaceKeys(env: Environment): void {

@@ -50,7 +50,30 @@ const copilot: AgentProgram = {
   steady: (text) => without(text, /(<current_datetime>)[^<]*/g, /^(\* (?:Operating System|Available tools): ).*/gm),
 }
 
-export const AGENT_PROGRAMS = [claudeCode, codex, geminiCli, copilot]
+const AGE = String.raw`(?:today|yesterday|tomorrow|(?:in )?\d+ (?:day|week|month|year)s?(?: ago| from now)?)`
+/** As in "Jan 4, 2027 (3 days ago)" and "(meaning Jan 4, 2027 - 3 days ago)". */
+const AGE_OF_A_DATE = new RegExp(
+  String.raw`(\b\d{4}(?: \(| - ))${AGE}(?: to ${AGE})?(?:, likely already happened)?(?=\))`,
+  'g',
+)
+
+/** Its semantic recall and its observational memory. */
+export const mastra: AgentProgram = {
+  signature:
+    /^(?:The following (?:messages were remembered from a different|observations block contains your)|You are the memory consciousness of an AI)/,
+  steady: (text) =>
+    without(
+      // These are written only when the minute or the day has changed since the line before.
+      text
+        .replace(/\nthe following messages are from \d{4}, .+, \d\d?\n|^[A-Z][a-z]{2} \d\d? \d{4}:\n/gm, '')
+        .replace(/^(User|Assistant|System|Reasoning|Image|File|Tool \w+ \S+) \(\d\d?:\d\d\s[AP]M\)(?=: )/gm, '$1'),
+      /^(Message (?:from previous conversation)? at )\d\d?:\d\d [AP]M/gm,
+      /^(--- message boundary \()[\dT:.-]+Z/gm,
+      AGE_OF_A_DATE,
+    ),
+}
+
+export const AGENT_PROGRAMS = [claudeCode, codex, geminiCli, copilot, mastra]
 
 /** Gemini CLI lists its skills in the order in which they happened to load. */
 function withSortedSkills(text: string): string {

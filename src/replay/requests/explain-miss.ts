@@ -1,6 +1,7 @@
 import { sharedEnds } from '../../basics/shared-ends.js'
 import type { ReplayContext } from '../context.js'
 import type { Exchange } from '../recording-schema.js'
+import { clockPatternsFor } from './clock-texts.js'
 import { asJson, type Leaf } from './leaves.js'
 import { fillsBlanks, isSameLeaf, type Matcher, type Sought } from './matcher.js'
 import { differingHeaders, routeOf } from './recorded-request.js'
@@ -9,10 +10,15 @@ import type { ComparableBody } from './request-reader.js'
 const MOST_DIFFERENCES = 5
 const EXCERPT = 60
 
+export const ONLY_THE_CLOCK =
+  'Only a date or a time of day differs. If the clock wrote it, a new recording will miss too.'
+
 interface Mismatch {
   place: string
   recorded: string | undefined
   sent: string | undefined
+  /** Both texts, if the recording has its own in full, so that a pattern can still be applied to it. */
+  texts?: [recorded: string, sent: string]
 }
 
 /** How a request differs from the most similar recorded one, as lines for a person. `shown` is its body without secrets. */
@@ -53,7 +59,15 @@ export function explainMiss(
     'It differs from the nearest recorded request at:',
     ...differences.slice(0, MOST_DIFFERENCES).flatMap(linesOf),
     ...(more > 0 ? [`  and ${more} more`] : []),
+    ...adviceOnClock(differences),
   ].join('\n')
+}
+
+function adviceOnClock(differences: readonly Mismatch[]): string[] {
+  const pairs = differences.flatMap(({ texts }) => (texts ? [texts] : []))
+  const patterns = pairs.length === differences.length && clockPatternsFor(pairs)
+  if (!patterns) return []
+  return [ONLY_THE_CLOCK, 'Add this to the options of quickstarted:', `  replayIgnore: [${patterns.join(', ')}]`]
 }
 
 function inBodies(
@@ -78,6 +92,9 @@ const keysOf = (...maps: (ReadonlyMap<string, unknown> | undefined)[]): string[]
 
 function inLeaves(place: string, recorded: Leaf | undefined, shown: Leaf | undefined): Mismatch {
   const sent = shown && asJson(shown)
+  if (recorded?.isString && shown?.isString) {
+    return { place, recorded: asJson(recorded), sent, texts: [recorded.text, shown.text] }
+  }
   if (!recorded?.digest) return { place, recorded: recorded && asJson(recorded), sent }
   const { tool, length, text } = recorded.digest
   if (tool !== undefined) {

@@ -4,6 +4,7 @@ import type { Redactor } from '../../secrets/redaction.js'
 import type { ReplayContext } from '../context.js'
 import { requestAsStored } from '../old-formats.js'
 import type { Exchange, RecordedRequest } from '../recording-schema.js'
+import { mastra } from './agent-programs.js'
 import { bodyOf, valueAt } from './blocks.js'
 import { isDigestOf, type Names } from './digest.js'
 import type { Folders } from './folders.js'
@@ -111,7 +112,9 @@ export class Matcher {
     let renamings = matchLeaves(recorded.leaves, sent.leaves)
     if (renamings) return renamings
     for (const other of this.otherLeavesOf(sent, sought)) renamings ??= matchLeaves(recorded.leaves, other)
-    return renamings
+    if (renamings || sent.varying.program !== mastra) return renamings
+    // Releases that did not know Mastra made their digests with its times in them.
+    return this.matchAnyReading(withoutProgram(recorded), withoutProgram(sent), sought)
   }
 
   /** A dummy counts as the key that was recorded only if the recording has a blank wherever it stands. */
@@ -166,6 +169,11 @@ export class Matcher {
     )
     return [...new Set([marked, both, ...withoutOne])]
   }
+}
+
+function withoutProgram(block: ComparableBlock): ComparableBlock {
+  const varying = { ...block.varying, program: undefined }
+  return { ...block, varying, leaves: leavesOf(block.compared, block.place, varying) }
 }
 
 function matchLeaves(recorded: Leaves, sent: Leaves): Renaming[] | undefined {

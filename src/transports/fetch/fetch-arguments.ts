@@ -5,6 +5,9 @@ import type { Fetch } from '../hooks.js'
 export const isRequest = (input: Parameters<Fetch>[0]): input is Request =>
   typeof input === 'object' && input !== null && 'url' in input
 
+export const methodOf = (input: Parameters<Fetch>[0], init: RequestInit | undefined): string =>
+  String(init?.method ?? (isRequest(input) ? input.method : 'GET')).toUpperCase()
+
 /** The arguments of one `fetch`. They stay the caller's very own unless the call has to wait, or to be changed. */
 export class FetchArguments {
   readonly request: Request | undefined
@@ -20,6 +23,10 @@ export class FetchArguments {
   ) {
     this.request = isRequest(input) ? input : undefined
     this.signal = init?.signal ?? this.request?.signal
+  }
+
+  get method(): string {
+    return methodOf(this.input, this.init)
   }
 
   get path(): string {

@@ -6,16 +6,19 @@ import type { Admission } from '../../meter/admission.js'
 import { endingOf } from '../../wire/ending.js'
 import { refusalAnswer } from '../../wire/refusal.js'
 import type { ModelRequest } from '../../wire/request.js'
-import type { Route } from '../../wire/routes.js'
+import { matchRoute, type Route } from '../../wire/routes.js'
+import { isFreeQuestion } from '../../wire/vendor-hosts.js'
 import { onAbort } from '../abort.js'
 import type { Capture } from '../capture.js'
 import { afterReadingOn } from '../download.js'
 import type { Fetch } from '../hooks.js'
 import { localResponse } from '../local-response.js'
 import { routeToMeter } from '../route.js'
-import { FetchArguments, isRequest } from './fetch-arguments.js'
+import { FetchArguments, isRequest, methodOf } from './fetch-arguments.js'
 import { readFetchBody } from './fetch-body.js'
+import { askFreeQuestion } from './free-question.js'
 import { observe } from './observed-response.js'
+import { explainingRejection } from './rejected-key.js'
 
 const STREAMED_IN_STEP = 'a body that is streamed in step with the answer cannot be recorded or replayed'
 const SENT_AGAIN = 'a fetch that we wrap sent it more than once. Retry around the call of fetch, and not inside it'
@@ -30,16 +33,15 @@ export interface FetchUse {
 }
 
 export function capturedFetch(capture: Capture, use: FetchUse): Promise<Response> {
-  const { inner, self, args } = use
-  const [input, init] = args
+  const [input, init] = use.args
   const request = isRequest(input) ? input : undefined
-  const method = String(init?.method ?? request?.method ?? 'GET').toUpperCase()
-  if (method !== 'POST' && method !== 'GET') return inner.apply(self, args)
+  const method = methodOf(input, init)
   const target = request?.url ?? String(input)
   const route = routeToMeter(method, target)
   if (!route) {
+    const send = () => passOn(capture, use, method, target)
     const pages = method === 'GET' && !use.overMock ? capture.host.meter.pages : undefined
-    return pages ? pages.fetch(target, request, init, () => inner.apply(self, args)) : inner.apply(self, args)
+    return pages ? pages.fetch(target, request, init, send) : send()
   }
 
   const scope = capture.host.scopes.getStore()
@@ -47,16 +49,33 @@ export function capturedFetch(capture: Capture, use: FetchUse): Promise<Response
   // The outer wrapper has the call in hand. Beyond this point, nothing of a mock's answers it.
   if (outer) outer.passedThrough = true
   const url = outer ? undefined : parseUrl(target)
-  if (!url) return inner.apply(self, args)
+  if (!url) return passOn(capture, use, method, target)
   return exchange(capture, use, new FetchArguments(input, init, url), { route, method, scope })
 }
 
+/** Sends a request that is not for this wrapper to meter. */
+function passOn(capture: Capture, use: FetchUse, method: string, target: string): Promise<Response> {
+  const { inner, self, args: given } = use
+  const { recordings, settings } = capture.host.meter
+  // Mistral bills its moderation, which makes that a call.
+  const isQuestion = recordings && method === 'POST' && isFreeQuestion(target) && !matchRoute(method, target)
+  const url = (isQuestion || settings.mode === 'replay') && !mayBeMocked(use) ? parseUrl(target) : undefined
+  if (!url) return inner.apply(self, given)
+  const args = new FetchArguments(given[0], given[1], url)
+  if (isQuestion) return askFreeQuestion(capture, args, () => inner.call(self, args.input, args.init))
+  return explainingRejection(capture, args, inner.apply(self, given))
+}
+
+/** What a mock lets through reaches our wrapper beneath it. */
+const mayBeMocked = ({ overMock, args: [, init] }: FetchUse): boolean => overMock || usesMockAgent(init)
+
 async function exchange(
   capture: Capture,
-  { inner, self, overMock }: FetchUse,
+  use: FetchUse,
   args: FetchArguments,
   { route, method, scope }: { route: Route; method: string; scope: Scope | undefined },
 ): Promise<Response> {
+  const { inner, self, overMock } = use
   const { url, path, header, signal } = args
   const send = () => inner.call(self, args.input, args.init)
   const refused = (error: Error) => localResponse(refusalAnswer(error.message, route, header), url)
@@ -81,7 +100,9 @@ async function exchange(
   let response: Response
   try {
     capture.unanswered.add(carried)
-    response = await capture.host.scopes.run(carried.scope, send)
+    const sent = capture.host.scopes.run(carried.scope, send)
+    const lacksKey = capture.host.meter.settings.mode === 'replay' && !mayBeMocked(use)
+    response = await (lacksKey ? explainingRejection(capture, args, sent) : sent)
   } catch (error) {
     releaseControl?.()
     const { refusal, dispatched } = carried
