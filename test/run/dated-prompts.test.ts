@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { projectOf, succeeded } from '../support/project.js'
+import { projectOf, succeeded, suite } from '../support/project.js'
 import { RECORD, REPLAY } from '../support/recordings.js'
 import { vendor } from '../support/vendor.js'
 
@@ -14,9 +14,7 @@ test('a miss in which only the clock differs prints a replayIgnore that mends it
   expect(evidence.warnings.map(({ message }) => message).join()).toContain('Only a date or a time of day')
   expect((await app.run([], { ...soon, QUESTION: 'Are we shut?' })).output).not.toContain('replayIgnore')
 
-  app.write({
-    'vitest.config.js': `import { quickstarted } from 'quickstarted/plugin'
-export default { plugins: [quickstarted({ replayIgnore: [${lists}] })] }`,
-  })
-  succeeded(await app.vitest([], { ...REPLAY, NOW: '2027-11-24T22:41:59.003Z' }))
+  const IGNORED = JSON.stringify(lists.flatMap((list) => list.slice(1, -1).split('/, /')))
+  app.write({ 'vitest.config.js': suite('replay/ignoring-config.js') })
+  succeeded(await app.vitest([], { ...REPLAY, IGNORED, NOW: '2027-11-24T22:41:59.003Z' }))
 })
