@@ -123,7 +123,6 @@ export class Call implements Observer, OpenCall {
     if ((request.unreplayable || isGlobal) && this.facts.shape.likelihood === 'unlikely') return
     if (isGlobal) books.warn('not_recorded', NOT_RECORDED)
     else this.recorder = recordings?.record(this.execution.identity(), request)
-    if (this.recorder) meterOf(this.execution).awaitedForRecording.set(this, this.execution)
   }
 
   /** Books a recorded answer in the vendor's place. */
@@ -181,7 +180,6 @@ export class Call implements Observer, OpenCall {
     transcript?.respond(head.header)
     this.body = new AnswerBody(accepted ? route.format : undefined, head, [this.recorder, transcript])
     meterOf(this.execution).answering.add(this)
-    if (this.recorder) meterOf(this.execution).awaitedForRecording.delete(this)
     if (accepted) return true
     this.settle('complete')
     this.releaseDeadline?.()
@@ -254,7 +252,6 @@ export class Call implements Observer, OpenCall {
     this.replied()
     this.releaseDeadline?.()
     meterOf(this.execution).answering.delete(this)
-    if (this.recorder) meterOf(this.execution).awaitedForRecording.delete(this)
     this.body?.end()
     if (!this.head || isAccepted(this.head.status)) this.settle(ending)
     if (this.rejected) noteBlame(this.rejected, this.body?.errorText)

@@ -32,8 +32,6 @@ export class Meter extends Books {
   readonly shared = new SharedState(this)
   /** Calls whose answers have begun, and have not ended. */
   readonly answering = new Set<OpenCall>()
-  /** Calls that are being recorded and whose answers have not begun, with their executions. */
-  readonly awaitedForRecording = new Map<OpenCall, Execution>()
   /** Calls whose usage a later request may fetch, by the id of their answer. */
   readonly awaitingPoll = new Map<string, OpenCall>()
   /** Each hears of every attempt that a vendor turns down, in whichever process. */

@@ -12,10 +12,6 @@ import { markFailed } from '../internals.js'
 import type { Runtime } from './runtime.js'
 
 const WAIT_FOR_ARRIVING_ANSWERS_MS = 1500
-/** A call that the last test left in the background is paid for, and without its answer it would never replay. */
-const WAIT_FOR_RECORDED_CALLS_MS = 5000
-/** Such a call may take a few turns of the event loop to start. */
-const WAIT_FOR_BACKGROUND_CALLS_MS = 10
 
 /** A forked worker is disconnected when the main process is killed. */
 const isOrphaned = (): boolean => originals.process.connected === false
@@ -43,11 +39,8 @@ export function openFile(
 
 export async function closeFile({ meter, tests }: Runtime, task: RunnerTestFile): Promise<void> {
   for (const test of tests.values()) test.finish()
-  if (meter.recordings) await sleep(WAIT_FOR_BACKGROUND_CALLS_MS)
-  // Only for these, since a loop in the background would keep the file open and spend on.
-  const awaited = [...meter.awaitedForRecording].filter(([, { wasCutShort }]) => !wasCutShort)
-  await waitWhile(() => awaited.some(([call]) => meter.awaitedForRecording.has(call)), WAIT_FOR_RECORDED_CALLS_MS)
-  await waitWhile(() => [...meter.answering].some((call) => call.endsSoon), WAIT_FOR_ARRIVING_ANSWERS_MS)
+  const deadline = now() + WAIT_FOR_ARRIVING_ANSWERS_MS
+  while ([...meter.answering].some((call) => call.endsSoon) && now() < deadline) await sleep(2)
 
   const { journal, outside, recordings } = meter
   if (outside.stop?.classification === 'failed') markFailed(task, outside.stop.error)
@@ -56,11 +49,6 @@ export async function closeFile({ meter, tests }: Runtime, task: RunnerTestFile)
   meter.close()
   if (journal instanceof JournalWriter && journal.unsaved)
     Object.assign(task.meta, { [UNSAVED_LINES]: journal.unsaved })
-}
-
-async function waitWhile(isBusy: () => boolean, ms: number): Promise<void> {
-  const deadline = now() + ms
-  while (isBusy() && now() < deadline) await sleep(2)
 }
 
 /** A suite has errors of its own if its import or one of its hooks failed. */
