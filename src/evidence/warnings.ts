@@ -92,7 +92,7 @@ function unusedEntryWarnings(records: readonly UsageRecord[], { pricing }: Evide
   const imported = records.filter(({ priced_as }) => priced_as !== null && rates[priced_as]?.vendor)
   return [...groupBy(imported, ({ requested_model }) => requested_model)].flatMap(([model, [record]]) => {
     const [usedName, ownName] = [record.priced_as ?? '', prices.estimate({ ...record, model }).priced_as ?? '']
-    const [used, own] = [rates[usedName], rates[ownName]]
+    const [used, own] = [rates[usedName], prices.ratesOf(ownName)]
     if (!used || !own || own.vendor || (own.input === used.input && own.output === used.output)) return []
     const message = `Calls to ${model} were priced as ${JSON.stringify(usedName)}, which comes before your entry ${JSON.stringify(ownName)} in ${pricing?.source}. Delete the one that is wrong.`
     return { code: 'unused_entry', message }

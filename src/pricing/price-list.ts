@@ -33,6 +33,10 @@ export class PriceList {
     return this.lookUp(model, null, vendor) !== null
   }
 
+  ratesOf(entry: string): Rates | undefined {
+    return this.entries.get(withoutAccount(entry).toLowerCase())?.[1]
+  }
+
   onlySnapshotOf(model: string): string | undefined {
     const names = tails(model)
     const snapshots = [...this.entries.keys()].filter((name) => names.includes(undated(name)))
