@@ -11,7 +11,7 @@ import { isGraded, type Trial } from './trial.js'
 const BY_LUCK = 0.01
 
 /** With its calls, judges aside. */
-export type TrialWithCalls = Trial & { own: readonly Pick<UsageRecord, 'origin' | 'id'>[] }
+export type TrialWithCalls = Trial & { own: readonly Pick<UsageRecord, 'origin' | 'id' | 'requested_model'>[] }
 
 /** Says which side of an `ab` reads such a cache, if one does. The trials are in the order in which they started. */
 export function whyAnswersAreShared(trials: readonly TrialWithCalls[]): string | undefined {
@@ -34,4 +34,14 @@ export function whyAnswersAreShared(trials: readonly TrialWithCalls[]): string |
   const [named] = suspects
   if (!named || suspects.reduce((all, { luck }) => all * luck, 1) > BY_LUCK) return undefined
   return `"${named.side}" made no call in ${integer(named.silent)} executions, and only after another had asked for the same case. Turn your cache of answers off`
+}
+
+/** Sides may share work on purpose, and cache their own repetitions. But one that asks for other models has not been tested. */
+export function whyGatesSawOtherModels(trials: readonly TrialWithCalls[]): string | undefined {
+  const firsts = trials.filter(({ repetition }) => repetition === 1)
+  const models = [...groupBy(firsts, ({ side }) => side).values()].map((own) => {
+    const asked = own.flatMap((trial) => trial.own.map(({ requested_model }) => requested_model))
+    return [...new Set(asked)].sort().join()
+  })
+  return new Set(models.filter(Boolean)).size > 1 ? whyAnswersAreShared(firsts) : undefined
 }

@@ -101,9 +101,16 @@ describe('an experiment with bad luck', () => {
   })
 })
 
-test('sides that share a cache of answers pass no gate, even with a retry', async () => {
+test('models that share a cache of answers pass no gate, even with a retry', async () => {
   const { evidence, output } = await projectOf('mishaps/cached-answers.js', (await vendor()).env).run(['--retry=1'])
-  expect(evidence.tests).toMatchObject([{ outcome: 'failed', comparison: { recommended: null, best_bet: null } }])
+  expect(named(evidence, 'cached')).toMatchObject({
+    outcome: 'failed',
+    comparison: { recommended: null, best_bet: null },
+  })
+  expect(['shared on purpose', 'a cache each'].map((name) => named(evidence, name).outcome)).toEqual([
+    'passed',
+    'passed',
+  ])
   expect(output).toContain('the gates cannot be checked, since "')
 })
 

@@ -7,7 +7,7 @@ import { isFaultOfSetUp, type StopCause } from '../../../journal/facts.js'
 import type { Session } from '../../../meter/execution.js'
 import type { Slot } from '../../../search/terms.js'
 import { everySlot } from '../../../stats/schedule.js'
-import { whyAnswersAreShared } from '../../../verdicts/answer-cache.js'
+import { whyGatesSawOtherModels } from '../../../verdicts/answer-cache.js'
 import type { SideTerms, TestRun } from '../test-run.js'
 import { Copies } from './copies.js'
 import { AbExecution, type Result } from './execution.js'
@@ -75,7 +75,7 @@ export class AbRun {
     if (this.badScores < MOST_BAD_SCORES) experiment.ended = this.search?.ended ?? 'all_run'
     test.noteExperiment(experiment)
     this.search?.saveTrail()
-    const shared = whyAnswersAreShared(results)
+    const shared = whyGatesSawOtherModels(results)
     if (shared) throw test.interrupt(`the gates cannot be checked, since ${shared}`)
     checkResults(this.definition.sides, results, experiment)
   }
