@@ -59,6 +59,8 @@ export function compare(test: AbTest): FullComparison | undefined {
   const { leads, ...recommendation } = withheld
     ? noRecommendation(withheld)
     : recommend(table, ranking, figures, bet.best_bet?.side)
+  const untouched = untouchedCases(test).size
+  const saved = savedByStopping(sides, bet)
   const stopped = table.rules.early_stopping?.stopped.map(({ side }) => side)
 
   return {
@@ -73,11 +75,12 @@ export function compare(test: AbTest): FullComparison | undefined {
     ranking: ranking.map(({ name }) => name),
     cases: table.hasCases ? countStarted(table.rows) : null,
     from_recordings: table.rows.some((row) => hasCalls(row, 'replay')),
-    untouched_tests: untouchedCases(test).size || undefined,
+    untouched_tests: untouched || undefined,
     stopped_early: sides
       .filter(({ name, row }) => stopped?.includes(name) ?? row.unsampled > 0)
       .map(({ name }) => name),
-    saved: savedByStopping(sides, bet),
+    // Nothing says how many of the tests that did not run are like those that count.
+    saved: saved && untouched > 0 ? { ...saved, cost_usd: null } : saved,
   }
 }
 

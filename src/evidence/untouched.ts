@@ -1,5 +1,5 @@
-import { groupBy } from '../basics/groups.js'
-import { type RawExecution, type RawRecord, type RawSession, recordsOf } from '../domain/raw.js'
+import { type Group, groupBy } from '../basics/groups.js'
+import { type RawExecution, type RawRecord, type RawSession, recordsOfAll } from '../domain/raw.js'
 import { type Swap, swappedModel } from '../domain/suite-sides.js'
 import type { OutlineReader } from '../prompts/outline-reader.js'
 import { ownRejections } from './rejected-model.js'
@@ -26,7 +26,7 @@ export const swappableCalls = (session: RawSession, children: string[] = []): Sw
 export const askedFor = ({ record }: SwappableCall): string => record.swapped_from ?? record.requested_model ?? ''
 
 /** Whether it asked for a model that some side swaps, or may have done so unseen. */
-export function mayMeetSwap(execution: RawExecution, swaps: readonly Swap[]): boolean {
+function mayMeetSwap(execution: RawExecution, swaps: readonly Swap[]): boolean {
   const meetsSwap = (call: SwappableCall) =>
     call.record.usage_gap === 'unmetered' || swappedModel(swaps, askedFor(call), call.children) !== undefined
   const isInSwap = (model = '') => swaps.some(({ from, to }) => model === to || from.endsWith(model))
@@ -37,31 +37,41 @@ export function mayMeetSwap(execution: RawExecution, swaps: readonly Swap[]): bo
   )
 }
 
-/** The tests with calls that no swap met, on any side. One that may rest on an earlier test's answer is not among them. */
+export const isTouched = ({ test }: TurnTest, swaps: readonly Swap[]): boolean =>
+  test.executions.some((each) => mayMeetSwap(each, swaps))
+
+/** The tests with calls that no swap met, on any side, but for those that show a sign of reading an earlier answer. */
 export function untouchedTests(
   turns: readonly NotedTurn[],
   swaps: readonly Swap[],
   outlines: OutlineReader,
 ): Set<string> {
-  const isTouched = ({ test }: TurnTest) => test.executions.some((each) => mayMeetSwap(each, swaps))
+  const all = turns.flatMap(({ tests }) => tests)
+  const touched = new Set(all.filter((test) => isTouched(test, swaps)).map(({ name }) => name))
   const followers = new Set(
-    turns.flatMap(({ tests }) => {
-      const first = tests.findIndex(isTouched)
-      return first < 0 ? [] : tests.slice(first + 1).map(({ name }) => name)
+    turns.flatMap(({ facts }) => {
+      const declared = Object.values(facts.turn?.cases ?? {})
+      const first = declared.findIndex((name) => touched.has(name))
+      return first < 0 ? [] : declared.slice(first + 1)
     }),
   )
-  const courseOf = ({ test }: TurnTest) => {
-    const opening = requestsOf(test.executions.flatMap((each) => recordsOf(each)).slice(0, 1), outlines)
-    return opening && `${test.outcome} ${opening}`
-  }
-  const ranAlike = (runs: TurnTest[]) => runs.map(courseOf).every((course, _, [first]) => course && course === first)
-  const byName = groupBy(
-    turns.flatMap(({ tests }) => tests),
-    ({ name }) => name,
-  )
-  const untouched = [...byName].filter(
-    ([name, runs]) =>
-      runs.every(({ usedModel }) => usedModel) && !runs.some(isTouched) && (!followers.has(name) || ranAlike(runs)),
-  )
+  const untouched = [...groupBy(all, ({ name }) => name)].filter(([name, runs]) => {
+    if (touched.has(name) || !runs.every(({ usedModel }) => usedModel)) return false
+    return !followers.has(name) || !mayReadAnswer(runs, outlines)
+  })
   return new Set(untouched.map(([name]) => name))
+}
+
+/** Its requests differ between sides, and so does its result. A date in the prompt, or a flaky test, gives only one of the two. */
+function mayReadAnswer(runs: Group<TurnTest>, outlines: OutlineReader): boolean {
+  const gradesOf = ({ test }: TurnTest) =>
+    test.executions.map(({ classification, scores }) => ({ classification, scores }))
+  // A search may run it on one side only.
+  if (runs.length === 1)
+    return gradesOf(runs[0]).some(({ classification, scores }) => classification !== 'passed' || scores)
+  const results = new Set(
+    runs.map((run) => [...new Set(gradesOf(run).map((each) => JSON.stringify(each)))].sort().join()),
+  )
+  const requests = new Set(runs.map(({ test }) => requestsOf(recordsOfAll(test.executions), outlines)))
+  return results.size > 1 && (requests.size > 1 || requests.has(undefined))
 }

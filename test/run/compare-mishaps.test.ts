@@ -60,6 +60,31 @@ describe('where most tests ask for a model that is not swapped', () => {
     expect((await run()).test.comparison).toMatchObject({ cases: 3, recommended: null })
   })
 
+  test('one that scores an earlier answer counts', async () => {
+    const { run } = await suiteWith('mostly-another-model', smallIsWrong, { SCORED: '1', OTHERS: '2' })
+    expect((await run()).test.comparison.sides.small.scores.quality.mean).toBe(0)
+  })
+
+  test.for([
+    ['their prompts differ by a date', { DATED: '1' }, smallIsWrong],
+    [
+      'they are flaky',
+      {},
+      (call) => (call.id % 7 === 0 && /question/.test(promptOf(call)) ? { text: 'wrong' } : smallIsWrong(call)),
+    ],
+  ])('they stay out if %s', async ([, env, script]) => {
+    const { run } = await suiteWith('mostly-another-model', script, env)
+    expect((await run()).test.comparison.cases).toBe(4)
+  })
+
+  test('a grid warns of the swap that meets few of them', async () => {
+    const { run } = await suiteWith('mostly-another-model', smallIsWrong, { OTHERS: '6' })
+    const { warnings } = (await run('--swap', 'tiny=nano')).evidence
+    expect(warnings.filter(({ code }) => code === 'narrow_swap')).toMatchObject([
+      { message: expect.stringContaining('--swap large met only 3 of 10 cases') },
+    ])
+  })
+
   test('a search goes by the others', async () => {
     const { run } = await suiteWith('mostly-another-model', smallIsWrong, { SWAPPED: '20' })
     const { comparison } = succeeded(await run('--stop-early')).test

@@ -14,6 +14,11 @@ test('has the last answer graded', async () => {
   expect(await ask(`grade ${latest}`, { model: 'tiny' })).toBe('right')
 })
 
+test.runIf(process.env.SCORED)('has it scored', async ({ usage }) => {
+  await ask('write a rubric', { model: 'tiny' })
+  usage.score('quality', (await ask(`grade ${latest}`, { model: 'tiny' })) === 'right')
+})
+
 test.for(numbers(OTHERS))('question %i', async (id) => {
-  expect(await ask(`question ${id}`, { model: 'tiny' })).toBe('right')
+  expect(await ask(`question ${id} ${process.env.DATED ? process.pid : ''}`, { model: 'tiny' })).toBe('right')
 })

@@ -4,7 +4,7 @@ import type { SuiteSide } from '../../../domain/suite-sides.js'
 import { tokenSum } from '../../../domain/tokens.js'
 import type { Repetitions } from '../../../domain/turn.js'
 import { executionsOf } from '../../../evidence/turn-tests.js'
-import { mayMeetSwap } from '../../../evidence/untouched.js'
+import { isTouched } from '../../../evidence/untouched.js'
 import type { PriceList } from '../../../pricing/price-list.js'
 import type { Slot, SlotResult, Spend } from '../../../search/terms.js'
 import { wasCutOff } from '../../../verdicts/trial.js'
@@ -46,7 +46,19 @@ export class SlotRunner {
       }),
     )
     const attempts = groupBy(executions, keyOf)
-    return slots.map((slot) => this.resultOf(attempts.get(keyOf(slot)) ?? []))
+    const untouched = new Set<SuiteFile | undefined>(this.untouchedFiles())
+    return slots.map((slot) =>
+      this.resultOf(attempts.get(keyOf(slot)) ?? [], untouched.has(this.fileOf.get(slot.case))),
+    )
+  }
+
+  /** Those in which no swap has met a call so far. In any other, a test may read the answer that a swap changed. */
+  private untouchedFiles(): SuiteFile[] {
+    const swaps = decidingSwaps(this.sides)
+    if (swaps.length === 0) return []
+    return this.suite.files.filter(
+      ({ turns }) => !turns.some(({ isProbe, tests }) => !isProbe && tests.some((test) => isTouched(test, swaps))),
+    )
   }
 
   private turnsFor(file: SuiteFile, slots: Slot[]): PlannedTurn[] {
@@ -62,14 +74,12 @@ export class SlotRunner {
   }
 
   /** The last attempt decides, and all are paid for. */
-  private resultOf(attempts: RawExecution[]): SlotResult {
+  private resultOf(attempts: RawExecution[], isUntouched: boolean): SlotResult {
     const calls = splitRecords({ records: [], children: attempts })
     const isMocked = calls.own.length > 0 && calls.own.every(({ origin }) => origin === 'mock')
-    const swaps = decidingSwaps(this.sides)
-    const isUntouched = swaps.length > 0 && calls.own.length > 0 && !attempts.some((each) => mayMeetSwap(each, swaps))
     return {
       ...(attempts.at(-1) ?? { classification: 'interrupted' }),
-      ...((isMocked || isUntouched) && { classification: 'skipped' }),
+      ...((isMocked || (isUntouched && calls.own.length > 0)) && { classification: 'skipped' }),
       own: this.spendOf(calls.own),
       judges: this.spendOf(calls.judges),
       replayed: calls.own.length > 0 && calls.own.every(({ origin }) => origin === 'replay'),

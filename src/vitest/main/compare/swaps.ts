@@ -57,7 +57,7 @@ export function swapsWithoutAnswers(sides: readonly SuiteSide[], turns: readonly
 export const decidingSwaps = (sides: readonly SuiteSide[]): Swap[] =>
   differOnlyInSwaps(sides) ? distinctSwaps(sides) : []
 
-function distinctSwaps(sides: readonly SuiteSide[]): Swap[] {
+export function distinctSwaps(sides: readonly SuiteSide[]): Swap[] {
   return [...new Map(sides.flatMap(({ swaps }) => swaps).map((swap) => [`${swap.from}=${swap.to}`, swap])).values()]
 }
 
