@@ -181,6 +181,15 @@ test('tests that failed an early assertion are forecast from the run in which th
   expect((await plan()).forecast).toMatchObject({ cost_status: 'complete', cost_usd: expect.closeTo(bill, 6) })
 })
 
+test('a failed run is not forecast from a pass on a cheaper model, and a failed pilot is partial', async () => {
+  const { app, env, plan, run } = await varying('conversations.js')
+  env.MODEL = 'small'
+  await run('run')
+  Object.assign(env, { MODEL: 'large', EXPECTED: 'something else' })
+  expect((await app.cli('run')).code).toBe(1)
+  for (const flags of [[], ['--pilot', '2']]) expect((await plan(...flags)).forecast.cost_status).toBe('partial')
+})
+
 test('a swap is priced as the one snapshot that has an entry, and else has no figure', async () => {
   const prices = PRICES.replace('models.medium', 'models.medium-2027-01-01')
   const { plan, printed, run } = await varying('plain.js', { 'pricing.toml': prices })

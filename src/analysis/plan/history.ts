@@ -7,13 +7,16 @@ import { COMPARE, isComparison } from '../../evidence/join-turns.js'
 import { digestOfTests } from '../../evidence/test-digest.js'
 import { mean, sum } from '../../stats/intervals.js'
 import { measuredRepetitions, ranToItsEnd } from '../repetitions.js'
-import { averageOf, type PastExecutions } from './average.js'
+import { type Average, averageOf, type PastExecutions } from './average.js'
 import { cellsOf, type PlannedCell, type PlannedSuite, type PlannedTest } from './suite.js'
 
 /** Each case's latest executions. The cases of `compare` and of plain runs are tests. */
 export type PastCases = Map<string | undefined, PastExecutions>
 
 type Agent = string | null
+
+/** Calls of the same agent differ by up to about this factor from run to run. */
+const AS_DEAR = 1.5
 
 const keyOf = (...parts: (string | null)[]): string => JSON.stringify(parts)
 
@@ -55,6 +58,7 @@ export class History {
         const changes = experiment?.changes?.[side ?? '']
         if (!sides) this.notePlain(this.ofPlainTests(agent), id, own)
         else if (id !== COMPARE) this.note(mapAt(this.ofAbTest(id, agent), side), name, id, own)
+        else if (changes?.length === 0 && name) this.notePlain(this.ofPlainTests(agent), name, own)
         else if (changes) this.note(mapAt(this.plainTests, settingOf(agent, changes)), name, name, own)
       }
     }
@@ -116,8 +120,11 @@ export class History {
     const hasFailed = !sample.wasCutShort && executions.every(({ classification }) => classification !== 'passed')
     if (!later) cases.set(id, hasFailed ? { ...sample, wasCutShort: true, hasFailed } : sample)
     else if (!hasFailed && !sample.wasCutShort) {
-      const madeAllCalls = averageOf(later).calls >= averageOf(sample).calls
-      cases.set(id, madeAllCalls ? { sessions: later.sessions, count: later.count } : sample)
+      const [failed, passed] = [averageOf(later), averageOf(sample)]
+      if (failed.calls >= passed.calls) cases.set(id, { sessions: later.sessions, count: later.count })
+      else if (costPerCall(failed) <= costPerCall(passed) * AS_DEAR) cases.set(id, sample)
+      // The agent has become dearer, so the pass is out of date.
+      else later.hasFailed = false
     }
   }
 
@@ -131,6 +138,8 @@ export class History {
     return sample.count > 0 && isTelling ? sample : undefined
   }
 }
+
+const costPerCall = ({ cost_usd, tokens, calls }: Average): number => (cost_usd ?? tokens) / Math.max(1, calls)
 
 const isSettled = (sample: PastExecutions | undefined): boolean => sample !== undefined && !sample.hasFailed
 

@@ -1,7 +1,7 @@
 import { beforeAll, expect, test } from 'vitest'
 import { ask } from './client.js'
 
-const say = (words) => ask(`${words} ${'why? '.repeat(300)}`, { model: 'large' })
+const say = (words) => ask(`${words} ${'why? '.repeat(300)}`, { model: process.env.MODEL ?? 'large' })
 
 if (process.env.WITH_HOOK) beforeAll(() => say('set up '.repeat(5000)))
 
