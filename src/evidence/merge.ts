@@ -34,12 +34,12 @@ export function mergeRuns(inputs: readonly RawRun[], id: string): RawRun {
     return same.map(({ test }) => test).reduce(joinTests)
   })
 
-  const warnings = parts.flatMap((part) => part.warnings)
+  const warnings = parts.flatMap((part) => part.warnings).filter(({ code }) => code !== 'missing_shards')
   const isMixed = commitsOf(runs).length > 1 || differIn('agent', runs) || differIn('mode', runs)
   if (isMixed) warnings.push({ code: 'mixed_runs', message: MIXED_RUNS })
   const lacking = lackingShards(runs)
   if (lacking.length > 0) {
-    const message = `The merge lacks some shards, so its totals are of a part of the suite. Add ${lacking.join(', ')}.`
+    const message = `The merge lacks some shards, so its totals are of a part of the suite. Merge the shards' own files again, with ${lacking.join(', ')}.`
     warnings.push({ code: 'missing_shards', message })
   }
   const run = { ...first.run, id, ...joinedFacts(runs), ...joinedTestCounts(parts) }
@@ -138,6 +138,8 @@ function lacksShards(runs: Run[]): boolean {
 
 /** The first few, as "3/4". */
 function lackingShards(runs: Run[]): string[] {
+  // A merge does not keep which shards it holds.
+  if (runs.some(({ merged_from }) => merged_from.length > 0)) return []
   const { count = 0 } = runs.find(({ shard }) => shard)?.shard ?? {}
   const present = new Set(runs.map(({ shard }) => shard?.count === count && shard.index))
   const lacking: string[] = []

@@ -55,13 +55,15 @@ function typical(rates: number[]): number | undefined {
 export function suspectUnit(rates: Record<string, Rates>): string | undefined {
   const describe = (kind: string, rate: number) => `${kind} is $${Number(rate.toPrecision(3))}`
   const entries = Object.entries(rates).filter(([name]) => name !== STARTER_MODEL)
+  // An imported entry, which has a vendor, is in the file's unit.
+  if (entries.every(([, { vendor }]) => vendor)) return undefined
   const output = typical(entries.map(([, entry]) => entry.output))
   const input = typical(entries.map(([, entry]) => entry.input))
   if (output !== undefined && output < LEAST_TYPICAL_OUTPUT) return describe('its typical output rate', output)
   if (output === undefined && input !== undefined && input < LEAST_TYPICAL_EMBEDDING) {
     return describe('its typical input rate', input)
   }
-  // One entry may be copied from a page with another unit. An imported one, which has a vendor, is not.
+  // One entry may be copied from a page with another unit.
   for (const [name, entry] of entries.filter(([, { vendor }]) => !vendor)) {
     const [kind, least] =
       entry.output > 0 ? (['output', LEAST_OUTPUT] as const) : (['input', LEAST_TYPICAL_EMBEDDING] as const)

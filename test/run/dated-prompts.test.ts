@@ -11,6 +11,7 @@ test('a miss in which only the clock differs prints a replayIgnore that mends it
   const { output, evidence } = await app.run([], soon)
   const lists = [...output.matchAll(/^ +replayIgnore: \[(.+)\]$/gm)].map(([, list]) => list)
   expect(lists).toHaveLength(5)
+  expect(output).not.toContain('Record all that is missing')
   expect(evidence.warnings.map(({ message }) => message).join()).toContain('Only a date or a time of day')
   expect((await app.run([], { ...soon, QUESTION: 'Are we shut?' })).output).not.toContain('replayIgnore')
 

@@ -44,7 +44,8 @@ describe('the ceiling', () => {
 
   test('is not checked on a merge that lacks a shard, which allowUnknown does not excuse', () => {
     const after = merged([job('a', shard(1, 3)), job('b', shard(2, 3))])
-    expect(after.warnings).toEqual([{ code: 'missing_shards', message: expect.stringContaining('Add 3/3.') }])
+    expect(after.warnings).toEqual([{ code: 'missing_shards', message: expect.stringContaining('with 3/3.') }])
+    expect(merged([after, job('c', shard(3, 3))]).warnings).toEqual([])
     expect(gate(null, after).unchecked).toContainEqual(expect.stringContaining('AFTER ran only part of it'))
     expect(gate(whole, after, true).unchecked).toEqual([expect.stringContaining('lacks a shard')])
   })

@@ -321,6 +321,12 @@ test.for([[[0.075]], [[0.015, 0.6]], [[0, 0, 0, 0.002, 0.015, 0.6]], [[0.000015]
   },
 )
 
+test('cheap rates that were imported pass beside the starter’s', () => {
+  const text =
+    '[models]\nstarter-model = { input = 2, output = 8 }\nm = { input = 0.05, output = 0.08, vendor = "groq" }'
+  expect(parsePrices(text, 'p').m.output).toBe(0.08)
+})
+
 test('a small cost never prints as nothing', () => {
   expect([0.272669, 0.00004, 1e-9].map(dollars)).toEqual(['$0.2727', '$0.000040', '$0.0000000010'])
 })

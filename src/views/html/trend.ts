@@ -33,8 +33,8 @@ export interface TrendRun {
   repeat: number
   agent: string | null
   uses: Record<TrendMeasure, UsesByKey>
-  /** The entries that priced its calls. */
-  rates: Map<string, Rates | undefined>
+  /** By model, the entry that priced its calls. */
+  rates: Map<string | null, Rates | undefined>
 }
 
 export interface TrendSeries {
@@ -67,7 +67,6 @@ export function trendGapsOf(evidence: Evidence): string[] {
 export function trendRun(evidence: Evidence): TrendRun {
   const { run, pricing } = evidence
   const records = recordsOfRun(evidence)
-  const entries = new Set(records.flatMap(({ priced_as }) => priced_as ?? []))
   return {
     started_at: run.started_at,
     expense: expenseOf(records),
@@ -75,7 +74,7 @@ export function trendRun(evidence: Evidence): TrendRun {
     repeat: run.repeat ?? 1,
     agent: run.agent,
     uses: usesOf(evidence),
-    rates: new Map([...entries].map((name) => [name, pricing?.rates[name]])),
+    rates: new Map(records.map(({ model, priced_as }) => [model, pricing?.rates[priced_as ?? '']])),
   }
 }
 

@@ -19,7 +19,8 @@ const savingsByWatcher = new WeakMap<Vitest, Savings>()
 
 /** What only the terminal adds to a summary, since the evidence knows neither the command nor earlier runs. */
 export function replayNotes(vitest: Vitest, evidence: Evidence): Block[] {
-  if (evidence.warnings.some(({ code }) => code === 'replay_miss')) {
+  // Recording again does not mend a miss that a clock in the prompt causes.
+  if (evidence.warnings.some(({ code, message }) => code === 'replay_miss' && !message.includes('replayIgnore'))) {
     const compare = handedOver().comparison?.words
     const command = ourCommand(
       compare ? [...compare, '--mode', 'auto'] : ['run', '--mode', 'auto', ...ownFlags(), ...vitestArguments()],
