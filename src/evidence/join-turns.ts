@@ -89,7 +89,7 @@ function comparisonTest(files: readonly FileFacts[], notes: ComparisonNotes, out
     .filter((execution) => places.has(execution.case ?? ''))
     .map((execution) => withoutVoidResult(execution, notes))
     .sort((a, b) => placeOf(a) - placeOf(b) || a.repetition - b.repetition)
-  const untouched = swaps.length > 0 ? untouchedTests(turns, swaps, outlines) : undefined
+  const untouched = swaps.length > 0 ? untouchedTests(turns, { baseline: sides[0], swaps }, outlines) : undefined
   for (const execution of executions) if (untouched?.has(execution.case ?? '')) execution.untouched = true
   const planned = sides.length * cases.length * (experiment.repeat ?? 1)
   const names = { id: COMPARE, name: COMPARE, file: '', project: '' }

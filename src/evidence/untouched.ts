@@ -43,23 +43,39 @@ export const isTouched = ({ test }: TurnTest, swaps: readonly Swap[]): boolean =
 /** The tests with calls that no swap met, on any side, but for those that show a sign of reading an earlier answer. */
 export function untouchedTests(
   turns: readonly NotedTurn[],
-  swaps: readonly Swap[],
+  { baseline, swaps }: { baseline: string | undefined; swaps: readonly Swap[] },
   outlines: OutlineReader,
 ): Set<string> {
   const all = turns.flatMap(({ tests }) => tests)
   const touched = new Set(all.filter((test) => isTouched(test, swaps)).map(({ name }) => name))
-  const followers = new Set(
-    turns.flatMap(({ facts }) => {
-      const declared = Object.values(facts.turn?.cases ?? {})
-      const first = declared.findIndex((name) => touched.has(name))
-      return first < 0 ? [] : declared.slice(first + 1)
-    }),
+  const followers = followersOf(touched, turns)
+  const others = [...groupBy(all, ({ name }) => name)].filter(
+    ([name, runs]) => !touched.has(name) && runs.every(({ usedModel }) => usedModel),
   )
-  const untouched = [...groupBy(all, ({ name }) => name)].filter(([name, runs]) => {
-    if (touched.has(name) || !runs.every(({ usedModel }) => usedModel)) return false
-    return !followers.has(name) || !mayReadAnswer(runs, outlines)
+
+  const ofBaseline = turns.flatMap(({ facts, tests }) => (facts.turn?.side === baseline ? tests : []))
+  const failedForBaseline = new Set(ofBaseline.filter(hasFailed).map(({ name }) => name))
+  // Where such tests also fail for the baseline alone, a failure says nothing of a swap.
+  const areFlaky = others.some(([name, runs]) => failedForBaseline.has(name) && !runs.every(hasFailed))
+
+  const untouched = others.filter(([name, runs]) => {
+    if (!followers.has(name)) return true
+    const brokeUnderSwap = !areFlaky && !failedForBaseline.has(name) && runs.some(hasFailed)
+    return !brokeUnderSwap && !mayReadAnswer(runs, outlines)
   })
   return new Set(untouched.map(([name]) => name))
+}
+
+const hasFailed = ({ test }: TurnTest): boolean => test.outcome === 'failed'
+
+/** The tests that come after one of these in its file. */
+function followersOf(names: ReadonlySet<string>, turns: readonly NotedTurn[]): Set<string> {
+  const followers = turns.flatMap(({ facts }) => {
+    const declared = Object.values(facts.turn?.cases ?? {})
+    const first = declared.findIndex((name) => names.has(name))
+    return first < 0 ? [] : declared.slice(first + 1)
+  })
+  return new Set(followers)
 }
 
 /** Its requests differ between sides, and so does its result. A date in the prompt, or a flaky test, gives only one of the two. */

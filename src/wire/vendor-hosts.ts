@@ -64,12 +64,6 @@ const FREE_EVERYWHERE = either(
   /\/(?:files|uploads|skills|vaults|webhooks|oauth|organizations?)(?:\/|$)/,
 )
 
-/** Moderation and counts of tokens. They are free, and change nothing at the vendor, so a recording can answer them. */
-export const isFreeQuestion = (target: string): boolean =>
-  /(?:\/v1\/(?:moderations|messages\/count_tokens|responses\/input_tokens)|:countTokens|\/count-tokens:rawPredict)(?:\?|$)/.test(
-    target,
-  )
-
 function vendorEntryAt(host: string): (typeof VENDORS)[number] | undefined {
   const hostname = host.toLowerCase().replace(/\.?(?::\d+)?$/, '')
   return VENDORS.find(([, pattern]) => pattern.test(hostname))

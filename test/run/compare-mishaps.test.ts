@@ -60,6 +60,11 @@ describe('where most tests ask for a model that is not swapped', () => {
     expect((await run()).test.comparison).toMatchObject({ cases: 3, recommended: null })
   })
 
+  test('one that fails only under the swap counts', async () => {
+    const { run } = await suiteWith('mostly-another-model', smallIsWrong, { COMPARED: '1', OTHERS: '2' })
+    expect((await run()).test.comparison.sides.small).toMatchObject({ passed: 0, failed: 5 })
+  })
+
   test('one that scores an earlier answer counts', async () => {
     const { run } = await suiteWith('mostly-another-model', smallIsWrong, { SCORED: '1', OTHERS: '2' })
     expect((await run()).test.comparison.sides.small.scores.quality.mean).toBe(0)

@@ -14,6 +14,10 @@ test('has the last answer graded', async () => {
   expect(await ask(`grade ${latest}`, { model: 'tiny' })).toBe('right')
 })
 
+test.runIf(process.env.COMPARED)('compares it with a reference', async () => {
+  expect(latest).toBe(await ask('the reference', { model: 'tiny' }))
+})
+
 test.runIf(process.env.SCORED)('has it scored', async ({ usage }) => {
   await ask('write a rubric', { model: 'tiny' })
   usage.score('quality', (await ask(`grade ${latest}`, { model: 'tiny' })) === 'right')
