@@ -32,8 +32,12 @@ test.for([
   expect(matches(asked(before), asked(now))).toBe(false)
 })
 
-test('a time that the user wrote is still compared', () => {
-  expect(matches(asked(OBSERVER, 'User: Come at 8:57 PM'), asked(OBSERVER, 'User: Come at 9:00 PM'))).toBe(false)
+test.for([
+  ['User: Come at 8:57 PM', 'User: Come at 9:00 PM'],
+  ['Jan 5 2027:\nDentist', 'Mar 9 2027:\nDentist'],
+  ['Due Jan 1, 2027 (30 days ago)', 'Due Jan 1, 2027 (in 3 days)'],
+])('a time that the user wrote is still compared: %j', ([before, now]) => {
+  expect(matches(asked(OBSERVER, before), asked(OBSERVER, now))).toBe(false)
 })
 
 test('a digest that was stored with the time in it still matches at that time', () => {

@@ -57,6 +57,9 @@ const AGE_OF_A_DATE = new RegExp(
   'g',
 )
 
+/** An age in any other text is the user's own. */
+const OBSERVATIONS = /^Date: |\(meaning |<observations>/m
+
 /** Its semantic recall and its observational memory. */
 export const mastra: AgentProgram = {
   signature:
@@ -65,11 +68,14 @@ export const mastra: AgentProgram = {
     without(
       // These are written only when the minute or the day has changed since the line before.
       text
-        .replace(/\nthe following messages are from \d{4}, .+, \d\d?\n|^[A-Z][a-z]{2} \d\d? \d{4}:\n/gm, '')
+        .replace(
+          /\nthe following messages are from \d{4}, .+, \d\d?\n|^[A-Z][a-z]{2} \d\d? \d{4}:\n(?=User|Assistant|System|Reasoning|Image|File|Tool )/gm,
+          '',
+        )
         .replace(/^(User|Assistant|System|Reasoning|Image|File|Tool \w+ \S+) \(\d\d?:\d\d\s[AP]M\)(?=: )/gm, '$1'),
       /^(Message (?:from previous conversation)? at )\d\d?:\d\d [AP]M/gm,
       /^(--- message boundary \()[\dT:.-]+Z/gm,
-      AGE_OF_A_DATE,
+      ...(OBSERVATIONS.test(text) ? [AGE_OF_A_DATE] : []),
     ),
 }
 
