@@ -127,8 +127,7 @@ export class Recordings {
     return miss
   }
 
-  /** The same without a warning, for a request that was not refused. */
-  describeMiss(identity: ExecutionIdentity, request: ModelRequest): string {
+  private describeMiss(identity: ExecutionIdentity, request: ModelRequest): string {
     const [{ side, repetition }] = this.slotsOf(identity)
     const name = identity.case
     const which = [

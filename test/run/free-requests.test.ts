@@ -3,7 +3,7 @@ import { text } from 'node:stream/consumers'
 import { expect, test } from 'vitest'
 import { HAS_NAMESPACES } from '../support/namespace.js'
 import { project, projectOf, succeeded, suite } from '../support/project.js'
-import { AUTO, RECORD, REPLAY, recorded } from '../support/recordings.js'
+import { RECORD, REPLAY } from '../support/recordings.js'
 import { listen } from '../support/vendor.js'
 
 const OPENAI_API_KEY = 'sk-dummy-Qw7Er8Ty9Ui0Op1As2Df3'
@@ -22,23 +22,7 @@ async function freeVendor(takesAnyKey = false) {
   return { paths, env: { VENDOR: (await listen(server)).url, OPENAI_API_KEY } }
 }
 
-test('moderation and counts of tokens are recorded once and replayed, and are no calls', async () => {
-  const { paths, env } = await freeVendor()
-  const app = projectOf('free-requests/questions.js', env)
-  for (const mode of [RECORD, REPLAY, AUTO]) {
-    const { evidence } = succeeded(await app.run([], mode))
-    expect([evidence.totals.calls, evidence.totals.not_billed, evidence.warnings]).toEqual([0, undefined, []])
-    expect(paths).toHaveLength(5)
-  }
-  expect(recorded(app).match(/"about"/g)).toHaveLength(5)
-  expect(recorded(app)).not.toContain(OPENAI_API_KEY)
-
-  const { output } = await app.run([], { ...REPLAY, INPUT: 'kind' })
-  expect(output).toMatch(/no recording matches POST \/v1\/moderations.*\n.*\n.*body.input\n.*"rude"\n.*"kind"/)
-  expect(output).toContain(CAUSE)
-})
-
-test('a mock in another process answers those that have no recording', async () => {
+test('a mock in another process answers moderation and counts of tokens in replay', async () => {
   const { paths, env } = await freeVendor(true)
   succeeded(await projectOf('free-requests/questions.js', env).run([], REPLAY))
   expect(paths).toHaveLength(5)

@@ -6,8 +6,7 @@ import type { Admission } from '../../meter/admission.js'
 import { endingOf } from '../../wire/ending.js'
 import { refusalAnswer } from '../../wire/refusal.js'
 import type { ModelRequest } from '../../wire/request.js'
-import { matchRoute, type Route } from '../../wire/routes.js'
-import { isFreeQuestion } from '../../wire/vendor-hosts.js'
+import type { Route } from '../../wire/routes.js'
 import { onAbort } from '../abort.js'
 import type { Capture } from '../capture.js'
 import { afterReadingOn } from '../download.js'
@@ -16,7 +15,6 @@ import { localResponse } from '../local-response.js'
 import { routeToMeter } from '../route.js'
 import { FetchArguments, isRequest, methodOf } from './fetch-arguments.js'
 import { readFetchBody } from './fetch-body.js'
-import { askFreeQuestion } from './free-question.js'
 import { observe } from './observed-response.js'
 import { explainingRejection } from './rejected-key.js'
 
@@ -39,7 +37,7 @@ export function capturedFetch(capture: Capture, use: FetchUse): Promise<Response
   const target = request?.url ?? String(input)
   const route = routeToMeter(method, target)
   if (!route) {
-    const send = () => passOn(capture, use, method, target)
+    const send = () => passOn(capture, use, target)
     const pages = method === 'GET' && !use.overMock ? capture.host.meter.pages : undefined
     return pages ? pages.fetch(target, request, init, send) : send()
   }
@@ -49,21 +47,16 @@ export function capturedFetch(capture: Capture, use: FetchUse): Promise<Response
   // The outer wrapper has the call in hand. Beyond this point, nothing of a mock's answers it.
   if (outer) outer.passedThrough = true
   const url = outer ? undefined : parseUrl(target)
-  if (!url) return passOn(capture, use, method, target)
+  if (!url) return passOn(capture, use, target)
   return exchange(capture, use, new FetchArguments(input, init, url), { route, method, scope })
 }
 
 /** Sends a request that is not for this wrapper to meter. */
-function passOn(capture: Capture, use: FetchUse, method: string, target: string): Promise<Response> {
-  const { inner, self, args: given } = use
-  const { recordings, settings } = capture.host.meter
-  // Mistral bills its moderation, which makes that a call.
-  const isQuestion = recordings && method === 'POST' && isFreeQuestion(target) && !matchRoute(method, target)
-  const url = (isQuestion || settings.mode === 'replay') && !mayBeMocked(use) ? parseUrl(target) : undefined
-  if (!url) return inner.apply(self, given)
-  const args = new FetchArguments(given[0], given[1], url)
-  if (isQuestion) return askFreeQuestion(capture, args, () => inner.call(self, args.input, args.init))
-  return explainingRejection(capture, args, inner.apply(self, given))
+function passOn(capture: Capture, use: FetchUse, target: string): Promise<Response> {
+  const { inner, self, args } = use
+  const sent = inner.apply(self, args)
+  const url = capture.host.meter.settings.mode === 'replay' && !mayBeMocked(use) ? parseUrl(target) : undefined
+  return url ? explainingRejection(capture, new FetchArguments(args[0], args[1], url), sent) : sent
 }
 
 /** What a mock lets through reaches our wrapper beneath it. */

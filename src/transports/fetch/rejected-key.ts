@@ -15,18 +15,16 @@ const notRecorded = ({ method, url }: FetchArguments): string =>
   `${method} ${url.pathname} is no model call, and such a request is not recorded. Mock it, or skip the test in replay.`
 
 /** A stub's response may have no `clone`, and node-fetch's copy stalls until the original is read. */
-export const canBeCopied = (response: Response | undefined): boolean => typeof response?.body?.getReader === 'function'
+const canBeCopied = (response: Response | undefined): boolean => typeof response?.body?.getReader === 'function'
 
-/** `explainMiss` is for a request that could have had a recording. */
 export async function explainingRejection(
   capture: Capture,
   args: FetchArguments,
   sent: Promise<Response>,
-  explainMiss = () => notRecorded(args),
 ): Promise<Response> {
   const { url } = args
   const hasPlaceholder = () => [url.search, ...args.headers.values()].some((text) => text.includes(PLACEHOLDER))
-  const refusal = (said = '') => refusalAnswer(`quickstarted: ${explainMiss()}\n${CAUSE}${said && `: ${said}`}`)
+  const refusal = (said = '') => refusalAnswer(`quickstarted: ${notRecorded(args)}\n${CAUSE}${said && `: ${said}`}`)
   const vendor = vendorAt(url.host)
   let response: Response
   try {

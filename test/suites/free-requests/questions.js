@@ -2,7 +2,8 @@ import { execFileSync } from 'node:child_process'
 import { captureFetch } from 'quickstarted/test'
 import { expect, test } from 'vitest'
 
-const { VENDOR, INPUT = 'rude' } = process.env
+const { VENDOR } = process.env
+const INPUT = 'rude'
 const request = () => ({
   method: 'POST',
   headers: { authorization: `Bearer ${process.env.OPENAI_API_KEY}` },
