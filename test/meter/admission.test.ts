@@ -69,7 +69,7 @@ test('a call is in the books before it goes, and a rejected one leaves them', ()
   const admission = request(root)
   expect(callsIn(root)).toMatchObject([{ model: 'm', usage_gap: 'no_answer' }])
   answer(admission, { error: {} }, 429)
-  expect([callsIn(root), root.execution.faults.standing?.name]).toEqual([[], '429'])
+  expect([callsIn(root), root.execution.faults.standing.map(({ name }) => name)]).toEqual([[], ['429']])
 })
 
 test('no call starts once nobody would read the journal', () => {
@@ -90,7 +90,7 @@ test('a metered server’s own call takes the place and the turn of the request 
 test('a metered server’s error on its own path is no vendor’s fault', () => {
   const { root } = startTest(newMeter())
   answer(request(root, { path: '/api/chat', body: { model: 'm', messages }, toMeteredServer: true }), {}, 500)
-  expect([callsIn(root), root.execution.faults.standing]).toEqual([[], undefined])
+  expect([callsIn(root), root.execution.faults.standing]).toEqual([[], []])
 })
 
 test('a compressed request that cannot be undone is refused, as one that cannot be read is', () => {
