@@ -369,6 +369,7 @@ test.for([
     'output rate of "m" is $0.01',
   ],
   ['[models]\na = { input = 2, output = 8 }\nembed = { input = 2e-8, output = 0 }', 'input rate of "embed" is $2e-8'],
+  ['[models]\nm = { input = 0.0025, output = 0.01, vendor = "openai" }', 'its typical output rate is $0.01'],
   ['{ "m": { "input": 1', 'invalid or cut short'],
   [`[models${'.a'.repeat(1_000_000)}]`, 'limit of 20'],
   [`a = ${'['.repeat(100_000)}`, 'p:1:'],
