@@ -176,6 +176,8 @@ test('tests that failed an early assertion are forecast from the run in which th
   }
   await runAndFail()
   expect((await plan()).forecast).toMatchObject({ cost_status: 'partial', from_cut_short: 3 })
+  const { forecast } = await plan('--swap', 'large=small', '--side', 'small')
+  expect(forecast).toMatchObject({ cost_status: 'partial', from_cut_short: 3 })
   const bill = await run('run')
   await runAndFail()
   expect((await plan()).forecast).toMatchObject({ cost_status: 'complete', cost_usd: expect.closeTo(bill, 6) })

@@ -68,8 +68,8 @@ export function borrowFor(side: KnownSide, all: readonly KnownSide[], prices: Pr
         steady_cost_usd: warm && prices.estimate(warm).estimated_cost_usd,
       }
     }
-    for (const [name, { sessions, count }] of lender.samples) {
-      const lent = { sessions: sessions.map((session) => repriced(session, reprice)), count }
+    for (const [name, { sessions, count, wasCutShort }] of lender.samples) {
+      const lent = { sessions: sessions.map((session) => repriced(session, reprice)), count, wasCutShort }
       const earlier = samples.get(name)
       samples.set(name, earlier ? together([earlier, lent]) : lent)
     }
