@@ -15,7 +15,7 @@ import { whyMissing } from '../verdicts/trial.js'
 import { savedByStopping } from './comparison/saved.js'
 import { costsOf, MISATTRIBUTED, summaryOf } from './comparison/side.js'
 import { isBentByCache } from './comparison/steady.js'
-import { realUsage, type SavedTrial, tableOfTest, trialsOf, untouchedCases } from './comparison/trials.js'
+import { realUsage, type SavedTrial, savedTrialsOf, tableOfTest, untouchedCases } from './comparison/trials.js'
 import { turnedDownDoubts } from './comparison/turned-down.js'
 
 type AbTest = Pick<Test, 'sides' | 'experiment' | 'executions' | 'outcome'>
@@ -29,7 +29,7 @@ export function comparisonOf(test: Test): FullComparison | undefined {
 /** Summarises each side of an `ab` test, sets it against the first, and says which to ship. */
 export function compare(test: AbTest): FullComparison | undefined {
   if (!test.sides) return undefined
-  const trials = trialsOf(test)
+  const trials = savedTrialsOf(test)
   const table = tableOfTest(test, trials)
   const figures = figuresOf(table)
   const misattributed = test.executions.some(mayBeMisattributed)

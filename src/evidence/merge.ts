@@ -131,17 +131,21 @@ function distinctRuns(inputs: readonly RawRun[]): RawRun[] {
 function lacksShards(runs: Run[]): boolean {
   const shards = runs.filter(({ filtered_by }) => filtered_by.includes('shard'))
   if (commitsOf(shards).length > 1 || differIn('agent', shards)) return true
-  const count = shards[0]?.shard?.count
-  const present = new Set(shards.flatMap(({ shard }) => (shard && shard.count === count ? shard.index : [])))
+  const { count, present } = shardsAmong(shards)
   return shards.length > 0 && present.size !== count
+}
+
+/** The first run says how many there are. */
+function shardsAmong(runs: Run[]): { count: number | undefined; present: Set<number> } {
+  const count = runs[0]?.shard?.count
+  return { count, present: new Set(runs.flatMap(({ shard }) => (shard && shard.count === count ? shard.index : []))) }
 }
 
 /** The first few, as "3/4". */
 function lackingShards(runs: Run[]): string[] {
   // A merge does not keep which shards it holds.
   if (runs.some(({ merged_from }) => merged_from.length > 0)) return []
-  const { count = 0 } = runs.find(({ shard }) => shard)?.shard ?? {}
-  const present = new Set(runs.map(({ shard }) => shard?.count === count && shard.index))
+  const { count = 0, present } = shardsAmong(runs.filter(({ shard }) => shard))
   const lacking: string[] = []
   for (let index = 1; index <= count && lacking.length < MOST_NAMED; index++) {
     if (!present.has(index)) lacking.push(`${index}/${count}`)

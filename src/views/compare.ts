@@ -3,7 +3,7 @@ import { integer, plural } from '../basics/numbers.js'
 import { compareText } from '../basics/text.js'
 import type { PassCount } from '../domain/pass-rate.js'
 import type { Test } from '../domain/schema.js'
-import { tableOfTest, trialsOf } from '../evidence/comparison/trials.js'
+import { savedTrialsOf, tableOfTest } from '../evidence/comparison/trials.js'
 import { COMPARE } from '../evidence/join-turns.js'
 import { type CaseChange, changedCases } from '../verdicts/changed-cases.js'
 import { type Block, firstOf, firstWarnings, linesOfFirst } from './document.js'
@@ -18,7 +18,7 @@ export function brokenAndMended(test: Test, mostSides: number): Block[] {
   // Tests that are one case to the verdicts each break by themselves.
   const table = tableOfTest(
     test,
-    trialsOf(test).map((trial) => Object.assign(trial, { input_digest: undefined })),
+    savedTrialsOf(test).map((trial) => Object.assign(trial, { input_digest: undefined })),
   )
   const [baseline, ...others] = table.rows
   if (!baseline) return []

@@ -1,3 +1,4 @@
+import { trialsOf } from '../../domain/pass-rate.js'
 import { splitRecords } from '../../domain/raw.js'
 import type { Execution, Experiment, Test, Totals, UsageRecord } from '../../domain/schema.js'
 import { Tally } from '../../domain/tally.js'
@@ -10,13 +11,12 @@ export type SavedTrial = Trial & { execution: Execution; own: UsageRecord[]; jud
 /** Stands in for a plain test's, and where a test was saved without its settings. */
 export const NO_RULES: Experiment = { min_pass_rate: 0, min_score: {}, rank_by: null, margin: 0.05, planned: 0 }
 
-export const trialsOf = ({ executions }: Pick<Test, 'executions'>): SavedTrial[] =>
-  executions.filter(({ side }) => side !== null).map(trialOf)
+export const savedTrialsOf = (test: Pick<Test, 'sides' | 'executions'>): SavedTrial[] => trialsOf(test).map(trialOf)
 
 /** The table of an `ab` test. */
 export function tableOfTest(
   test: Pick<Test, 'sides' | 'experiment' | 'executions'>,
-  trials = trialsOf(test),
+  trials = savedTrialsOf(test),
 ): Table<SavedTrial> {
   const rules = test.experiment ?? NO_RULES
   const untouched = untouchedCases(test)

@@ -55,12 +55,13 @@ export function capturedFetch(capture: Capture, use: FetchUse): Promise<Response
 function passOn(capture: Capture, use: FetchUse, target: string): Promise<Response> {
   const { inner, self, args } = use
   const sent = inner.apply(self, args)
-  const url = capture.host.meter.settings.mode === 'replay' && !mayBeMocked(use) ? parseUrl(target) : undefined
+  const url = lacksKey(capture, use) ? parseUrl(target) : undefined
   return url ? explainingRejection(capture, new FetchArguments(args[0], args[1], url), sent) : sent
 }
 
-/** What a mock lets through reaches our wrapper beneath it. */
-const mayBeMocked = ({ overMock, args: [, init] }: FetchUse): boolean => overMock || usesMockAgent(init)
+/** It goes out in replay, with a placeholder for its key. What a mock lets through reaches our wrapper beneath it. */
+const lacksKey = ({ host }: Capture, { overMock, args: [, init] }: FetchUse): boolean =>
+  host.meter.settings.mode === 'replay' && !overMock && !usesMockAgent(init)
 
 async function exchange(
   capture: Capture,
@@ -94,8 +95,7 @@ async function exchange(
   try {
     capture.unanswered.add(carried)
     const sent = capture.host.scopes.run(carried.scope, send)
-    const lacksKey = capture.host.meter.settings.mode === 'replay' && !mayBeMocked(use)
-    response = await (lacksKey ? explainingRejection(capture, args, sent) : sent)
+    response = await (lacksKey(capture, use) ? explainingRejection(capture, args, sent) : sent)
   } catch (error) {
     releaseControl?.()
     const { refusal, dispatched } = carried
