@@ -1,5 +1,5 @@
 import * as z from 'zod/mini'
-import { MissedSecrets } from '../secrets/old-rules/missed-secrets.js'
+import { MissedSecrets } from '../secrets/missed-secrets.js'
 import { editsToLabel } from '../secrets/old-rules/old-marks.js'
 import type { Redactor } from '../secrets/redaction.js'
 import { editAnswer } from './answers/answer-text.js'

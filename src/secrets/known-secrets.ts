@@ -3,6 +3,7 @@ import { isAbsolute } from 'node:path'
 import { LEARNT_SECRETS } from '../basics/shared-keys.js'
 import type { ModelRequest } from '../wire/request.js'
 import { type Fingerprint, fingerprintOf, recognisedIn } from './fingerprints.js'
+import { SECRET_HEADERS } from './old-rules/format-2.js'
 import { asInJson } from './patterns.js'
 import { forEachLeaf } from './places.js'
 import { remembered } from './remembered.js'
@@ -19,21 +20,6 @@ import {
 } from './rules/secret-names.js'
 
 // The credentials that are known by their value, before any body is read.
-
-/** For transports that cannot list a request's headers. */
-export const SECRET_HEADERS = [
-  'authorization',
-  'proxy-authorization',
-  'x-api-key',
-  'api-key',
-  'x-goog-api-key',
-  'x-amz-security-token',
-  'ocp-apim-subscription-key',
-  'cf-aig-authorization',
-  'helicone-auth',
-  'x-portkey-api-key',
-  'cookie',
-]
 
 /** A shorter credential could be an ordinary word, so texts are not searched for it. */
 const SHORTEST_KEY = 8
@@ -61,6 +47,7 @@ function namedCredential(name: string, value: string, shortest: number): Credent
 export type RequestHead = Pick<ModelRequest, 'header' | 'headerNames' | 'path'>
 
 export function credentialsOf({ header, headerNames, path }: RequestHead): Credential[] {
+  // Some transports cannot list a request's headers.
   const headers = headerNames?.().filter((name) => secrecyOf(name)) ?? SECRET_HEADERS
   const query = [...new URLSearchParams(path.split('?')[1])].filter(([name]) => isSecretParameter(name))
   return [

@@ -2,7 +2,7 @@ import { object, text } from '../basics/json.js'
 import type { PathOrPattern } from '../domain/options.js'
 import { isConversation } from '../wire/request.js'
 import { applyEdits, type Edit, joinSpans, type TextSpan } from './edits.js'
-import { isHeader, isSealed, isStructure, isToolServer, secrecyAt } from './fields.js'
+import { isStructure, secrecyAt } from './fields.js'
 import {
   type Credential,
   credentialsOf,
@@ -12,19 +12,14 @@ import {
 } from './known-secrets.js'
 import { KnownValues } from './known-values.js'
 import { REDACTED, TakenValues } from './marks.js'
+import { isHeader, isSealed, isToolServer } from './old-rules/fields.js'
+import { looksGenerated } from './old-rules/names.js'
 import { mapDataKeys, mapLeaves, type Place, Selection } from './places.js'
 import { recordsIn } from './records.js'
 import { secretsInBase64 } from './rules/base64.js'
 import { settingsInCookies } from './rules/cookies.js'
 import { FIFTH_EDITION, FIRST_EDITION, SECOND_EDITION } from './rules/editions.js'
-import {
-  isFiller,
-  isSecretParameter,
-  looksGenerated,
-  namesPassword,
-  secrecyOf,
-  withoutScheme,
-} from './rules/secret-names.js'
+import { isFiller, isSecretParameter, namesPassword, secrecyOf, withoutScheme } from './rules/secret-names.js'
 import { keysIn, secretsInAddress, secretsInAnswer, secretsInRequest } from './rules/secret-shapes.js'
 import { isOrdinaryWord } from './rules/source-code.js'
 import { partsOf, type Secret } from './rules/values.js'

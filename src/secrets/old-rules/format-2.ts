@@ -1,14 +1,22 @@
 import { existsSync } from 'node:fs'
 import { isAbsolute } from 'node:path'
+import type { ModelRequest } from '../../wire/request.js'
 import { applyEdits, joinSpans, spansOf, type TextSpan } from '../edits.js'
-import { isHeader, isSealed, isToolServer, secrecyAt } from '../fields.js'
-import { type RequestHead, SECRET_HEADERS } from '../known-secrets.js'
 import { REDACTED } from '../marks.js'
 import { anyOf, asInJson } from '../patterns.js'
 import { mapLeaves, type Place, type Selection } from '../places.js'
-import { looksGenerated } from '../rules/secret-names.js'
-import { isPlaceholder, isSecretParameter, isSecretVariable, secrecyOf } from './names.js'
+import { isHeader, isSealed, isToolServer, namesAt } from './fields.js'
+import { FORMAT_1_HEADERS } from './format-1.js'
+import { isPlaceholder, isSecretParameter, isSecretVariable, looksGenerated, secrecyOf } from './names.js'
 import { secretsIn, secretsInAddress } from './shapes.js'
+
+export const SECRET_HEADERS = [
+  ...FORMAT_1_HEADERS,
+  'ocp-apim-subscription-key',
+  'cf-aig-authorization',
+  'helicone-auth',
+  'x-portkey-api-key',
+]
 
 const MOST_KNOWN = 500
 const LONGEST_KNOWN = 8192
@@ -26,7 +34,7 @@ export class Format2Redactor {
 
   constructor(
     private readonly selection: Selection,
-    request: RequestHead,
+    request: Pick<ModelRequest, 'header' | 'path'>,
     dummiesToo: boolean,
   ) {
     for (const secret of [...credentialsOf(request), ...secretsInEnvironment()]) {
@@ -44,7 +52,7 @@ export class Format2Redactor {
   private blankLeaf(leaf: unknown, place: Place): unknown {
     if (this.selection.covers(place)) return typeof leaf === 'string' ? this.take(leaf) : REDACTED
     if (typeof leaf !== 'string' || leaf === '') return leaf
-    const secrecy = secrecyAt(place, secrecyOf)
+    const secrecy = secrecyOf(...namesAt(place))
     if (secrecy === 'certain' || (secrecy && looksGenerated(leaf))) return this.take(withoutScheme(leaf))
     if (isHeader(place)) return isSecretParameter(place.at(-1) ?? '') ? this.take(withoutScheme(leaf)) : REDACTED
 
@@ -76,7 +84,7 @@ export class Format2Redactor {
   }
 }
 
-function credentialsOf({ header, path }: RequestHead): string[] {
+function credentialsOf({ header, path }: Pick<ModelRequest, 'header' | 'path'>): string[] {
   const query = [...new URLSearchParams(path.split('?')[1])].filter(([name]) => isSecretParameter(name))
   return [...SECRET_HEADERS.map((name) => header(name) ?? ''), ...query.map(([, value]) => value)].map(withoutScheme)
 }

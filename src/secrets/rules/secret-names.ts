@@ -1,19 +1,11 @@
+import { CERTAIN, HOLDS_CREDENTIALS, KEY_KINDS, squeeze, TOKEN_KINDS } from '../old-rules/names.js'
 import { remembered } from '../remembered.js'
 
 // Which names announce a credential, and which values look like one.
 
-const TOKEN_KINDS =
-  'access|auth|authorization|bearer|session|refresh|id|api|security|sas|bot|private|personal|github|hf|azuread'
-const KEY_KINDS = 'api|secret|access|private|subscription|account|master|signing|encryption|auth|license'
-const OTHER_KINDS =
-  'secret|password|passwd|passphrase|authorization|cookie|credential|connectionstring|(?:db|smtp|admin)pass'
-export const CERTAIN = new RegExp(
-  `(?:(?:${TOKEN_KINDS})token|(?:${KEY_KINDS})key(?:id|string|value)?|${OTHER_KINDS})s?$`,
-)
 const POSSIBLE = /(?:key|token|auth|jwt|bearer|pwd|salt)s?$/
 const HARMLESS =
   /(?:cache|idempotency|partition|sort|primary|foreign|public|object)keys?$|(?:page|next|continuation)token$|tokens$/
-export const HOLDS_CREDENTIALS = /(?:auth|authentication|authorization|credential|secret)s?$/
 
 /** Wherever they stand in a name, as in `SECRET_KEY_BASE`, `db.password.prod` or `REDIS_PASS`. */
 const PASSWORD_WORD = /(?:password|passwd|passphrase|secret)\b|\bpasscode\b|\w (?:pass|pwd|pw)$/
@@ -30,8 +22,6 @@ const wordsOf = remembered((name) =>
     .replace(/[^a-z]+/g, ' ')
     .trim(),
 )
-
-export const squeeze = remembered((name) => wordsOf(name).replaceAll(' ', ''))
 
 /** People choose passwords themselves, so after such a name even a plain word is a secret. */
 export const namesPassword = remembered((name) => PASSWORD_WORD.test(wordsOf(name)) && !DESCRIBES.test(wordsOf(name)))
@@ -69,13 +59,6 @@ export const isVariable = (name: string): boolean => /^[A-Z\d_]+$/.test(name) &&
 export const SCHEME = /^(?:Bearer|Basic|Token|(?:Api-?)?Key) /i
 
 export const withoutScheme = (value: string): string => value.replace(SCHEME, '')
-
-const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i
-export const isUuid = (value: string): boolean => UUID.test(value)
-
-/** Made by a machine: one long word in which letters and digits alternate, and no file name. */
-export const looksGenerated = (value: string): boolean =>
-  /^[\w+/=~-]{16,}$/.test(value) && (value.match(/\d[a-z]/gi)?.length ?? 0) >= 2 && !isUuid(value)
 
 /** Words and small numbers, as in `price_ascending` or `v2.long`, and nothing that a machine made up. */
 export const WORDS = /^(?:[a-z]{1,14}\d{0,2}|\d{1,4})(?:[ _.:/-](?:[a-z]{1,14}\d{0,2}|\d{1,4})){0,20}$/i

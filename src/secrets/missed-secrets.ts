@@ -1,8 +1,8 @@
-import type { PathOrPattern } from '../../domain/options.js'
-import { REDACTED } from '../marks.js'
-import { mapLeaves } from '../places.js'
-import { Redactor, type SeenSecrets } from '../redaction.js'
-import { FIRST_EDITION } from '../rules/editions.js'
+import type { PathOrPattern } from '../domain/options.js'
+import { REDACTED } from './marks.js'
+import { mapLeaves } from './places.js'
+import { Redactor, type SeenSecrets } from './redaction.js'
+import { FIRST_EDITION } from './rules/editions.js'
 
 /** Today's rules read a blank as a reference, and would leave the rest of a value that an old rule cut short. */
 const MADE_UP = 'madeUp0x7q2k9w4m'
