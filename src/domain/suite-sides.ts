@@ -30,9 +30,21 @@ export const PILOT_SIDE = 'pilot'
 export const differOnlyInSwaps = (sides: readonly SuiteSide[]): boolean =>
   sides.every(({ env, agent }) => agent === undefined && Object.keys(env).length === 0)
 
-/** What a side changes, in words that do not depend on the other sides or on the order of the flags. */
-export function changesOf({ swaps, env, agent }: SuiteSide): string[] {
+export const changeOf = ({ from, to }: Swap): string => `${from}=${to}`
+
+export const distinctSwaps = (sides: readonly SuiteSide[]): Swap[] => [
+  ...new Map(sides.flatMap(({ swaps }) => swaps).map((swap) => [changeOf(swap), swap])).values(),
+]
+
+/** Where a variable or the agent differs too, any test may tell the sides apart, and so there are none. */
+export const decidingSwaps = (sides: readonly SuiteSide[]): Swap[] =>
+  differOnlyInSwaps(sides) ? distinctSwaps(sides) : []
+
+/** A side's variables and its agent, which the baseline has too. */
+export function settingsOf({ env, agent }: SuiteSide): string[] {
   const variables = Object.entries(env).map(([name, value]) => `${name}=${value}`)
-  const models = swaps.map(({ from, to }) => `${from}=${to}`)
-  return [...models, ...variables, ...(agent === undefined ? [] : [`agent=${agent}`])].sort()
+  return agent === undefined ? variables : [...variables, `agent=${agent}`]
 }
+
+/** What a side changes, in words that do not depend on the other sides or on the order of the flags. */
+export const changesOf = (side: SuiteSide): string[] => [...side.swaps.map(changeOf), ...settingsOf(side)].sort()

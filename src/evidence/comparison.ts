@@ -8,6 +8,7 @@ import { betOn } from '../verdicts/bet/bet.js'
 import { betTermsOf, type Contender, contenderOf } from '../verdicts/bet/contender.js'
 import { comparableCosts } from '../verdicts/bet/costs.js'
 import { type Figures, figuresOf, meritOf } from '../verdicts/figures.js'
+import { narrowChangeGates } from '../verdicts/narrow-changes.js'
 import { noRecommendation, recommend } from '../verdicts/recommend.js'
 import { Side, withCostsForBet } from '../verdicts/side.js'
 import { countStarted, coverageOf, type Row } from '../verdicts/table.js'
@@ -36,7 +37,9 @@ export function compare(test: AbTest): FullComparison | undefined {
   const isSteady = table.rows.some(isBentByCache)
   const turnedDown = turnedDownDoubts(table.rows)
   const costsOfRow = (row: Row<SavedTrial>) => costsOf(table, row, { misattributed, isSteady, turnedDown })
-  const sides = table.rows.map((row) => new Side(table, row, figures, withCostsForBet(row, costsOfRow)))
+  const sides = table.rows.map(
+    (row) => new Side(table, row, figures, withCostsForBet(row, costsOfRow), narrowChangeGates(table, row, figures)),
+  )
   const [baseline, ...others] = sides
   if (!baseline) return undefined
 

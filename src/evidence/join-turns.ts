@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { writeAtomically } from '../basics/files.js'
 import { type RawExecution, type RawRun, type RawTest, recordsOf } from '../domain/raw.js'
 import type { Experiment, Run, Warning } from '../domain/schema.js'
-import type { Swap } from '../domain/suite-sides.js'
+import { decidingSwaps, type SuiteSide } from '../domain/suite-sides.js'
 import { ASSERTED_NOTHING, COMPARISON_STOPPED } from '../domain/turn.js'
 import type { FileFacts } from '../journal/file-facts.js'
 import type { JournalReader } from '../journal/reader.js'
@@ -13,6 +13,7 @@ import { isGraded } from '../verdicts/trial.js'
 import { type Doubt, weighChecks } from './checks.js'
 import { markCopies } from './same-requests.js'
 import { executionsOf, testsOfTurn } from './turn-tests.js'
+import { unreachedTests } from './unreached.js'
 import { untouchedTests } from './untouched.js'
 
 // `compare` runs each test file once for each side. Here those turns become the one test of its evidence.
@@ -29,8 +30,7 @@ const PASSING_NOTES = ['swap_touched', 'swap_rejected', 'swap_failed', COMPARISO
 /** What the main process knows of a comparison. It lies in the run's folder, so that a killed run can be recovered. */
 export interface ComparisonNotes {
   sides: string[]
-  /** Those of all sides, if the sides differ in nothing else. */
-  swaps?: Swap[]
+  definitions?: SuiteSide[]
   experiment: Omit<Experiment, 'planned'>
   outcome: RawTest['outcome']
   /** Executions that a turn was to make, and did not. */
@@ -68,7 +68,7 @@ export function joinTurns(raw: RawRun, reader: JournalReader): RawRun {
 }
 
 function comparisonTest(files: readonly FileFacts[], notes: ComparisonNotes, outlines: OutlineReader): RawTest {
-  const { sides, swaps = [], experiment, outcome, notRun = [] } = notes
+  const { sides, definitions = [], experiment, outcome, notRun = [] } = notes
   const noted = files.map((facts) => ({ facts, tests: testsOfTurn(facts) }))
   const turns = noted.filter(({ facts: { turn } }) => turn && !turn.isProbe)
   const all = turns.flatMap(({ tests }) => tests)
@@ -89,11 +89,13 @@ function comparisonTest(files: readonly FileFacts[], notes: ComparisonNotes, out
     .filter((execution) => places.has(execution.case ?? ''))
     .map((execution) => withoutVoidResult(execution, notes))
     .sort((a, b) => placeOf(a) - placeOf(b) || a.repetition - b.repetition)
+  const swaps = decidingSwaps(definitions)
   const untouched = swaps.length > 0 ? untouchedTests(turns, { baseline: sides[0], swaps }, outlines) : undefined
   for (const execution of executions) if (untouched?.has(execution.case ?? '')) execution.untouched = true
+  const unreached = unreachedTests(turns, definitions, outlines)
   const planned = sides.length * cases.length * (experiment.repeat ?? 1)
   const names = { id: COMPARE, name: COMPARE, file: '', project: '' }
-  return { ...names, outcome, sides, experiment: { ...experiment, cases, planned }, executions }
+  return { ...names, outcome, sides, experiment: { ...experiment, cases, planned, unreached }, executions }
 }
 
 /** A failure is the side's own, whatever a check would have shown. */

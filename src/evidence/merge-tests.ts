@@ -42,11 +42,18 @@ function joinExperiments(id: string, a?: Experiment, b?: Experiment): Experiment
     repeat: a.repeat && b.repeat && Math.min(a.repeat, b.repeat),
     factors: (a.factors || b.factors) && { ...a.factors, ...b.factors },
     changes: (a.changes || b.changes) && { ...a.changes, ...b.changes },
+    unreached: joinLists(a.unreached, b.unreached),
     stop_early: a.stop_early ?? b.stop_early,
     ended: ENDINGS_WORST_FIRST.find((ending) => ending === a.ended || ending === b.ended),
     early_stopping: joinStopping(a.early_stopping, b.early_stopping),
     declared_sides: a.declared_sides ?? b.declared_sides,
   }
+}
+
+function joinLists(a: Experiment['unreached'], b: Experiment['unreached']): Experiment['unreached'] {
+  if (!a || !b) return a ?? b
+  const joined = Object.entries(b).map(([change, cases]) => [change, [...new Set([...(a[change] ?? []), ...cases])]])
+  return { ...a, ...Object.fromEntries(joined) }
 }
 
 function joinStopping(a?: EarlyStopping, b?: EarlyStopping): EarlyStopping | undefined {

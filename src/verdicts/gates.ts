@@ -15,6 +15,8 @@ export interface Gate {
   reason: string | null
   /** The side's unsampled cases would not change its state. */
   settled: boolean
+  /** What to say while it is not settled, in the same form, if too few cases are not the whole cause. */
+  doubt?: string
 }
 
 /** A demand on one side, such as `minScore`: the mean of a merit from 0 to 1 must be at least `least`. */

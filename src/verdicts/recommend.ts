@@ -72,7 +72,9 @@ export function recommend(
   else if (isBehind) clauses.push('set rankBy if one of them is to decide')
   const unsaid = all.filter(({ side }) => side !== question?.lacking)
   // Beside a recommendation, the only doubt is a side that might have been cheaper.
-  clauses.push(...obstaclesOf(chosen ? unsaid.filter(({ side, obstacle }) => obstacle === side.costs.doubt) : unsaid))
+  const mightHaveWon = ({ side, obstacle }: Candidate) =>
+    obstacle === side.costs.doubt || (side.name === bet && side.gates.some(({ doubt }) => doubt))
+  clauses.push(...obstaclesOf(chosen ? unsaid.filter(mightHaveWon) : unsaid))
   return { recommended: chosen?.side.name ?? null, reason: clauses.join('; '), more_needed, leads }
 }
 
@@ -104,7 +106,9 @@ function obstacleOf({ name, gates, hasPassed, costs, row }: Side): string | unde
 }
 
 function whyUnsettled({ name, gates, row, table }: Side): string | undefined {
-  if (gates.every(({ settled }) => settled)) return undefined
+  const open = gates.find(({ settled }) => !settled)
+  if (!open) return undefined
+  if (open.doubt) return `"${name}" ${open.doubt}`
   const { run, planned } = coverageOf([row])
   return `"${name}" ran ${integer(run)} of ${plural(planned, unitOf(table))}, too few to settle its gates`
 }

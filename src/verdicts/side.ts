@@ -17,6 +17,9 @@ export interface Costs {
   forBet?: Costs
 }
 
+const NO_RESULTS = resultsOf({ hasCases: false }, { side: '', trials: [], cells: new Map(), unsampled: 0 }, () => null)
+const NO_COSTS: Costs = { tokens: NO_RESULTS, nanoUsd: NO_RESULTS, doubt: 'its cost was not asked for' }
+
 /** Whether so few executions had a call cut off that the side could lack as many among `executions`. */
 export const hasFewCutOff = (row: Row, executions = gradedOf(row).length): boolean =>
   mayLack(gradedOf(row).filter(({ cutOff }) => cutOff).length, executions)
@@ -43,10 +46,11 @@ export class Side<T extends Trial = Trial> {
     readonly table: Table,
     readonly row: Row<T>,
     figures: Figures,
-    readonly costs: Costs,
+    readonly costs: Costs = NO_COSTS,
+    furtherGates: readonly Gate[] = [],
   ) {
     this.name = row.side
-    this.gates = gatesOf(table, row, figures)
+    this.gates = [...gatesOf(table, row, figures), ...furtherGates]
   }
 
   get hasPassed(): boolean {

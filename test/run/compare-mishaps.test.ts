@@ -44,7 +44,11 @@ describe('where the app swallows errors', () => {
 })
 
 describe('where most tests ask for a model that is not swapped', () => {
-  const smallIsWrong = (call) => (call.model === 'small' || promptOf(call) === 'grade wrong' ? { text: 'wrong' } : {})
+  const sameUsage = () => ({ tokens: { input: 100, output: 10, cache_read: 0, cache_write: 0 } })
+  const smallIsWrong = (call) => {
+    const isWrong = call.model === 'small' || promptOf(call) === 'grade wrong'
+    return { ...sameUsage(), text: isWrong ? 'wrong' : 'right' }
+  }
 
   test('they do not outweigh those that the new model breaks, among them one that reads its answer', async () => {
     const { run, server } = await suiteWith('mostly-another-model', smallIsWrong)
@@ -82,11 +86,37 @@ describe('where most tests ask for a model that is not swapped', () => {
     expect((await run()).test.comparison.cases).toBe(4)
   })
 
-  test('a grid warns of the swap that meets few of them', async () => {
-    const { run } = await suiteWith('mostly-another-model', smallIsWrong, { OTHERS: '6' })
-    const { warnings } = (await run('--swap', 'tiny=nano')).evidence
-    expect(warnings.filter(({ code }) => code === 'narrow_swap')).toMatchObject([
-      { message: expect.stringContaining('--swap large met only 3 of 10 cases') },
+  test.for([[[]], [['--stop-early']]])('in a grid, a swap that breaks its few cases is no choice %j', async (flags) => {
+    const { run } = await suiteWith('mostly-another-model', smallIsWrong, { OTHERS: '200' })
+    const { comparison } = succeeded(await run('--env', 'X=1,2', ...flags)).test
+    const chosen = [comparison.recommended, comparison.best_bet.side]
+    expect(chosen.filter((side) => side?.includes('small'))).toEqual([])
+    expect(comparison.sides['large=small, X=1'].failed_gates.join()).toMatch(/large=small reaches/)
+  })
+
+  test('in a grid, they prove nothing of a swap that passed its few cases', async () => {
+    const { run } = await suiteWith('mostly-another-model', sameUsage, { OTHERS: '120' })
+    const { comparison } = succeeded(await run('--env', 'X=1,2')).test
+    expect([comparison.recommended, comparison.best_bet.side]).toEqual(['large=large, X=1', 'large=small, X=1'])
+    expect(comparison.reason).toContain('is not shown to be within the margin on the 3 cases that large=small reaches')
+  })
+
+  test('in a grid, a swap is proved by enough cases of its own', async () => {
+    const { run } = await suiteWith('mostly-another-model', sameUsage, { SWAPPED: '90', OTHERS: '100' })
+    expect(succeeded(await run('--env', 'X=1,2')).test.comparison.recommended).toBe('large=small, X=1')
+  })
+
+  test('a variable that few tests read is held to those', async () => {
+    const server = await vendor(smallIsWrong)
+    const app = projectOf(
+      'compare/mostly-another-model.js',
+      { ...server.env, OTHERS: '200' },
+      { 'pricing.toml': THREE_PRICES },
+    )
+    const { comparison } = succeeded(await compare(app, '--env', 'MODEL=large,small')).test
+    expect([comparison.recommended, comparison.best_bet.side]).toEqual(['large', 'large'])
+    expect(comparison.sides.small.failed_gates).toEqual([
+      'is 1.00 behind the baseline in success rate on the 4 cases that MODEL=small reaches',
     ])
   })
 

@@ -2,14 +2,11 @@ import { groupBy } from '../../../basics/groups.js'
 import { plural } from '../../../basics/numbers.js'
 import { type RawRecord, recordsOfAll } from '../../../domain/raw.js'
 import type { Warning } from '../../../domain/schema.js'
-import { differOnlyInSwaps, type SuiteSide, type Swap } from '../../../domain/suite-sides.js'
+import type { SuiteSide } from '../../../domain/suite-sides.js'
 import { requestsOf } from '../../../evidence/same-requests.js'
-import type { TurnTest } from '../../../evidence/turn-tests.js'
-import { isTouched } from '../../../evidence/untouched.js'
 import { OutlineReader } from '../../../prompts/outline-reader.js'
 import { followersOfCases, resultsWithoutCalls } from './entangled.js'
 import type { Suite } from './suite.js'
-import { distinctSwaps } from './swaps.js'
 
 interface SideCalls {
   side: SuiteSide
@@ -29,7 +26,6 @@ export function caveatsOf(sides: readonly SuiteSide[], suite: Suite, runFolder: 
   const [baseline, ...others] = alike
   return [
     ...(baseline ? sameRequests(baseline, others, new OutlineReader(runFolder)) : []),
-    ...narrowSwaps(sides, suite),
     ...chosenRecordings(sides, suite),
     ...withoutCalls(suite),
     ...uncheckedAnswers(suite),
@@ -59,21 +55,6 @@ function sameRequests(baseline: SideCalls, others: SideCalls[], outlines: Outlin
     code: 'same_requests',
     message: `"${side.name}" sent the very same requests as "${baseline.side.name}". Check that the tests read what differs. A config file or a global setup runs only once, and sees no side.`,
   }))
-}
-
-/** In a grid, the tests that only another factor reaches are ties for a swap, and make it look proven. */
-function narrowSwaps(sides: readonly SuiteSide[], { turns }: Suite): Warning[] {
-  const ran = turns.flatMap(({ isProbe, tests }) => (isProbe ? [] : tests.filter(({ usedModel }) => usedModel)))
-  const count = (tests: TurnTest[]) => new Set(tests.map(({ name }) => name)).size
-  const metBy = (swaps: readonly Swap[]) => count(ran.filter((test) => isTouched(test, swaps)))
-  const swaps = distinctSwaps(sides)
-  const cases = differOnlyInSwaps(sides) ? metBy(swaps) : count(ran)
-  return [...groupBy(swaps, ({ from }) => from)].flatMap(([from, own]) => {
-    const met = metBy(own)
-    if (met === 0 || met >= cases / 2) return []
-    const message = `--swap ${from} met only ${met} of ${plural(cases, 'case')}, so a side can be within the margin even if it breaks most of those. Compare that swap by itself before you switch.`
-    return { code: 'narrow_swap', message }
-  })
 }
 
 /** People record a test again until it passes, so a suite's recordings can be its model's best answers. */

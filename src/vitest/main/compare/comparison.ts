@@ -24,7 +24,7 @@ import { Rotation, rotated } from './rotation.js'
 import { SlotRunner } from './slots.js'
 import { Suite } from './suite.js'
 import type { EndedTurn, SuiteFile } from './suite-file.js'
-import { decidingSwaps, hopelessSwaps, notesOf } from './swaps.js'
+import { hopelessSwaps, notesOf } from './swaps.js'
 import { KeptTrail } from './trail.js'
 
 /** Runs a suite's plain tests as one experiment, and saves them as one run. */
@@ -186,11 +186,10 @@ export class SuiteComparison {
   }
 
   private saveNotes(ending: Partial<ComparisonNotes> = {}): void {
-    const sides = this.request.sides.map(({ name }) => name)
-    const swaps = decidingSwaps(this.request.sides)
+    const { sides } = this.request
     saveComparisonNotes(this.run.folder.path, {
-      sides,
-      swaps,
+      sides: sides.map(({ name }) => name),
+      definitions: sides,
       experiment: this.experiment,
       outcome: 'failed',
       ...ending,

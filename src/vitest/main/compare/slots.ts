@@ -1,6 +1,6 @@
 import { groupBy } from '../../../basics/groups.js'
 import { type RawExecution, type RawRecord, splitRecords } from '../../../domain/raw.js'
-import type { SuiteSide } from '../../../domain/suite-sides.js'
+import { decidingSwaps, type SuiteSide } from '../../../domain/suite-sides.js'
 import { tokenSum } from '../../../domain/tokens.js'
 import type { Repetitions } from '../../../domain/turn.js'
 import { executionsOf } from '../../../evidence/turn-tests.js'
@@ -12,7 +12,6 @@ import { overrule, unknownResults } from './entangled.js'
 import { rotated } from './rotation.js'
 import type { Suite } from './suite.js'
 import type { EndedTurn, PlannedTurn, SuiteFile } from './suite-file.js'
-import { decidingSwaps } from './swaps.js'
 
 /** Runs chosen executions, with one turn for each file and side among them. */
 export class SlotRunner {

@@ -1,4 +1,10 @@
-import { differOnlyInSwaps, type SuiteSide, type Swap, swappedModel } from '../../../domain/suite-sides.js'
+import {
+  differOnlyInSwaps,
+  distinctSwaps,
+  type SuiteSide,
+  type Swap,
+  swappedModel,
+} from '../../../domain/suite-sides.js'
 import { askedFor, type SwappableCall, swappableCalls } from '../../../evidence/untouched.js'
 import type { EndedTurn } from './suite-file.js'
 
@@ -51,14 +57,6 @@ export function swapsWithoutAnswers(sides: readonly SuiteSide[], turns: readonly
     if (ran.length === 0 || ran.flatMap(callsOf).some(isAnswered)) return []
     return { sides: own, message: `${swap.to} answered no call in place of ${swap.from}` }
   })
-}
-
-/** Where a variable or the agent differs too, any test may tell the sides apart, and so there are none. */
-export const decidingSwaps = (sides: readonly SuiteSide[]): Swap[] =>
-  differOnlyInSwaps(sides) ? distinctSwaps(sides) : []
-
-export function distinctSwaps(sides: readonly SuiteSide[]): Swap[] {
-  return [...new Map(sides.flatMap(({ swaps }) => swaps).map((swap) => [`${swap.from}=${swap.to}`, swap])).values()]
 }
 
 const sidesWith = ({ from, to }: Swap, sides: readonly SuiteSide[]): string[] =>
