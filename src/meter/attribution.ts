@@ -1,3 +1,4 @@
+import type { BudgetPool } from './budget-pool.js'
 import type { Entry, Execution, Session } from './execution.js'
 import type { Meter } from './meter.js'
 
@@ -61,6 +62,17 @@ function runningIn(meter: Meter): Execution[] {
   return foreground.length > 0 ? foreground : all
 }
 
+/** The pool of budgets that an uncertain call counts in. There is none for one that may be a judge's. */
+export function poolFor({ session, rivals }: Attribution): BudgetPool | undefined {
+  const { execution } = session
+  const owners = execution.plan.test ? [execution, ...rivals] : rivals
+  if (rivals.length === 0 || session.isJudging || owners.some(({ clock }) => clock.isJudging)) return undefined
+  const { pool } = execution.books
+  // They may have no budget, or run in another file.
+  for (const { budget } of owners) pool.add(budget)
+  return pool
+}
+
 const MOST_NAMED = 3
 export const REMEDY = 'Wrap work that goes through a shared queue in usage.bind'
 
@@ -69,7 +81,7 @@ export function reportDoubt({ session, rivals }: Attribution): void {
   for (const rival of rivals) rival.noteDoubt()
   const { execution } = session
   const running = [...new Set(rivals.map(nameOf))].slice(0, MOST_NAMED).join(' and ')
-  const consequence = 'It counts in the run cap but in no budget, and verdicts that rest on it are withheld.'
+  const consequence = 'Budgets limit it only loosely, and verdicts that rest on it are withheld.'
   if (execution.plan.test && execution.outcome) {
     const message = `A model call came in the context of ${nameOf(execution)}, which had ended, while ${running} ran. ${consequence} ${REMEDY}, and await every call.`
     execution.books.warn('uncertain_attribution', message)

@@ -4,6 +4,7 @@ import { type Journal, unsavedJournal } from '../journal/facts.js'
 import { PriceList } from '../pricing/price-list.js'
 import type { PageCache } from '../replay/page-cache.js'
 import type { Recordings } from '../replay/recordings.js'
+import { BudgetPool } from './budget-pool.js'
 import type { Pace } from './pace.js'
 import type { RunCap } from './run-cap.js'
 import { VendorAnswers } from './vendor-answers.js'
@@ -23,6 +24,7 @@ export class Books {
   readonly journal: Journal
   readonly cap: RunCap | undefined
   readonly process: string | undefined
+  readonly pool = new BudgetPool()
   readonly vendorAnswers = new VendorAnswers()
   /** The `describe` whose hooks run, if no test does. */
   openSuite: string | undefined

@@ -5,6 +5,8 @@ import type { Reservation, StopCause } from '../journal/facts.js'
 import { CallsUnderWay } from './calls-under-way.js'
 import { type Charge, NO_CHARGE } from './charge.js'
 
+export type Limit = Exclude<keyof Budgets, 'max_seconds'>
+
 /** What one execution, or one experiment, has used, against its limits on turns, tokens and dollars. */
 export class Budget {
   private readonly used = { ...NO_CHARGE }
@@ -34,26 +36,40 @@ export class Budget {
     }
   }
 
+  /** Estimates included, and dollars in billionths. */
+  usedOf(limit: Limit): number {
+    const { turns, tokens, estimatedTokens, nanoUsd, estimatedNanoUsd } = this.used
+    if (limit === 'max_turns') return turns
+    return limit === 'max_tokens' ? tokens + estimatedTokens : nanoUsd + estimatedNanoUsd
+  }
+
+  leftOf(limit: Limit): number {
+    const most = this.limits[limit]
+    if (most === undefined) return Number.POSITIVE_INFINITY
+    return Math.max(0, (limit === 'max_usd' ? toNano(most) : most) - this.usedOf(limit))
+  }
+
+  /** The number of calls that cannot be counted against this limit. */
+  unknownTo(limit: Limit): number {
+    if (limit === 'max_turns') return 0
+    return [...this.doubtful].filter(({ uncounted }) => uncounted || limit === 'max_usd').length
+  }
+
   /** Whether a call must wait for those under way. */
   crowdsOut(call: Reservation): boolean {
-    const { tokens, estimatedTokens, nanoUsd, estimatedNanoUsd } = this.used
-    const spent = { tokens: tokens + estimatedTokens, nanoUsd: nanoUsd + estimatedNanoUsd }
+    const spent = { tokens: this.usedOf('max_tokens'), nanoUsd: this.usedOf('max_usd') }
     return this.underWay.crowdOut(call, spent, this.limits)
   }
 
   /** Why there is no turn left for a further call. */
   turnsReached(): StopCause | undefined {
-    const { max_turns } = this.limits
-    return max_turns !== undefined && this.used.turns >= max_turns ? this.exhausted('max_turns') : undefined
+    return this.leftOf('max_turns') === 0 ? this.exhausted('max_turns') : undefined
   }
 
   /** The limit on tokens or dollars that has nothing left. */
   get usedUp(): 'max_tokens' | 'max_usd' | undefined {
-    const { max_tokens, max_usd } = this.limits
-    const { tokens, estimatedTokens, nanoUsd, estimatedNanoUsd } = this.used
-    if (max_tokens !== undefined && tokens + estimatedTokens >= max_tokens) return 'max_tokens'
-    if (max_usd !== undefined && nanoUsd + estimatedNanoUsd >= toNano(max_usd)) return 'max_usd'
-    return undefined
+    if (this.leftOf('max_tokens') === 0) return 'max_tokens'
+    return this.leftOf('max_usd') === 0 ? 'max_usd' : undefined
   }
 
   /** Why a further call must not add tokens or dollars. */

@@ -10,7 +10,7 @@ import type { ModelRequest } from '../wire/request.js'
 import type { RequestShape } from '../wire/request-shape.js'
 import type { Fault } from '../wire/vendor-fault.js'
 import { AnswerBody } from './answer-body.js'
-import { type Attribution, type Caller, reportDoubt } from './attribution.js'
+import { type Attribution, type Caller, poolFor, reportDoubt } from './attribution.js'
 import { noteReply } from './bystanders.js'
 import { type CallFacts, factsOf, gapOf, recordsFor, wasModelCall } from './call-records.js'
 import { isStaged, noteBlame, noteRejection, type RejectedCall } from './call-rejection.js'
@@ -80,13 +80,14 @@ export class Call implements Observer, OpenCall {
     this.facts.common.waited_ms = turn?.waitedMs
     this.turn = turn
     const relayedTo = request.mayBeRelayed ? request.host : undefined
-    this.entry = newEntry(attribution.session, {
+    const notes = {
       uncertain,
       madeFor: served?.key(),
       reserved: turn?.reservation,
       relayedTo,
       toOwnServer: request.toMeteredServer || undefined,
-    })
+    }
+    this.entry = newEntry(attribution.session, notes, undefined, poolFor(attribution))
     served?.innerCalls.push(this.entry)
     this.watch = meterOf(this.execution).profiler?.watch(request, attribution.session)
   }

@@ -1,12 +1,13 @@
 import type { RawRecord } from '../domain/raw.js'
 import type { CallNotes, Key, UsageFact } from '../journal/facts.js'
 import { Booking } from '../journal/fold.js'
+import type { BudgetPool } from './budget-pool.js'
 import { type Charge, chargeOf, NO_CHARGE } from './charge.js'
 import type { Entry, Session } from './execution.js'
 
-/** `key` is given for a call that another process has put in the journal. */
-export const newEntry = (session: Session, notes: CallNotes = {}, key?: Key): Entry =>
-  new BookEntry(session, notes, key)
+/** `key` is given for a call that another process has put in the journal, and `pool` for an uncertain one of this. */
+export const newEntry = (session: Session, notes: CallNotes = {}, key?: Key, pool?: BudgetPool): Entry =>
+  new BookEntry(session, notes, key, pool)
 
 class BookEntry extends Booking<Session> implements Entry {
   /** The calls that a server of this run made while it handled this request. */
@@ -17,6 +18,7 @@ class BookEntry extends Booking<Session> implements Entry {
     session: Session,
     notes: CallNotes,
     private knownAs: Key | undefined,
+    private readonly pool: BudgetPool | undefined,
   ) {
     super(session, notes)
   }
@@ -68,14 +70,16 @@ class BookEntry extends Booking<Session> implements Entry {
   }
 
   protected count(sign: 1 | -1): void {
-    const { session, records, notes } = this
+    const { session, records, notes, pool } = this
     const { execution } = session
     const { books, budget, plan } = execution
     session.count(records, sign)
     if (sign > 0 && records.length > 0) execution.noteUsage(this)
     if (sign > 0 && records[0] && !notes.toOwnServer) books.vendorAnswers.add(records[0], execution)
-    if (sign > 0 && (budget || books.cap || plan.sharedLimit)) this.charge = chargeOf(records, notes, books.prices)
+    if (sign > 0 && (budget || pool || books.cap || plan.sharedLimit))
+      this.charge = chargeOf(records, notes, books.prices)
     if (!session.isJudging && !notes.uncertain) budget?.count(this.charge, sign)
+    pool?.uncertain.count(this.charge, sign)
     plan.sharedLimit?.count(this.charge, sign, records[0]?.origin === 'live')
   }
 

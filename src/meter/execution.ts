@@ -143,6 +143,7 @@ export class Execution implements ClockOwner {
     private readonly onEnd?: (execution: Execution) => void,
   ) {
     if (hasLimit(plan.budgets)) this.budget = new Budget(plan.budgets)
+    if (this.budget && plan.test) books.pool.add(this.budget)
     this.clock = new ExecutionClock(this)
   }
 
@@ -247,6 +248,7 @@ export class Execution implements ClockOwner {
 
   noteUsage(entry: Entry): void {
     this.madeCall ||= entry.records[0]?.usage_gap !== 'unmetered'
+    if (this.plan.test) this.books.pool.add(this.budget)
     this.hasRelayedCalls ||= entry.notes.relayedTo !== undefined
     const id = entry.records[0]?.id
     if (id === undefined) return

@@ -1,5 +1,5 @@
 import type { StopCause } from '../journal/facts.js'
-import type { Attribution } from './attribution.js'
+import { type Attribution, poolFor } from './attribution.js'
 import { type Execution, type Stop, stopFor } from './execution.js'
 import { meterOf } from './meter.js'
 
@@ -15,7 +15,7 @@ export function refusalOf(attribution: Attribution, intent: Intent): Stop | unde
   const { execution } = attribution.session
   // Nobody asked us to stop it, and the call may come from a queue that later tests need.
   if (execution.outcome?.timedOut && intent.billed && !execution.stop && !execution.budget) warnOfLateCalls(execution)
-  if (!execution.stop && !execution.isGuarded) return undefined
+  if (!execution.stop && !execution.isGuarded && !attribution.rivals[0]?.budget) return undefined
   for (const call of meterOf(execution).answering) call.chargeIfUnattended()
   const cause = ownCause(attribution, intent) ?? runCause(attribution, intent)
   return cause && refuse(attribution, cause)
@@ -37,8 +37,9 @@ export function refuse({ session, rivals }: Attribution, cause: StopCause): Stop
   return stop ?? stopFor(cause)
 }
 
-function ownCause({ session, rivals }: Attribution, { hasTurn }: Intent): StopCause | undefined {
-  if (rivals.length > 0) return undefined
+function ownCause(attribution: Attribution, { hasTurn }: Intent): StopCause | undefined {
+  const { session, rivals } = attribution
+  if (rivals.length > 0) return poolFor(attribution)?.reached(hasTurn)
   const { stop, plan, budget, deadline, books } = session.execution
   // Calls that hold the last turns may go, although a later one was refused.
   if (stop && !(hasTurn && stop.budget === 'max_turns')) return stop

@@ -52,9 +52,9 @@ test('a late call while another test runs is uncertain, and the warning names bo
   ])
 })
 
-test('uncertain calls count in the run cap and in no budget, and the cap stops the test that waits', () => {
-  const { first, second } = oneAfterAnother((execution) => execution.end('passed'), { runBudget: { max_tokens: 500 } })
-  expect(untilRefused(first.root)).toEqual([5, expect.stringContaining('reached its cap')])
+test('uncertain calls count in the run cap, which stops the test that waits', () => {
+  const { first, second } = oneAfterAnother((execution) => execution.end('passed'), { runBudget: { max_tokens: 300 } })
+  expect(untilRefused(first.root)).toEqual([3, expect.stringContaining('reached its cap')])
   expect([first.stop, second.stop.classification]).toEqual([undefined, 'interrupted'])
 })
 

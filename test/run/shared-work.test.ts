@@ -43,7 +43,7 @@ describe('calls from a queue that an earlier test started', () => {
     expect(attributions).toEqual([undefined, undefined, ...Array(4).fill('uncertain')])
   })
 
-  test('are in no budget', async () => {
+  test('go, since they fit in the budgets', async () => {
     succeeded(await run())
   })
 
@@ -61,6 +61,25 @@ describe('calls from a queue that an earlier test started', () => {
     expect((await run()).evidence.warnings.map(({ message }) => message)).toEqual(
       ['b', 'c'].map((name) => expect.stringMatching(new RegExp(`"a".*"${name}".*usage\\.bind`))),
     )
+  })
+})
+
+describe('through such a queue', () => {
+  test('a runaway gets no more than the budgets have left, though it swallows its errors', async () => {
+    const { server, evidence, output } = await runWithQueue('runaway-job.js', 'home-made')
+    expect([server.bill.length, ...evidence.tests.map(classes)]).toEqual([6, ['passed'], ['budget_exhausted']])
+    expect(output).toContain('the budget max_turns has no room for this call')
+  })
+
+  test('a runaway among concurrent tests stops them all', async () => {
+    const { server, evidence } = await runWithQueue('runaway-beside-others.js', 'home-made')
+    const results = evidence.tests.map(({ executions: [{ classification, missing }] }) => [classification, missing])
+    expect([server.bill.length, ...results]).toEqual([8, ...Array(2).fill(['budget_exhausted', 'interrupted'])])
+  })
+
+  test('tests that use their whole budgets pass, with judges and calls in the background', async () => {
+    const { server } = succeeded(await runWithQueue('jobs-within-budgets.js', 'home-made'))
+    expect(server.bill).toHaveLength(14)
   })
 })
 
