@@ -17,7 +17,7 @@ export function noteRefusal(attribution: Attribution): void {
 /** A call that we or the vendor refused has no record, and was its own all the same. */
 const hasAsked = (execution: Execution): boolean =>
   execution.stop !== undefined ||
-  execution.wasRejected ||
+  execution.rejections.length > 0 ||
   execution.faults.attempts.size > 0 ||
   execution.ownRecords().length > 0
 

@@ -5,7 +5,7 @@ import { type Budgets, hasLimit } from '../domain/budgets.js'
 import { addScore, type Grades, type Score } from '../domain/grades.js'
 import type { ExecutionIdentity, FixtureIdentity, Position, TestIdentity } from '../domain/identity.js'
 import type { RawRecord } from '../domain/raw.js'
-import type { Totals } from '../domain/schema.js'
+import type { Rejection, Totals } from '../domain/schema.js'
 import { Tally } from '../domain/tally.js'
 import type {
   CallNotes,
@@ -117,8 +117,8 @@ export class Execution implements ClockOwner {
   judgeThrew = false
   /** Whether its body waited for its agent or may have left it at work, be it after a timeout. Only an `ab` can tell. */
   bodyEnd: 'waited' | 'left' | undefined
-  /** The vendor turned down a call of its own, for whatever reason. */
-  wasRejected = false
+  /** The calls of its own that the vendor turned down, for whatever reason. */
+  readonly rejections: Rejection[] = []
   /** Hears of each request that this process admits for it. */
   onRequest: ((session: Session, request: SentRequest) => void) | undefined
   private madeCall = false

@@ -72,7 +72,7 @@ export class Faults {
   }
 
   /** The faults that nothing made up for, latest first. The account's come before all, since the user can mend them. */
-  get standing(): Fault[] {
+  get standing(): FailedAttempt[] {
     const isAccounts = ({ blame }: Fault) => Number(blame === 'account')
     return [...this.open].reverse().sort((a, b) => isAccounts(b) - isAccounts(a))
   }

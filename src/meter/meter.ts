@@ -72,7 +72,7 @@ export class Meter extends Books {
   }
 
   announceRejection(session: Session, rejection: Rejection): void {
-    if (!session.isJudging) session.execution.wasRejected = true
+    if (!session.isJudging) session.execution.rejections.push(rejection)
     for (const listener of this.rejectionListeners) listener(session, rejection)
   }
 

@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest'
 import { amazonFrame } from '../support/answers.js'
 import { canned } from '../support/canned.js'
 import { classes, named, projectOf, shared } from '../support/project.js'
+import { runSuite } from '../support/run-suite.js'
 import { CHAT, chat, io, json, pc, response, sse, start } from '../support/wire.js'
 
 const PRICES = { 'pricing.toml': '[models]\nm = { input = 2, output = 10 }' }
@@ -122,6 +123,27 @@ describe('the matchers', () => {
     ['no limit', 'limit must be a number'],
   ])('fail on %s', async ([title, error]) => {
     expect((await resultOf(title)).failureMessages).toEqual([expect.stringContaining(error)])
+  })
+})
+
+test('the matchers fail if the test went on without an answer that it did not stage', async () => {
+  const { app } = await runSuite('dollars/swallowed-errors.js', {
+    args: ['--reporter=json', '--outputFile.json=out.json'],
+  })
+  const results = JSON.parse(app.read('out.json')).testResults[0].assertionResults
+  const shown = ({ status, failureMessages }) => /a call failed \((.+?)\)/.exec(failureMessages[0])?.[1] ?? status
+  expect(Object.fromEntries(results.map((each) => [each.title, shown(each)]))).toEqual({
+    'a swallowed 500': '500',
+    'a swallowed 429': '429',
+    'a swallowed 401': '401',
+    'a swallowed 404': '404 from gpt-5',
+    'another prompt after an error': '500',
+    'a retry': 'passed',
+    'a shorter prompt after a rejection': 'passed',
+    'a judge’s 500': 'passed',
+    'a judge’s 404': 'passed',
+    'a staged 500': 'passed',
+    'a staged 404': 'passed',
   })
 })
 

@@ -2,10 +2,13 @@ import { expect } from 'vitest'
 import { checkFields, rules } from '../../basics/fields.js'
 import { dollars, integer } from '../../basics/numbers.js'
 import { gapAdvice } from '../../domain/gaps.js'
+import type { RawExecution, RawSession } from '../../domain/raw.js'
 import type { UsageRecord } from '../../domain/schema.js'
 import { fromNano, toNano } from '../../domain/tally.js'
 import { lacksUsage, tokenSum } from '../../domain/tokens.js'
+import { rejectedModelIn } from '../../evidence/rejected-model.js'
 import { mayHaveBeenServed } from '../../meter/bystanders.js'
+import type { Session } from '../../meter/execution.js'
 import { callsIn } from '../../meter/session-usage.js'
 import { UNKNOWN_MODEL } from '../../pricing/names.js'
 import { sessionBehind } from '../../usage/usage.js'
@@ -65,6 +68,14 @@ function whyUnknown(record: UsageRecord, measure: Measure): string | undefined {
   return measure.whyUnknown(record, model)
 }
 
+/** A failed call leaves no record, so an agent that swallows the error looks cheap. */
+function whyCutShort({ execution, isJudging }: Session): string | undefined {
+  const own: RawSession = { name: '', records: execution.ownRecords(), rejected: execution.rejections, children: [] }
+  const fault = execution.faults.standing.find((each) => !each.isStaged && each.isJudging === isJudging)
+  const failure = fault?.name ?? (isJudging ? undefined : rejectedModelIn(own as RawExecution))
+  return failure && `a call failed (${failure}), and the test went on without its answer`
+}
+
 const isBelow = (matcher: string, measure: Measure) =>
   function (this: { isNot: boolean }, usage: unknown, limit: number) {
     const session = sessionBehind(usage)
@@ -74,6 +85,7 @@ const isBelow = (matcher: string, measure: Measure) =>
     const records = callsIn(session, (entry) => session.isJudging || !entry.session.isJudging)
     const reasons = records.map((record) => whyUnknown(record, measure))
     if (session.execution.inDoubt || mayHaveBeenServed(session.execution)) reasons.push(MIXED_UP)
+    reasons.push(whyCutShort(session))
     if (!runtime.sources) reasons.push('capture is off in this environment. Run the test in Node')
     const reason = reasons.find((each) => each !== undefined)
     // Vitest fails a negated matcher that passes.
