@@ -24,12 +24,12 @@ export class TakenValues {
   }
 
   has(value: string): boolean {
-    return this.all.has(value)
+    return this.by(LATEST_EDITION).has(value)
   }
 
-  /** In the order in which the latest edition met them. */
-  get all(): ReadonlySet<string> {
-    return this.byEdition[LATEST_EDITION] as Set<string>
+  /** In the order in which that edition met them. */
+  by(edition: number): ReadonlySet<string> {
+    return this.byEdition[edition] as Set<string>
   }
 
   copy(): TakenValues {

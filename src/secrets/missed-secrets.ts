@@ -2,7 +2,7 @@ import type { PathOrPattern } from '../domain/options.js'
 import { REDACTED } from './marks.js'
 import { mapLeaves } from './places.js'
 import { Redactor, type SeenSecrets } from './redaction.js'
-import { FIRST_EDITION } from './rules/editions.js'
+import { FIFTH_EDITION, FIRST_EDITION, LATEST_EDITION } from './rules/editions.js'
 
 /** Today's rules read a blank as a reference, and would leave the rest of a value that an old rule cut short. */
 const MADE_UP = 'madeUp0x7q2k9w4m'
@@ -26,12 +26,16 @@ export class MissedSecrets {
     const finder = new Redactor(this.redact, undefined, this.seen)
     const blanked = replaced(finder.value(body), MADE_UP, REDACTED)
 
-    // An answer has the old rules' own mark for the part of a value that they blanked, so the rest counts by itself.
-    const missed = finder.repeatable.flatMap((value) => (value.includes(MADE_UP) ? piecesOf(value) : value))
     const redactor = new Redactor(this.redact, undefined, new Map(this.seen))
-    for (const value of missed) redactor.take(value)
+    // Rewritten answers were first numbered by the fifth edition, so all that it finds counts as one list.
+    for (let edition = FIFTH_EDITION; edition <= LATEST_EDITION; edition++) {
+      const missed = finder.repeatable(edition).flatMap(piecesOf)
+      for (const value of missed) redactor.take(value, edition === FIFTH_EDITION ? FIRST_EDITION : edition)
+    }
     return { blanked, redactor }
   }
 }
 
-const piecesOf = (value: string): string[] => value.split(MADE_UP).map((piece) => piece.trim())
+/** An answer has the old rules' own mark for the part of a value that they blanked, so the rest counts by itself. */
+const piecesOf = (value: string): string[] =>
+  value.includes(MADE_UP) ? value.split(MADE_UP).map((piece) => piece.trim()) : [value]

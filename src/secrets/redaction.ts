@@ -18,7 +18,7 @@ import { mapDataKeys, mapLeaves, type Place, Selection } from './places.js'
 import { recordsIn } from './records.js'
 import { secretsInBase64 } from './rules/base64.js'
 import { settingsInCookies } from './rules/cookies.js'
-import { FIFTH_EDITION, FIRST_EDITION, SECOND_EDITION } from './rules/editions.js'
+import { FIFTH_EDITION, FIRST_EDITION, LATEST_EDITION, SECOND_EDITION } from './rules/editions.js'
 import { isFiller, isSecretParameter, namesPassword, secrecyOf, withoutScheme } from './rules/secret-names.js'
 import { keysIn, secretsInAddress, secretsInAnswer, secretsInRequest } from './rules/secret-shapes.js'
 import { isOrdinaryWord } from './rules/source-code.js'
@@ -42,8 +42,8 @@ export class Redactor {
   private readonly ownKeys: Credential[]
   private readonly credentials: Credential[]
   private readonly known = new KnownValues()
-  /** What only the fifth edition knows. It is sought apart, so that it hides nothing from an earlier one's count. */
-  private readonly knownLater = new KnownValues()
+  /** What each edition from the fifth on adds. It is sought apart, so that it hides nothing from an earlier one's count. */
+  private readonly knownLater = Array.from({ length: LATEST_EDITION - FIFTH_EDITION + 1 }, () => new KnownValues())
   private readonly cookieSettings = new Set<string>()
   private taken = new TakenValues()
   /** How often a value became known, or turned out to be known to an earlier edition. */
@@ -72,7 +72,7 @@ export class Redactor {
   /** A parsed body, or any other JSON value or string, with its secrets blanked. The given one is not changed. */
   value<T>(body: T): T {
     for (const value of parentsSecretsIn(body)) this.known.add(value)
-    for (const json of recordsIn(body)) this.learnFrom(json)
+    for (const [json, edition] of recordsIn(body)) this.learnFrom(json, edition)
     // A value may be repeated before the place that shows it to be a secret, which takes a second pass.
     const blank = () => mapLeaves(body, (leaf, place, holder) => this.blankLeaf(leaf, place, holder)) as T
     const [discoveriesBefore, takenBefore] = [this.discoveries, this.taken.copy()]
@@ -97,12 +97,12 @@ export class Redactor {
 
   /** Whether this request or an earlier one of its execution held a secret. */
   get hasMetSecret(): boolean {
-    return this.seen.size > 0 || this.taken.all.size > 0
+    return this.seen.size > 0 || this.taken.by(LATEST_EDITION).size > 0
   }
 
   /** The request's secrets that are also sought away from their names. A dummy is not among them. */
-  get repeatable(): string[] {
-    return [...this.taken.all].filter((value) => this.seen.has(value))
+  repeatable(edition: number): string[] {
+    return [...this.taken.by(edition)].filter((value) => this.seen.has(value))
   }
 
   /** Whether the tokens that these values list spell a secret. */
@@ -161,20 +161,30 @@ export class Redactor {
 
   /** A label is a weak sign, so a short word that stood after one in another request is likely just a word here. */
   private isHarmlessInAnswer(found: string): boolean {
-    const isMereWord = SHORT_WORD.test(found) && this.seen.get(found) === FIFTH_EDITION && !this.taken.has(found)
+    const isMereWord = SHORT_WORD.test(found) && this.isSeenLater(found) && !this.taken.has(found)
     return isMereWord || this.cookieSettings.has(found)
   }
 
+  private isSeenLater(value: string): boolean {
+    return (this.seen.get(value) ?? FIRST_EDITION) >= FIFTH_EDITION
+  }
+
   private markFor(found: string): string {
-    const readings = [{ value: found, spelling: '' }, this.known.read(found), this.knownLater.read(found)]
+    const readings = [
+      { value: found, spelling: '' },
+      ...[this.known, ...this.knownLater].map((known) => known.read(found)),
+    ]
     const { value = found, spelling } = readings.find((reading) => this.taken.has(reading.value)) ?? {}
     return this.taken.markFor(value, spelling)
   }
 
   /** Makes the secrets of a record known, so that they are blanked where its fields hold them. */
-  private learnFrom(json: string): void {
-    const secrets = secretsInRequest(json).filter(({ edition }) => edition === FIFTH_EDITION)
-    for (const value of secrets.flatMap((secret) => this.valuesOf(secret, json))) this.remember(value, FIFTH_EDITION)
+  private learnFrom(json: string, since: number): void {
+    for (const secret of secretsInRequest(json)) {
+      const { edition = FIRST_EDITION } = secret
+      if (edition < FIFTH_EDITION) continue
+      for (const value of this.valuesOf(secret, json)) this.remember(value, Math.max(edition, since))
+    }
   }
 
   private blankLeaf(leaf: unknown, place: Place, holder: object | undefined): unknown {
@@ -218,11 +228,14 @@ export class Redactor {
 
   private knownIn(text: string): Secret[] {
     const earlier = this.known.spansIn(text).map((span) => {
-      const edition = this.seen.get(this.known.read(text.slice(span.start, span.end)).value)
-      // A variable's value was known all along, even if the fifth edition was the first to see it in a request.
-      return { ...span, edition: edition === FIFTH_EDITION ? FIRST_EDITION : edition }
+      const { value } = this.known.read(text.slice(span.start, span.end))
+      // A variable's value was known all along, even if a later edition was the first to see it in a request.
+      return { ...span, edition: this.isSeenLater(value) ? FIRST_EDITION : this.seen.get(value) }
     })
-    return [...earlier, ...this.knownLater.spansIn(text).map((span) => ({ ...span, edition: FIFTH_EDITION }))]
+    const later = this.knownLater.flatMap((known, at) =>
+      known.spansIn(text).map((span) => ({ ...span, edition: FIFTH_EDITION + at })),
+    )
+    return [...earlier, ...later]
   }
 
   /** Numbers a secret of the request, and seeks it from now on. */
@@ -231,8 +244,8 @@ export class Redactor {
     this.taken.add(secret, edition)
     this.remember(secret, edition)
     for (const part of partsOf(secret)) {
-      this.taken.add(part, FIFTH_EDITION)
-      this.remember(part, FIFTH_EDITION)
+      this.taken.add(part, Math.max(edition, FIFTH_EDITION))
+      this.remember(part, Math.max(edition, FIFTH_EDITION))
     }
     return REDACTED
   }
@@ -245,13 +258,13 @@ export class Redactor {
     const knownBefore = known.size
     known.add(secret)
     // Where one value is a spelling of another the first wins, so the order must be that of the earlier editions.
-    if (seenIn === FIFTH_EDITION && edition < seenIn) this.seen.delete(secret)
+    if (seenIn >= FIFTH_EDITION && edition < seenIn) this.seen.delete(secret)
     this.seen.set(secret, Math.min(seenIn, edition))
     if (known.size > knownBefore || edition < seenIn) this.discoveries++
   }
 
   private knownTo(edition = FIRST_EDITION): KnownValues {
-    return edition < FIFTH_EDITION ? this.known : this.knownLater
+    return this.knownLater[edition - FIFTH_EDITION] ?? this.known
   }
 }
 

@@ -31,6 +31,36 @@ test('and so it does if the fourth edition did, which saw no cookie, label or pa
   succeeded(await project(files, (await vendor()).env).cli('run', '--mode', 'replay'))
 })
 
+const BEFORE_FORMS = [
+  {
+    prompt: [
+      'The password is:\nsesame-4f2-longer',
+      '{"element": "Password", "text": "typed-4f2"}',
+      '{"cookies": {"remember": "Ck1Zx9Kp44qqAb77"}}',
+      'Log in with password label-4f2',
+      'DB_PASS=sesame-4f2',
+    ].join('\n\n'),
+    answer: 'They are typed-4f2, label-4f2 and sesame-4f2-longer.',
+  },
+  { prompt: 'Is it typed-4f2 or sesame-4f2-longer?', answer: 'It is sesame-4f2.' },
+]
+
+test.for(['fifth-edition', 'rewritten-by-fifth-edition'])(
+  'and so it does in %s.json, from before typed passwords',
+  async (name) => {
+    const app = await projectWith(suite(`recordings/${name}.json`), BEFORE_FORMS)
+    succeeded(await app.cli('run', '--mode', 'replay'))
+  },
+)
+
+test('a rewrite blanks typed passwords, and replay gives them back', async () => {
+  const app = await projectWith(oldRecording(1, BEFORE_FORMS.slice(0, 1)), BEFORE_FORMS.slice(0, 1))
+  succeeded(await app.cli('run', '--mode', 'replay'))
+  succeeded(await app.cli('recordings', '--rewrite'))
+  expect(app.read(RECORDING)).not.toMatch(/-4f2|Zx9Kp44/)
+  succeeded(await app.cli('run', '--mode', 'replay'))
+})
+
 test("an old answer keeps a key that only today's rules know, until its file is rewritten", async () => {
   const key = `pcsk_${'a1B2c3'.repeat(6)}`
   const calls = [

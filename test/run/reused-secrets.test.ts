@@ -20,3 +20,16 @@ test('replay gives the right secret back when an earlier message proves to hold 
   succeeded(await app.cli('run', '--mode', 'record'))
   succeeded(await app.cli('run', '--mode', 'replay'))
 })
+
+test("a browser agent's password or cookie is in no file, and replay gives it back", async () => {
+  const server = await vendor(({ body }) => ({
+    tool: { name: 'browser_type', input: { element: 'Password', text: /Ck\w+/.exec(JSON.stringify(body))[0] } },
+  }))
+  const app = projectOf('recordings/browser-agent.js', server.env)
+  succeeded(await app.cli('run', '--mode', 'record', '--transcripts'))
+  expect(recorded(app).match(/\[redacted \d of \d\]/g)).toHaveLength(15)
+  expect(recorded(app) + Object.values(filesIn(app, '.quickstarted')).join()).not.toContain('Zx9Kp44')
+
+  succeeded(await app.cli('run', '--mode', 'replay'))
+  expect(server.bill).toHaveLength(15)
+})

@@ -2,6 +2,8 @@ import fc from 'fast-check'
 import { afterEach, expect, test, vi } from 'vitest'
 import { applyEdits, spansOf } from '../../src/secrets/edits.js'
 import { Redactor } from '../../src/secrets/redaction.js'
+import { SIXTH_EDITION } from '../../src/secrets/rules/editions.js'
+import { secretsInRequest } from '../../src/secrets/rules/secret-shapes.js'
 import { TextIndex } from '../../src/secrets/text-index.js'
 
 afterEach(() => vi.unstubAllEnvs())
@@ -40,12 +42,47 @@ test.for([
   { headers: { Cookie: `a=b; remember=${VALUE}` } },
   { cookies: [{ name: 'remember', value: VALUE, domain: 'shop.example' }] },
   { columns: ['name', 'password'], rows: [['ann', VALUE]] },
+  { element: 'Password textbox', ref: 'e5', text: VALUE },
+  { text: VALUE, submit: true, element: 'the password field in the login form' },
+  { selector: 'input[type="password"]', value: VALUE },
+  { fields: [{ name: 'Confirm password field', type: 'textbox', ref: 'e5', value: VALUE }] },
+  `browser_type({'element': 'API key input', 'text': '${VALUE}'})`,
+  JSON.stringify({ element: 'Password', text: VALUE }, null, 2),
+  `The password is:\n${VALUE}`,
+  `The API key for the shop is:\r\n\r\n  \`${VALUE}\`\r\nKeep it safe.`,
+  `**Password:**\n\`\`\`text\n${VALUE}\n\`\`\``,
+  { cookies: { theme: 'dark', remember: VALUE } },
+  `requests.get(url, cookies={'theme': 'dark', 'remember': '${VALUE}'})`,
 ])('the value in %j is blanked where an answer uses it alone', (content) => {
   for (const { request, save, restore } of [after(content), after(JSON.stringify({ output: content }))]) {
     const saved = save(`Type ${VALUE}`)
     expect(request + saved).not.toContain(VALUE)
     expect(restore(saved)).toBe(`Type ${VALUE}`)
   }
+})
+
+test.for(['a{b}"c\\d', "it's me", 'swordfish'])('the typed password %s is blanked whole', (text) => {
+  const { request, save, restore } = after(JSON.stringify({ element: 'Password box', text }))
+  expect(JSON.parse(JSON.parse(request).content).text).toBe('[redacted]')
+  expect(save(text)).toMatch(/^\[redacted \d of \d\]$/)
+  expect(restore(save(text))).toBe(text)
+})
+
+test.for([
+  { element: 'Search box', text: 'password rules' },
+  { element: 'Password hint', text: 'first pet' },
+  { element: 'Password reset email field', text: 'ann@shop.example' },
+  { element: 'Forgot password', text: 'Forgot your password?' },
+  { name: 'Password field', text: 'Required' },
+  { cookies: { theme: 'dark', title: 'We use 3 cookies', policy: 'https://a1b2.example/c3d4e5f6g7' } },
+  'The password is:\nnot something that I can share',
+  'The password is:\nincorrect',
+  'Password:\n12-character minimum',
+  'Enter the password:\nann@host1:~$',
+  'password:\nport=5432',
+])('%j holds no typed password, value below its label, or cookie', (content) => {
+  expect(secretsInRequest(JSON.stringify(content)).filter(({ edition }) => edition === SIXTH_EDITION)).toEqual([])
+  expect(JSON.parse(after(content).request).content).toEqual(content)
 })
 
 test('a cookie is blanked both as it is sent and decoded', () => {
@@ -90,6 +127,13 @@ test.for([
   '**password:** ',
   'https://a',
   'password: "_',
+  '{"',
+  `{a"'`,
+  '{"\\"',
+  '{,  ',
+  'cookies={"a":"',
+  'password for a ',
+  'password is:\n',
 ])('a long run of %j is searched in linear time', (unit) => {
   const started = performance.now()
   after(`password\n${unit.repeat(400_000 / unit.length)}`)

@@ -30,6 +30,13 @@ function opensSession(name: string, value: string): boolean {
   return value.length >= 8 && !ATTRIBUTE.test(name) && !WORDS.test(decodeUrl(value))
 }
 
+const isRandom = (value: string): boolean => looksRandom(value) || /^[a-z\d]{20,}$/.test(value)
+
+export const looksLikeSession = (name: string, value: string): boolean =>
+  !/\s|:\/\//.test(value) &&
+  opensSession(name, value) &&
+  (SESSION_NAME.test(name) ? !WORDS.test(value) : isRandom(value))
+
 function valueEnding({ 0: whole, index, groups: { value = '' } = {} }: RegExpExecArray, offset = 0): Secret {
   const end = offset + index + whole.length
   return { start: end - value.length, end, readings: [decodeUrl(value)] }
@@ -49,9 +56,7 @@ export function secretsInCookies(search: PatternSearch): Secret[] {
     const isCookie = /\b(?:domain|httpOnly)["']?:/.test(fields) || (SESSION_NAME.test(name) && !WORDS.test(value[1]))
     return isCookie ? valueEnding(value, index) : []
   })
-  const alone = search(SESSION_PAIR, ['sess', 'sid']).filter(
-    ({ 1: value = '' }) => looksRandom(value) || /^[a-z\d]{20,}$/.test(value),
-  )
+  const alone = search(SESSION_PAIR, ['sess', 'sid']).filter(({ 1: value = '' }) => isRandom(value))
   return [...listed, ...inObjects, ...[...search(IN_JAR).filter(isSecret), ...alone].map((match) => valueEnding(match))]
 }
 

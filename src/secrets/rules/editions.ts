@@ -12,4 +12,6 @@ export const THIRD_EDITION = 2
 export const FOURTH_EDITION = 3
 /** Cookies, labels, lists of rows, text with markup, and the parts of a value. */
 export const FIFTH_EDITION = 4
-export const LATEST_EDITION = FIFTH_EDITION
+/** What a browser's tool types, a value on the line below its label, and cookies by name. */
+export const SIXTH_EDITION = 5
+export const LATEST_EDITION = SIXTH_EDITION

@@ -15,8 +15,8 @@ import {
 
 type Reader = (text: string, at: number) => Secret | undefined
 
-const NAME = '(?:pass(?:word|phrase|code|wd)|secret|(?:api|access|auth)[ _-]?(?:key|token))'
-const IN_NAME = ['passw', 'passp', 'passc', 'secret', 'api', 'access', 'auth']
+export const NAME = '(?:pass(?:word|phrase|code|wd)|secret|(?:api|access|auth)[ _-]?(?:key|token))'
+export const IN_NAME = ['passw', 'passp', 'passc', 'secret', 'api', 'access', 'auth']
 
 /** Playwright's. A field with a placeholder has its value two lines down. */
 const IN_SNAPSHOT =
@@ -74,4 +74,17 @@ export function secretsAfterLabels(text: string, search: PatternSearch): Secret[
       return value ?? []
     })
   })
+}
+
+/** After a bare `password:`, a line such as `port=5432` is the next setting. */
+const ABOVE_VALUE = new RegExp(
+  String.raw`${NAME}(?: (?:for|of)(?: \S{1,60}){1,4}?)?(?<verb> is| was)?:[ \t]{0,80}\r?\n\s{0,80}(?:\x60{3}\w{0,20}\r?\n)?(?=(?<line>\S{6,200})[ \t]{0,80}(?:\r?\n|$))`,
+  'gi',
+)
+
+/** Values that have the line below their label to themselves. */
+export function secretsBelowLabels(text: string, search: PatternSearch): Secret[] {
+  return search(ABOVE_VALUE, IN_NAME).flatMap(({ 0: label, index, groups: { verb, line = '' } = {} }) =>
+    !verb && /:|^[\w.-]+=(?!=*$)/.test(line) ? [] : (unlikeWord(text, index + label.length) ?? []),
+  )
 }

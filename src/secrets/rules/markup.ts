@@ -33,10 +33,10 @@ export function secretsUnderMarkup(
   if (secrets.length === 0) return []
 
   const positions = positionsBefore(edits, text.length)
-  return secrets.map(({ start, end, readings = [] }) => ({
+  return secrets.map(({ start, end, readings = [], edition = 0 }) => ({
     start: positions[start] ?? 0,
     end: (positions[end - 1] ?? 0) + 1,
     readings: [plain.slice(start, end), ...readings],
-    edition: FIFTH_EDITION,
+    edition: Math.max(edition, FIFTH_EDITION),
   }))
 }

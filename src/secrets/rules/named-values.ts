@@ -3,10 +3,11 @@ import { matchesOf, spansOf, type TextSpan } from '../edits.js'
 import { looksGenerated } from '../old-rules/names.js'
 import { secretsInAlignedColumns } from './aligned-columns.js'
 import { secretsInCookies } from './cookies.js'
-import { FIFTH_EDITION, FOURTH_EDITION, SECOND_EDITION } from './editions.js'
-import { secretsAfterLabels } from './labels.js'
+import { FIFTH_EDITION, FOURTH_EDITION, SECOND_EDITION, SIXTH_EDITION } from './editions.js'
+import { secretsAfterLabels, secretsBelowLabels } from './labels.js'
 import { secretsInListedRows } from './listed-rows.js'
 import { secretsUnderMarkup } from './markup.js'
+import { cookiesByName, typedSecrets } from './object-fields.js'
 import { positionsIn, quotedParts, searchOutside, withoutEscapes } from './quoted-text.js'
 import { isVariable, namesPassword, SCHEME, secrecyOf } from './secret-names.js'
 import { isOrdinaryWord, isReference, startsWithCode } from './source-code.js'
@@ -91,18 +92,19 @@ function valuesOutside(quoted: readonly TextSpan[], text: string): Secret[] {
     taken = values.at(-1)?.end ?? taken
   }
   const search = searchOutside(quoted, text)
-  const ofFifthEdition = [
-    ...secretsInCookies(search),
-    ...secretsAfterLabels(text, search),
-    ...secretsInListedRows(text, search),
-  ]
-    .filter(({ start, end }) => !isReference(text.slice(start, end)))
-    .map((value) => ({ ...value, edition: FIFTH_EDITION }))
+  const ofEdition = (edition: number, ...values: Secret[][]) =>
+    values.flat().flatMap((value) => (isReference(text.slice(value.start, value.end)) ? [] : { ...value, edition }))
   return found.concat(
     secretsInTables(text, names),
     secretsInAlignedColumns(text, names),
     passwordsInPgpass(text),
-    ofFifthEdition,
+    ofEdition(
+      FIFTH_EDITION,
+      secretsInCookies(search),
+      secretsAfterLabels(text, search),
+      secretsInListedRows(text, search),
+    ),
+    ofEdition(SIXTH_EDITION, typedSecrets(search), secretsBelowLabels(text, search), cookiesByName(search)),
   )
 }
 

@@ -70,7 +70,7 @@ const SAMPLE_KEY = /^[\w/]{1,40}EXAMPLE(?:KEY)?$|^[\w-]{0,14}([xX0])(?:\1|[_-]){
 
 /** In an answer a name is not enough: the model may have made a password up, and replay must give it back. */
 export function secretsInAnswer(text: string): TextSpan[] {
-  // A coding agent makes up values for the forms that the fifth edition reads.
+  // A coding agent makes up values for the forms that editions from the fifth on read.
   const named = namedValuesIn(text).filter(
     ({ start, end, edition = 0 }) => edition < FIFTH_EDITION && looksGenerated(text.slice(start, end)),
   )
