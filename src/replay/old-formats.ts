@@ -64,15 +64,20 @@ export function upToDate(recording: Recording | OldRecording, context: ReplayCon
 
 function migrated(exchanges: readonly OldExchange[], context: ReplayContext): Exchange[] {
   const lost = new Set<string>()
-  const [rewriter, keeper] = [new RequestMigrator(context), new RequestMigrator(context)]
-  return exchanges.map((exchange) => {
+  const rewriter = new RequestMigrator(context)
+  const all = exchanges.map((exchange) => {
     const { recorded_at, request: old } = exchange
     const folders = foldersOf(exchange, context)
-    const whole = keeper.migrate({ ...old, body: withoutLostContext(lost, old.body) }, folders)
+    const whole = { ...old, body: withoutLostContext(lost, old.body) }
     const { request, redactor } = rewriter.migrate({ ...old, body: withoutLost(lost, old.body) }, folders)
-    wholeRequests.set(request, whole.request)
     const response = migratedResponse(exchange.response, redactor, lost)
-    return { from_format: recorded_at === undefined ? 1 : 2, recorded_at, folders, request, response }
+    return { whole, recorded_at, folders, request, response }
+  })
+  // Unless an answer lost a secret, each request is the same before and after a rewrite.
+  const keeper = lost.size > 0 ? new RequestMigrator(context) : undefined
+  return all.map(({ whole, ...exchange }) => {
+    if (keeper) wholeRequests.set(exchange.request, keeper.migrate(whole, exchange.folders).request)
+    return { from_format: exchange.recorded_at === undefined ? 1 : 2, ...exchange }
   })
 }
 
