@@ -607,3 +607,10 @@ describe('executions without a call', () => {
     expect(compared(rotated((side, n) => side === 'cheap' && n % 3 === 0)).recommended).toBe('cheap')
   })
 })
+
+test('a budget that something else used up is missing, and not said to count as a failure', () => {
+  const exhausted = { classification: 'budget_exhausted', exhausted_budget: 'max_turns' }
+  const endings = [exhausted, { ...exhausted, missing: 'vendor' }, {}, {}]
+  const { sides } = compared(dataset(4, { a: () => ({}), b: (n) => endings[n] }))
+  expect(sides.b).toMatchObject({ excluded: 2, excluded_by: { budget_exhausted: 1, missing: 1 }, success_rate: 2 / 3 })
+})

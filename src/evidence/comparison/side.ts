@@ -85,8 +85,11 @@ export function summaryOf(side: Side<SavedTrial>, figures: Figures, lead: FullSi
   // Without the retries that only replayed an answer again.
   const distinct = [...graded, ...ungraded]
   const counts = countPasses(graded)
-  // They passed or failed, but on something other than the side's own work, such as an error that it swallowed.
-  const overruled = ungraded.filter(isCounted).length
+  // Their ending was not the side's own work, as after an error that it swallowed, or a budget that others used up.
+  const isOverruled = (trial: SavedTrial) =>
+    !isGraded(trial) && (isCounted(trial) || trial.classification === 'budget_exhausted')
+  const overruled = ungraded.filter(isOverruled).length
+  const exclusions = countExclusions(distinct.filter((trial) => !isOverruled(trial)))
   const spent = realUsage(distinct.flatMap(({ own }) => own))
   // `cost_doubt` speaks of graded executions, so nothing would mark a sum that the others leave short.
   const usd = spent.cost_status === 'complete' || costs.doubt ? spent.estimated_cost_usd : null
@@ -102,7 +105,7 @@ export function summaryOf(side: Side<SavedTrial>, figures: Figures, lead: FullSi
   return {
     ...counts,
     excluded: distinct.length - counts.passed - counts.failed,
-    excluded_by: { ...countExclusions(distinct), ...(overruled > 0 && { missing: overruled }) },
+    excluded_by: { ...exclusions, ...(overruled > 0 && { missing: overruled }) },
     pass_rate: passRate(counts),
     pass_rate_interval: rateInterval(passes),
     success_rate: graded.length > 0 ? mean(successes.values) : null,
