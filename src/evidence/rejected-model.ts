@@ -1,4 +1,4 @@
-import { type RawExecution, type RawSession, splitRecords } from '../domain/raw.js'
+import { type RawSession, splitRecords } from '../domain/raw.js'
 import type { Rejection } from '../domain/schema.js'
 import { isVendorFault } from '../wire/vendor-fault.js'
 
@@ -8,7 +8,7 @@ export const ownRejections = ({ rejected = [], children }: RawSession): Rejectio
 ]
 
 /** As "404 from gpt-6", if a model rejected the agent's request and answered no later one. */
-export function rejectedModelIn(execution: RawExecution): string | undefined {
+export function rejectedModelIn(execution: RawSession): string | undefined {
   const rejections = ownRejections(execution)
   if (rejections.length === 0) return undefined
   const { own } = splitRecords(execution)

@@ -81,7 +81,7 @@ export interface CallNotes {
   reserved?: Reservation
   /** It only stands for calls that may be under way, and takes no turn. */
   placeholder?: boolean
-  /** It may be another execution's, so it counts in no budget. */
+  /** It may be another execution's, so it counts in no single budget. */
   uncertain?: boolean
   /** Its records were replaced, as by `usage.record`, so capture must leave them alone. */
   replaced?: boolean

@@ -2,7 +2,7 @@ import { expect } from 'vitest'
 import { checkFields, rules } from '../../basics/fields.js'
 import { dollars, integer } from '../../basics/numbers.js'
 import { gapAdvice } from '../../domain/gaps.js'
-import type { RawExecution, RawSession } from '../../domain/raw.js'
+import type { RawSession } from '../../domain/raw.js'
 import type { UsageRecord } from '../../domain/schema.js'
 import { fromNano, toNano } from '../../domain/tally.js'
 import { lacksUsage, tokenSum } from '../../domain/tokens.js'
@@ -72,7 +72,7 @@ function whyUnknown(record: UsageRecord, measure: Measure): string | undefined {
 function whyCutShort({ execution, isJudging }: Session): string | undefined {
   const own: RawSession = { name: '', records: execution.ownRecords(), rejected: execution.rejections, children: [] }
   const fault = execution.faults.standing.find((each) => !each.isStaged && each.isJudging === isJudging)
-  const failure = fault?.name ?? (isJudging ? undefined : rejectedModelIn(own as RawExecution))
+  const failure = fault?.name ?? (isJudging ? undefined : rejectedModelIn(own))
   return failure && `a call failed (${failure}), and the test went on without its answer`
 }
 
