@@ -2,14 +2,14 @@ import { expenseOf } from '../analysis/expense.js'
 import { dollars, exclusions, integer, plural } from '../basics/numbers.js'
 import { countExclusions, trialsOf } from '../domain/pass-rate.js'
 import { recordsOfAll, recordsOfRun } from '../domain/raw.js'
-import type { Evidence, Execution, Test, Totals, UsageRecord } from '../domain/schema.js'
+import type { Evidence, Totals, UsageRecord } from '../domain/schema.js'
 import { totalsOf } from '../domain/tally.js'
 import { tokenSum } from '../domain/tokens.js'
-import { isGraded } from '../verdicts/trial.js'
 import { rejectedStatuses } from './failure-text.js'
-import { callsSeen, callsText, cost, someOf, tokenLine } from './figures.js'
+import { callsSeen, callsText, cost, tokenLine } from './figures.js'
+import { isCompareTest } from './outcome.js'
 
-/** Why the figures are less than the whole story. Empty if they are the whole story. */
+/** Why the totals may leave out some of the run's spend. Empty if they are complete. */
 export function shortfalls(evidence: Evidence): string[] {
   const { run, totals, models_without_pricing, models } = evidence
   const { unmetered = 0 } = totals
@@ -35,11 +35,8 @@ export function shortfallLines(evidence: Evidence): string[] {
   return reasons.length > 0 ? [`incomplete: ${reasons.join('; ')}`] : []
 }
 
-/** The one test of `compare`, which is in no file and has the suite's tests as its cases. */
-export const isWholeSuite = ({ file }: Test): boolean => file === ''
-
 function testsText({ tests, run }: Evidence): string {
-  const compared = tests.length === 1 ? tests.find(isWholeSuite) : undefined
+  const compared = tests.length === 1 ? tests.find(isCompareTest) : undefined
   if (compared) {
     return `${plural(compared.experiment?.cases?.length ?? 0, 'test')} on ${plural(compared.sides?.length ?? 0, 'side')}`
   }
@@ -56,7 +53,7 @@ export function title(evidence: Evidence): string {
   return `quickstarted: ${plural(calls, 'model call')} in ${testsText(evidence)}${filtered}${repeated}`
 }
 
-/** All that there is to say of a run which has shown no sign of a model: no call, and no vendor's key. */
+/** The whole summary of a run that made no call, and only started unmetered programs that had no vendor's key. */
 export function unwatchedLine(evidence: Evidence): string | undefined {
   const { totals, tests, warnings, run } = evidence
   const { unmetered = 0 } = totals
@@ -96,7 +93,7 @@ export function totalLines(totals: Totals, records: readonly UsageRecord[]): str
 }
 
 /** What else a reader needs to know to read the totals. */
-export function remarks(evidence: Evidence): string[] {
+export function notesOnTotals(evidence: Evidence): string[] {
   const { tests, outside_tests, run, totals } = evidence
   const loopback = recordsOfRun(evidence).filter((record) => record.loopback && record.origin === 'live').length
   const outside = totalsOf(recordsOfAll(outside_tests))
@@ -121,7 +118,7 @@ export function remarks(evidence: Evidence): string[] {
   return [...lines, ...rateLimitLines(evidence)]
 }
 
-/** Counts the 429s of a run, and names the remedy. Those that mean that the credit is used up are left out. */
+/** Counts the 429s of a run, apart from those for used-up credit, which a slower pace would not mend. */
 function rateLimitLines({ run, tests, outside_tests }: Evidence): string[] {
   if (run.mode === 'replay') return []
   const executions = tests.flatMap((test) => test.executions).filter(({ missing }) => missing !== 'account')
@@ -132,45 +129,4 @@ function rateLimitLines({ run, tests, outside_tests }: Evidence): string[] {
   return [
     `rate limit: ${plural(rejections.length, 'attempt')} got a 429${loss}; set rateLimit or --rpm below the vendor's limit`,
   ]
-}
-
-export interface RunOutcome {
-  state: 'passed' | 'failed' | 'interrupted' | 'neutral'
-  headline: string
-  /** What the tests that used a model do not show. */
-  notes: string[]
-}
-
-const MOST_NAMES = 3
-
-/** Whether the run passed, as Vitest's exit code says. */
-export function runOutcomeOf({ run, tests }: Evidence): RunOutcome {
-  const { failed_files = [], failed_hooks = [], failed_without_calls = [], unhandled_errors, tests_skipped } = run
-  const notes: string[] = []
-  if (failed_without_calls.length > 0)
-    notes.push(`failed without a model call: ${someOf(failed_without_calls, MOST_NAMES)}`)
-  if (failed_hooks.length > 0) notes.push(`a hook failed after the tests of ${someOf(failed_hooks, MOST_NAMES)}`)
-  if (unhandled_errors) notes.push(`${plural(unhandled_errors, 'unhandled error')} failed the run`)
-  if (tests_skipped) notes.push(`${plural(tests_skipped, 'test')} skipped${run.filtered ? ' or filtered out' : ''}`)
-
-  const ran = tests.filter(({ outcome }) => outcome !== 'skipped')
-  // Without the run's own count, only the tests that used a model are known.
-  const all = run.tests_failed === undefined ? ran.length : (run.tests_run ?? ran.length)
-  const failed = run.tests_failed ?? ran.filter(({ outcome }) => outcome === 'failed').length
-  const outcome = (state: RunOutcome['state'], headline: string) => ({ state, headline, notes })
-  if (failed > 0) return outcome('failed', `${integer(failed)} of ${plural(all, 'test')} failed`)
-  if (failed_files.length > 0) return outcome('failed', `${plural(failed_files.length, 'file')} failed`)
-  if (failed_hooks.length > 0) return outcome('failed', 'Failed in a hook')
-  if (unhandled_errors) return outcome('failed', 'Failed on an unhandled error')
-  if (run.status === 'interrupted') return outcome('interrupted', 'Interrupted')
-  // A comparison passes whatever becomes of its tests.
-  const compared = tests.find(isWholeSuite)
-  if (compared) return outcome('neutral', passedText(trialsOf(compared)))
-  return all === 0 ? outcome('neutral', 'No test ran') : outcome('passed', `${plural(all, 'test')} passed`)
-}
-
-/** An execution whose result is missing has not passed, even if it ran to its end. */
-export function passedText(trials: readonly Execution[]): string {
-  const passed = trials.filter((trial) => trial.classification === 'passed' && isGraded(trial))
-  return `${integer(passed.length)} of ${plural(trials.length, 'execution')} passed`
 }

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto'
 import type { Evidence, Execution, Session, Test, UsageRecord } from '../domain/schema.js'
 import { whyMissing } from '../verdicts/trial.js'
-import { runOutcomeOf } from './headline.js'
 import { type Attributes, callAttributes, callName, toKeyValues } from './otlp-attributes.js'
+import { runOutcomeOf } from './outcome.js'
 
 // The JSON encoding of OTLP: https://opentelemetry.io/docs/specs/otlp/#json-protobuf-encoding
 

@@ -7,7 +7,8 @@ import { type Block, firstOf, firstWarnings, withinLines } from './document.js'
 import { comparisonBlocks } from './experiment/blocks.js'
 import { failureBlocks } from './failures.js'
 import { findingBlocks } from './findings.js'
-import { isWholeSuite, remarks, runOutcomeOf, shortfallLines, title, totalLines, unwatchedLine } from './headline.js'
+import { notesOnTotals, shortfallLines, title, totalLines, unwatchedLine } from './headline.js'
+import { isCompareTest, runOutcomeOf } from './outcome.js'
 import { howToGetPrices } from './price-import.js'
 import { expenseCells, groupRows, modelsOf, testLabel } from './usage-rows.js'
 
@@ -51,7 +52,7 @@ export function summary(evidence: Evidence, most = TERMINAL_ROWS, facts: readonl
         ...shortfallLines(evidence),
         ...(evidence.run.mode === 'auto' ? [`auto: ${new Savings().add(records)}`] : []),
         ...outcomeLines(evidence),
-        ...remarks(evidence),
+        ...notesOnTotals(evidence),
         ...howToGetPrices(evidence),
       ],
     },
@@ -79,7 +80,7 @@ function outcomeLines(evidence: Evidence): string[] {
 
 /** Replayed calls count too, since a test is no cheaper for having been recorded. */
 function testTable(tests: readonly Test[], most: number): Block[] {
-  const all = tests.filter((test) => !isWholeSuite(test)).map((test) => ({ test, expense: expenseOfTest(test) }))
+  const all = tests.filter((test) => !isCompareTest(test)).map((test) => ({ test, expense: expenseOfTest(test) }))
   const rows = dearestFirst(all.filter(({ expense }) => expense.live ?? expense.replayed))
     .slice(0, most)
     .map(({ test, expense }) => [testLabel(test), ...expenseCells(expense)])

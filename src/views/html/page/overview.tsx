@@ -5,7 +5,8 @@ import { COUNTERS } from '../../../domain/tokens.js'
 import { type Choice, choiceOf } from '../../experiment/advice.js'
 import { isLikely } from '../../experiment/table.js'
 import { callCount, cost, countIn } from '../../figures.js'
-import { remarks, runOutcomeOf, shortfalls } from '../../headline.js'
+import { notesOnTotals, shortfalls } from '../../headline.js'
+import { runOutcomeOf } from '../../outcome.js'
 import { costText } from '../../usage-rows.js'
 import { Lines, Link, List, TestsLink } from './parts.js'
 import { MARKS, markCounts } from './rows.js'
@@ -38,7 +39,7 @@ export function Overview() {
       </div>
       <section aria-label="Usage">
         <Counters />
-        <Lines lines={remarks(evidence)} />
+        <Lines lines={notesOnTotals(evidence)} />
         <List name="warnings" items={evidence.warnings} size={5}>
           {({ message }) => <p class="warning">{message}</p>}
         </List>
