@@ -7,7 +7,8 @@ import { type CellResult, caseRowsOf, caseTableOf, firstFigure } from '../answer
 import type { Block } from '../document.js'
 import { indented } from '../transcript.js'
 import { testLabel } from '../usage-rows.js'
-import { adviceOf, experimentNotes } from './advice.js'
+import { adviceOf } from './advice.js'
+import { experimentNotes } from './notes.js'
 import { coverageText, figureName, isLikely, named, qualityFormat, sidesThatDecide, sideTable } from './table.js'
 import { verdictsOf } from './verdicts.js'
 

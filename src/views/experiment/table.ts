@@ -5,6 +5,8 @@ import { withoutRoundingError } from '../../stats/intervals.js'
 
 export const scoreText = (value: number): string => value.toFixed(3)
 
+export const times = (ratio: number): string => `${Number(ratio.toPrecision(2))}×`
+
 /** The name of the figure that ranks the sides. */
 export const figureName = ({ ranked_by }: FullComparison): string => ranked_by ?? 'success rate'
 
@@ -18,6 +20,9 @@ export const named = <T>(record: Record<string, T>, name: string): T | undefined
 export const sideOf = ({ sides }: FullComparison, name: string) => named(sides, name)
 
 export const estimateOf = ({ estimates }: FullComparison, name: string) => named(estimates, name)
+
+export const isCheaper = (comparison: FullComparison, side: string, other: string): boolean =>
+  (estimateOf(comparison, side)?.cost ?? 0) < (estimateOf(comparison, other)?.cost ?? 0)
 
 export const rankedSides = ({ ranking, sides }: FullComparison): [name: string, side: FullSide][] =>
   ranking.flatMap((name) => (sides[name] ? [[name, sides[name]] as [string, FullSide]] : []))
