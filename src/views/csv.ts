@@ -1,3 +1,4 @@
+import { sessionsIn } from '../analysis/sessions.js'
 import { plain } from '../basics/text.js'
 import type { Evidence, Session, UsageRecord } from '../domain/schema.js'
 import { COUNTERS } from '../domain/tokens.js'
@@ -27,7 +28,7 @@ export function cell(text: string | null | undefined): string {
 
 const cellsOfNames = new Map<string | null | undefined, string>()
 
-/** The cell of a text that many rows have. */
+/** `cell`, remembered: a model's or a file's name is in every row of a large run. */
 function nameCell(text: string | null | undefined): string {
   const known = cellsOfNames.get(text) ?? cell(text)
   cellsOfNames.set(text, known)
@@ -51,11 +52,11 @@ function callCells(record: UsageRecord): string {
 /** The cells that all rows of an execution share: before the session's path, after the usage, and at the end. */
 type SharedCells = [leading: string, middle: string, last: string]
 
-function* rowsOf({ records, children }: Session, path: string, shared: SharedCells): Generator<string> {
-  const [leading, middle, last] = shared
-  const place = `${leading},${cell(path)}`
-  for (const record of records) yield `${place},${usageCells(record)},${middle},${callCells(record)},${last}\r\n`
-  for (const child of children) yield* rowsOf(child, path ? `${path} > ${child.name}` : child.name, shared)
+function* rowsOf(session: Session, name: string, [leading, middle, last]: SharedCells): Generator<string> {
+  for (const [{ records }, path] of sessionsIn(session, name)) {
+    const place = `${leading},${cell(path)}`
+    for (const record of records) yield `${place},${usageCells(record)},${middle},${callCells(record)},${last}\r\n`
+  }
 }
 
 /** One row per call and no subtotals, so a column's sum counts nothing twice. Unknown is an empty cell. */

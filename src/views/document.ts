@@ -10,7 +10,8 @@ export type Block =
   /** Further lines of a warning are text to copy. */
   | { warning: string }
 
-const NAME_WIDTH = 64
+/** The most characters in the first column of a terminal's table. */
+export const NAME_WIDTH = 64
 
 /** The first `most` items, and a line that counts the rest. */
 export function firstOf<T>(items: readonly T[], most: number, noun: string): [shown: T[], rest: Block[]] {
@@ -51,14 +52,15 @@ export function withinLines(blocks: readonly Block[], most: number, remedy: stri
   let left = most
   for (const block of blocks) {
     const rows = 'lines' in block ? block.lines.slice(0, Math.max(0, left)) : []
-    left -= heightOf(block)
+    left -= heightOf([block])
     if (left >= 0) kept.push(block)
     else if (rows.length > 0) kept.push({ lines: rows })
   }
   return left < 0 ? [...kept, { lines: [`… and ${plural(-left, 'more line')}; ${remedy}`] }] : kept
 }
 
-export const heightOf = (block: Block): number => ('lines' in block ? block.lines : terminalLines([block])).length
+export const heightOf = (blocks: readonly Block[]): number =>
+  blocks.reduce((lines, block) => lines + ('lines' in block ? block.lines : terminalLines([block])).length, 0)
 
 export const toTerminal = (blocks: readonly Block[]): string => `${terminalLines(blocks).join('\n')}\n`
 

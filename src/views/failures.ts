@@ -1,5 +1,6 @@
 import { type Group, groupBy } from '../basics/groups.js'
 import { integer, plural } from '../basics/numbers.js'
+import { trialsOf } from '../domain/pass-rate.js'
 import type { RawExecution, RawTest } from '../domain/raw.js'
 import type { Failure } from '../domain/schema.js'
 import { type Block, firstOf } from './document.js'
@@ -19,17 +20,13 @@ type Reason = Group<{ failure: Failure | undefined; text: string; note: string |
  * Vitest says nothing of these when the test passes. Evidence has no messages, and then gives kinds and places.
  */
 export function failureBlocks(tests: readonly RawTest[]): Block[] {
+  // The hooks around an `ab` are no trials. They fail the test itself, which Vitest reports.
   const failing = tests.filter(
-    ({ sides, executions }) =>
-      (sides || executions.length > 1) && executions.some((each) => isFailedTrial(each, sides)),
+    (test) => (test.sides || test.executions.length > 1) && trialsOf(test).some(needsExplaining),
   )
   const [shown, more] = firstOf(failing, MOST_TESTS, 'test')
   return [...shown.flatMap(blocksOf), ...more]
 }
-
-/** The hooks around an `ab` fail with the test itself, which Vitest reports. */
-const isFailedTrial = (execution: RawExecution, sides: string[] | undefined): boolean =>
-  needsExplaining(execution) && (!sides || execution.side !== null)
 
 const needsExplaining = ({ failure, missing, classification }: RawExecution): boolean =>
   failure !== undefined || (missing !== undefined && classification === 'passed')
@@ -50,10 +47,10 @@ function blocksOf(test: RawTest): Block[] {
   return [{ heading: `Failed executions: ${testLabel(test)}` }, { lines }, ...more]
 }
 
-/** Why `compare` leaves out a result that nothing went wrong in. */
+/** The reasons for which `compare` counts a pass as missing although none of its calls failed. */
 const OVERRULED = new Set<RawExecution['missing']>(['file', 'no_call', 'unchecked'])
 
-/** Errors first, since the table shows them only as a loss of quality. Then the most frequent. */
+/** Thrown errors first, since the table of sides makes a crash look like a poor answer. Then the most frequent. */
 function reasonsOf(executions: readonly RawExecution[]): Reason[] {
   const described = executions.filter(needsExplaining).map((execution) => {
     const { failure, failure_message } = execution

@@ -9,14 +9,14 @@ import { someOf } from './figures.js'
 
 const MOST_SIDES = 4
 
-/** A finding that several tests or sides share has one fix, so it is shown once. */
+/** Findings with the same message. They have one fix, so they are shown once, however many tests or sides have them. */
 export interface Cause extends Omit<Finding, 'test' | 'side'> {
   /** Each test once, with those of its sides that have the finding. */
   places: { test: Finding['test']; sides: string[] }[]
 }
 
 export function causesOf(findings: readonly Finding[]): Cause[] {
-  // A saving that is known for some tests only must not pass for that of all.
+  // Findings with and without a saving stay apart, or the sum of the known savings would seem to be that of all.
   const groups = groupBy(findings, ({ message, saving_usd }) => `${saving_usd === null} ${message}`)
   return [...groups.values()].map(causeOf).sort(bySaving)
 }

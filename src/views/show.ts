@@ -31,15 +31,13 @@ function roomFor(executions: number, all: boolean): Room {
 
 const fitted = (blocks: Block[], most = MOST_LINES): Block[] => withinLines(blocks, most, REMEDY)
 
-const heightOfAll = (blocks: readonly Block[]): number => blocks.reduce((lines, block) => lines + heightOf(block), 0)
-
 export function runBlocks(evidence: Evidence, all: boolean): Block[] {
   if (all) {
     const rows = Object.keys(MARKDOWN_ROWS).map((key) => [key, Infinity])
     return summary(evidence, Object.fromEntries(rows))
   }
   const usual = summary(evidence, TERMINAL_ROWS)
-  const blocks = heightOfAll(usual) <= MOST_LINES ? usual : summary(evidence, BRIEF_ROWS)
+  const blocks = heightOf(usual) <= MOST_LINES ? usual : summary(evidence, BRIEF_ROWS)
   const more = 'More: show TEST for its worst cases, show --failed, show --all, or explain TEST for where its cost went'
   return [...fitted(blocks), { lines: ['', more] }]
 }
@@ -85,7 +83,7 @@ export function caseListBlocks(cases: readonly ChosenCase[], { answers, all }: S
   let lines = 0
   for (const each of cases) {
     const blocks = caseBlocks(each, answers, room)
-    lines += heightOfAll(blocks)
+    lines += heightOf(blocks)
     if (!all && listed.length > 0 && (lines > MOST_LINES || listed.length === MOST_CASES)) break
     listed.push(blocks)
   }

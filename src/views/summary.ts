@@ -33,7 +33,7 @@ export const MARKDOWN_ROWS = {
   failureLines: 250,
 }
 
-/** `facts` are the tests as the run noted them, with the failure messages that evidence leaves out. */
+/** A live run passes `facts`: its tests with the failure messages that evidence leaves out. */
 export function summary(evidence: Evidence, most = TERMINAL_ROWS, facts: readonly RawTest[] = evidence.tests): Block[] {
   const onlyLine = unwatchedLine(evidence)
   if (onlyLine) return [{ heading: onlyLine }]
@@ -66,7 +66,7 @@ export function summary(evidence: Evidence, most = TERMINAL_ROWS, facts: readonl
   ]
 }
 
-/** Mocks alone need no table. */
+/** A run whose calls were all mocked gets none. */
 function modelTable(records: readonly UsageRecord[], most: number): Block[] {
   if (records.every(({ origin }) => origin === 'mock')) return []
   const [shown, more] = firstOf(modelsOf(records), most, 'model')

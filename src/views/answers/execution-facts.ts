@@ -2,7 +2,7 @@ import { expensesOf } from '../../analysis/expense.js'
 import { duration } from '../../basics/numbers.js'
 import type { Execution, Missing } from '../../domain/schema.js'
 import { whyMissing } from '../../verdicts/trial.js'
-import { scoreText } from '../experiment/table.js'
+import { named, scoreText } from '../experiment/table.js'
 import { failureText } from '../failure-text.js'
 import { costText } from '../usage-rows.js'
 
@@ -65,7 +65,7 @@ export function gradesOf(execution: Execution, reasons: Record<string, string> =
     name,
     value,
     lowerIsBetter: lower_is_better.includes(name),
-    reason: Object.hasOwn(reasons, name) ? reasons[name] : undefined,
+    reason: named(reasons, name),
   }))
 }
 

@@ -1,10 +1,10 @@
 import { integer, plural } from '../../basics/numbers.js'
-import { shorten } from '../../basics/text.js'
+import { compareText, shorten } from '../../basics/text.js'
 import type { FullComparison, Test } from '../../domain/schema.js'
 import { comparisonOf } from '../../evidence/comparison.js'
 import type { Grid } from '../../verdicts/bet/factors.js'
 import { type CellResult, caseRowsOf, caseTableOf, firstFigure } from '../answers/case-table.js'
-import type { Block } from '../document.js'
+import { type Block, NAME_WIDTH } from '../document.js'
 import { indented } from '../transcript.js'
 import { testLabel } from '../usage-rows.js'
 import { adviceOf } from './advice.js'
@@ -16,7 +16,6 @@ const DIFFERING_CASES = 5
 const SIDE_COLUMN_WIDTH = 20
 const MOST_SIDE_COLUMNS = 6
 const MOST_LEVELS = 3
-const NAME_WIDTH = 64
 
 /** An `ab` test's advice, its ranked table and the cases that decide it. Without `mostSides`, nothing is cut. */
 export function comparisonBlocks(test: Test, mostSides = Infinity): Block[] {
@@ -44,7 +43,10 @@ export function comparisonBlocks(test: Test, mostSides = Infinity): Block[] {
   ]
 }
 
-/** The sides that a choice rests on, then the frontier from its best side down, and the likely and the best others if there is room. */
+/**
+ * Always the sides that the advice rests on. Then, best first, the frontier until there are twice `most` sides, the
+ * likely sides until there are one and a half times `most`, and any others until there are `most`.
+ */
 function sidesToShow(comparison: FullComparison, most: number): string[] {
   const { ranking, frontier } = comparison
   const shown = new Set(sidesThatDecide(comparison))
@@ -87,7 +89,7 @@ function differingCases(test: Test, comparison: FullComparison): Block[] {
   const shown = whole.cases.map((each) => ({ ...each, executions: columns.map((at) => each.executions[at] ?? []) }))
   const rows = caseRowsOf({ ...whole, cases: shown }, figure)
     .filter(({ spread }) => spread > 0)
-    .sort((a, b) => b.spread - a.spread || (a.name < b.name ? -1 : 1))
+    .sort((a, b) => b.spread - a.spread || compareText(a.name, b.name))
     .slice(0, DIFFERING_CASES)
     .map(({ name, results }) => [name, ...results.map(cellText)])
   const sides = headingsOf(ranking, test.experiment?.factors)

@@ -1,6 +1,6 @@
 import { plural, range, signed } from '../../basics/numbers.js'
 import type { Experiment, FullComparison } from '../../domain/schema.js'
-import { coverageText, isCheaper, isLowerBetter, named, scoreText, sideOf, times } from './table.js'
+import { columnOf, coverageText, isCheaper, isLowerBetter, named, scoreText, sideOf, times } from './table.js'
 import { sideNotes } from './verdicts.js'
 
 const MOST_PASSED_OVER = 2
@@ -50,7 +50,7 @@ function factorLines(comparison: FullComparison, most: number): string[] {
   const { factor_effects, figures, ranked_by } = comparison
   const effects = Object.values(factor_effects).flatMap((byLevel) => Object.values(byLevel))
   const moved = [...figures.keys()].filter((column) => effects.some(({ differences }) => differences[column]))
-  const columns = moved.length > 0 ? moved : [figures.findIndex(({ score }) => score === ranked_by)]
+  const columns = moved.length > 0 ? moved : [columnOf(comparison, ranked_by)]
   return columns.slice(0, most).flatMap((column) => effectLines(comparison, column, most))
 }
 

@@ -13,7 +13,7 @@ export const figureName = ({ ranked_by }: FullComparison): string => ranked_by ?
 export const isLowerBetter = ({ figures, ranked_by }: FullComparison): boolean =>
   figures.some(({ score, lower_is_better }) => score === ranked_by && lower_is_better)
 
-/** By an own name, since a side or a score may be called "constructor". */
+/** Looks only at own keys, since a side or a score may be called "constructor". */
 export const named = <T>(record: Record<string, T>, name: string): T | undefined =>
   Object.hasOwn(record, name) ? record[name] : undefined
 
@@ -33,9 +33,13 @@ export function coverageText({ cases }: FullComparison, { run, planned }: FullSi
   return run < planned ? `${integer(run)} of ${all}` : all
 }
 
+/** Where a figure stands in the lists of `estimates` and `factor_effects`. `score` is `null` for the success rate. */
+export const columnOf = ({ figures }: FullComparison, score: string | null): number =>
+  figures.findIndex((figure) => figure.score === score)
+
 /** The cases on which a side has the figure that ranks. A score can be lacking where the side has a result. */
 function casesBehind(comparison: FullComparison, name: string): number {
-  const column = comparison.figures.findIndex(({ score }) => score === comparison.ranked_by)
+  const column = columnOf(comparison, comparison.ranked_by)
   const counted = comparison.cases === null ? undefined : estimateOf(comparison, name)?.cases?.[column]
   return counted ?? sideOf(comparison, name)?.coverage.run ?? 0
 }
@@ -59,7 +63,7 @@ export function qualityOf(comparison: FullComparison, name: string, score = comp
   const rate = side.success_rate === null ? undefined : { mean: side.success_rate, interval: side.success_interval }
   const own = score === null ? rate : named(side.scores, score)
   if (!own) return null
-  const column = comparison.figures.findIndex((figure) => figure.score === score)
+  const column = columnOf(comparison, score)
   const mean = (isUneven(comparison) ? estimateOf(comparison, name)?.means[column] : null) ?? own.mean
   return { mean, interval: own.interval && moved(own.interval, mean - own.mean) }
 }
@@ -80,9 +84,6 @@ export const qualityFormat = (rankedBy: string | null): ((value: number) => stri
 export const measuredIn = ({ passed, failed, excluded_by }: FullSide): number =>
   passed + failed + (excluded_by.budget_exhausted ?? 0)
 
-/** From this chance of being within the margin on, a side is a rival that the reader should see. */
-const RIVALRY = 0.5
-
 /** The sides that are never left out: those that the advice names or rests on. */
 export function sidesThatDecide(comparison: FullComparison): string[] {
   const { ranking, baseline, recommended, best_bet } = comparison
@@ -91,8 +92,9 @@ export function sidesThatDecide(comparison: FullComparison): string[] {
   return [...ranking.slice(0, 1), baseline, ...toShip, ...rivals]
 }
 
+/** The side is at least as likely to be within the margin as not. */
 export const isLikely = (comparison: FullComparison, side: string): boolean =>
-  (estimateOf(comparison, side)?.chance ?? 0) >= RIVALRY
+  (estimateOf(comparison, side)?.chance ?? 0) >= 0.5
 
 export function sideTags(comparison: FullComparison, name: string): string[] {
   const tags: string[] = []
@@ -155,16 +157,13 @@ function qualityColumns(comparison: FullComparison, mostScores: number): Column[
   ]
 }
 
-/** How many times more a side would pay on all the cases that ran than it did on its own. */
-function casesFactor(comparison: FullComparison, side: FullSide, name: string): number {
-  const own = comparison.cost_unit === 'usd' ? (side.steady_cost_usd ?? side.mean_cost_usd) : null
-  const onAll = estimateOf(comparison, name)?.cost
-  return own && onAll && isUneven(comparison) ? onAll / own : 1
+/** Turns what a side was billed into what it would pay alone with a warm cache, and on all the cases that ran. */
+function costFactor(comparison: FullComparison, side: FullSide, name: string): number {
+  const { steady_cost_usd: steady, mean_cost_usd: billed } = side
+  const onAll = comparison.cost_unit === 'usd' && isUneven(comparison) && estimateOf(comparison, name)?.cost
+  const fair = onAll || steady
+  return fair && billed ? fair / billed : 1
 }
-
-/** How many times more a side would pay by itself than it was billed. */
-const steadyFactor = ({ steady_cost_usd, mean_cost_usd }: FullSide): number =>
-  steady_cost_usd && mean_cost_usd ? steady_cost_usd / mean_cost_usd : 1
 
 /** A cost that is not known in full gets no figure, since it would look low. */
 function costColumns(comparison: FullComparison): Column[] {
@@ -176,13 +175,12 @@ function costColumns(comparison: FullComparison): Column[] {
   }
   const meanCost = (side: FullSide, name: string) => {
     if (side.cost_doubt || side.mean_cost_usd === null) return hasCalls(side) ? 'unknown' : '-'
-    return dollars(side.mean_cost_usd * steadyFactor(side) * casesFactor(comparison, side, name))
+    return dollars(side.mean_cost_usd * costFactor(comparison, side, name))
   }
   const costPerPass = (side: FullSide, name: string) => {
     const success = qualityOf(comparison, name, null)?.mean
     if (side.cost_doubt || side.cost_per_pass_usd === null || !side.success_rate || !success) return '-'
-    const factor = steadyFactor(side) * casesFactor(comparison, side, name)
-    return dollars(side.cost_per_pass_usd * factor * (side.success_rate / success))
+    return dollars(side.cost_per_pass_usd * costFactor(comparison, side, name) * (side.success_rate / success))
   }
   return [
     { title: 'mean tokens', cell: tokens },
