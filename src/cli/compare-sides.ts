@@ -3,7 +3,10 @@ import { LIMITS } from '../basics/limits.js'
 import { show } from '../basics/nearest.js'
 import type { SuiteSide } from '../domain/suite-sides.js'
 
-/** Only the names of sides depend on this guess: `planner:gpt-5` names a child, and `mistral:7b` or `ft:gpt-4o` none. */
+/**
+ * Guesses whether a swap's FROM starts with a child's name, as `planner:gpt-5` does, or is a model with a colon, as
+ * `mistral:7b` and `ft:gpt-4o` are. A wrong guess changes only the names of the sides, and not what is swapped.
+ */
 const CHILD_AND_MODEL = /^(?!ft:|arn:)([^:/.\d][^:/.]*):(?!\d|latest$|instruct)(.+)$/
 
 /** Something that differs between sides. Its first value is the baseline's. */

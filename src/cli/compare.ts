@@ -14,7 +14,7 @@ import { addSuiteFlags, addToList, applySuiteFlags } from './suite-flags.js'
 /** These flags of Vitest's would treat each round as a whole run, or let one side update the snapshots of all. */
 const UNFIT_FLAG = /^(-w|-u|--(watch|ui|shard|reporters?|coverage|update|merge-?reports|browser))($|[=.])/i
 
-/** What flags of `run` mean here. */
+/** Help texts for the flags of `run` that mean something else in `compare`. */
 const DESCRIPTIONS: Record<string, string> = {
   '--agent': 'what tests read as usage.agent; several names with commas between them make sides',
   '--case': 'run only the test with this id; can be given several times',
@@ -53,6 +53,7 @@ export function addCompare(program: Command): void {
   })
 }
 
+/** After a replay miss, the summary suggests this command again with `--mode auto`. */
 function wordsWithoutMode(): string[] {
   const words = process.argv.slice(2)
   return words.filter((word, at) => !/^--mode(=|$)/.test(word) && words[at - 1] !== '--mode')

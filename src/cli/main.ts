@@ -41,7 +41,7 @@ process.stdout.on('error', (error) => {
   if (!isClosedPipe(error)) throw error
 })
 
-// Without a top-level await, chunks that are loaded later can import this one.
+// No top-level await: chunks that a command loads import this one, and would wait for it for ever.
 program.parseAsync().catch((error: unknown) => {
   if (!(error instanceof CommanderError)) warn(messageOf(error))
   process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? EXIT.ok : EXIT.badInput

@@ -3,7 +3,7 @@ import { readEvidence } from '../evidence/read.js'
 import { latestEvidence, unsavedRuns } from '../evidence/store.js'
 import { warn } from './output.js'
 
-/** Reads evidence to look at. Whoever asks for the latest must know if it is not of the run that they just made. */
+/** Reads evidence for a view. It warns if the latest saved run is older than one that is still going or was killed. */
 export async function openRun(path: string): Promise<Evidence> {
   const evidence = await readEvidence(path)
   if (path === latestEvidence() && unsavedRuns('.').some((id) => id > evidence.run.id)) {

@@ -20,7 +20,7 @@ import { addCommand, EXIT, exitWhenPrinted, print, warn } from './output.js'
 import { runPilots } from './plan-pilot.js'
 import { addSuiteFlags, applySuiteFlags } from './suite-flags.js'
 
-/** `used` counts the runs of the plan's agent, and `read` those of any. */
+/** A forecast stops after `used` runs of the plan's agent, or once it has `read` this many runs of any agent. */
 const MOST_RUNS = { used: 20, read: 200 }
 
 interface Flags {
@@ -90,7 +90,7 @@ function asComparison(suite: PlannedSuite, request: ComparisonRequest, allSides:
   return { ...suite, tests, runBudget, traits: new Map(), comparison: allSides }
 }
 
-/** Newest first. */
+/** Adds the runs at `paths`, which are newest first, until the history knows every test. */
 async function addKeptRuns(history: History, suite: PlannedSuite, paths: string[]): Promise<void> {
   const agents = new Set([suite.agent, null, ...(suite.comparison ?? []).map(({ agent }) => agent)])
   let used = 0

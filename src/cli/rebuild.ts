@@ -50,7 +50,10 @@ export function addReprice(program: Command): void {
     })
 }
 
-/** A kept run stays at its own rates, and gains those that it lacked. Else `runs` would show it as partial for good. */
+/**
+ * After the latest evidence is repriced, its copy among the kept runs gains the rates that it lacked, or `runs` would
+ * show it as partial for good. The rates that it had stay, since they are what was paid at the time.
+ */
 async function completeKeptRun({ run, totals }: Evidence, prices: Pricing): Promise<void> {
   const path = keptRunPath('.', run.id)
   if (!existsSync(path)) return
@@ -63,7 +66,7 @@ async function completeKeptRun({ run, totals }: Evidence, prices: Pricing): Prom
 
 function withRatesFilledIn(kept: Evidence, prices: Pricing, path: string): Evidence {
   const completed = buildEvidence(kept, fillIn(kept.pricing, prices))
-  // A new entry can match a call better than the one that priced it.
+  // An added entry may match a model more closely than the one that priced it, and so change a cost that was known.
   const after = recordsOfRun(completed)
   const keepsKnownCosts = recordsOfRun(kept).every(
     ({ cost_status, estimated_cost_usd }, at) =>
@@ -93,7 +96,7 @@ export function addMerge(program: Command): void {
     })
 }
 
-/** Refuses before it reads, since the merge of more could not be read again. */
+/** Refuses files that together pass the limit on evidence, since no command could read their merge. */
 function readAll(inputs: string[]): Promise<SavedRun[]> {
   const paths = [...groupBy(inputs, canonical).values()].map(([path]) => path)
   const bytes = sum(paths.map((path) => statSync(path, { throwIfNoEntry: false })?.size ?? 0))

@@ -17,7 +17,7 @@ const idOf = (path: string): string => basename(path, '.json')
 
 const kindOf = (evidence: Evidence) => (trendGapsOf(evidence).length === 0 ? 'whole' : 'other')
 
-/** Totals do not tell replayed calls from mocked ones, so only the tests can. */
+/** A guess that spares reading the run's tests: its totals count replayed and mocked calls together. */
 const mayHaveReplayed = ({ run, totals }: Evidence): boolean =>
   totals.not_billed !== undefined && (run.mode === 'replay' || run.mode === 'auto' || run.merged_from.length > 0)
 
@@ -58,7 +58,7 @@ function keptRunsBefore({ run }: Evidence, input: string): { earlier: string[]; 
   const folder = dirname(resolve(input))
   const outputFolder = [folder, dirname(folder)].find((each) => basename(each) === OUTPUT_FOLDER)
   const kept = keptRuns(outputFolder ? dirname(outputFolder) : '.')
-  // Evidence that lies elsewhere can be any project's, unless the working directory has kept that very run.
+  // Evidence outside an output folder may be another project's. It gets a trend only if its run is among those kept here.
   const keptHere = kept.some((path) => idOf(path) === run.id || run.merged_from.includes(idOf(path)))
   if (!keptHere && !outputFolder) return { earlier: [], keptHere }
   return { earlier: kept.filter((path) => idOf(path) < run.id), keptHere }

@@ -30,7 +30,7 @@ export async function startVitest(args: string[]): Promise<void> {
   process.once('exit', () => {
     if (handedOver().rejectedInput) process.exitCode = EXIT.badInput
   })
-  // Changed in place: before a pilot Vitest is imported already, and holds this very array.
+  // Changed in place: `plan --pilot` has imported Vitest already, which then holds this very array.
   process.argv.splice(1, process.argv.length, vitest, ...args, `--reporter=${reporterName()}`)
   await import(pathToFileURL(vitest).href)
 }

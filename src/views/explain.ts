@@ -14,7 +14,7 @@ import { callCost, groupRows, USAGE_COLUMNS } from './usage-rows.js'
 
 const MOST_FINDINGS = 5
 
-/** `shown` is `whole` itself, or abridged. */
+/** `shown` has the rows to print: those of `whole`, or the first of each list. */
 export function explanationBlocks(whole: Explanation, shown: Explanation, evidence: Evidence): Block[] {
   const { test, totals, billed, calls, findings } = whole
   const records = calls.map(({ record }) => record)
@@ -59,7 +59,7 @@ function unchecked(records: readonly UsageRecord[]): Block[] {
     : []
 }
 
-/** Some of `all` the parts of `records`. */
+/** `all` are the prompt parts of `records`, and `parts` those of them that get a row. Shares are of `all`. */
 export function partRows(parts: readonly PartCost[], records: readonly UsageRecord[], all = parts): string[][] {
   const { totals } = expenseOf(records)
   const isCacheKnown = records.some(({ tokens, counts_complete }) => tokens.cache_read !== null || counts_complete)
@@ -108,7 +108,7 @@ function callRows(shown: readonly PlacedCall[], { test, calls }: Explanation, { 
     return [...names, call.child, call.record.model ?? '?'].filter(Boolean).join(' > ')
   }
   const notes = shown.map(({ record }) => recordNotes(record).join('; '))
-  // Tables align figures to the right, and notes are text.
+  // Tables align this column to the right. Padding the notes to one width aligns them to the left.
   const width = notes.reduce((widest, { length }) => Math.max(widest, length), 0)
   const rows = shown.map((call, at) => {
     const { tokens, started_at, first_byte_ms, duration_ms } = call.record

@@ -42,7 +42,7 @@ export function tokenLine(counted: Counted): string {
 
 const PARTIAL = { higher: 'partial', lower: 'partial, too high', either: 'partial, too high or too low' }
 
-/** An amount with its standing, so that an incomplete one never looks whole. */
+/** A cost in dollars, marked if it is partial, or the reason why there is none. */
 export function cost(figure: Pick<Totals, 'estimated_cost_usd' | 'cost_status' | 'true_cost'>): string {
   const { estimated_cost_usd, cost_status, true_cost = 'higher' } = figure
   if (cost_status === 'unpriced') return 'unpriced'

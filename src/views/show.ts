@@ -69,7 +69,7 @@ export function treeBlocks(test: Test, executions: readonly Execution[], shown: 
   const listed = all || executions.length <= MOST_TREES ? executions : worstFirst(executions).slice(0, MOST_TREES)
   const room = roomFor(listed.length, all)
   const asked = new Set(listed.map((each) => each.case)).size === 1 ? questionLines(listed, answers, room) : []
-  // Above one case or side, the whole test's outcome and cost would pass for theirs.
+  // Printed above only some executions, the whole test's outcome and cost would be taken for theirs.
   const totals = executions.length === test.executions.length ? testLines(test) : []
   const lines = [...totals, ...asked, ...executionTrees(test, listed, shown, room)]
   const blocks = [{ heading: test.id }, { lines }]

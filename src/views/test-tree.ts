@@ -6,7 +6,7 @@ import type { Execution, Session, Test, UsageRecord } from '../domain/schema.js'
 import type { Answers, Transcripts } from '../domain/transcripts.js'
 import { answerLines } from './answers/answer-lines.js'
 import { type CallWithTurns, conversationOf } from './answers/conversation.js'
-import { labelOf } from './answers/execution-facts.js'
+import { resultLabelOf } from './answers/execution-facts.js'
 import { recordNotes } from './call-notes.js'
 import { callsText, tokenLine } from './figures.js'
 import { totalLines } from './headline.js'
@@ -22,7 +22,7 @@ function executionLabel(execution: Execution, test: Test): string {
   const { exhausted_budget, duration_ms } = execution
   const budget = exhausted_budget ? ` (${exhausted_budget})` : ''
   const time = duration_ms === null ? '' : `, ${duration(duration_ms)}`
-  return `${executionName(execution, test)}: ${labelOf(execution).words}${budget}${time}`
+  return `${executionName(execution, test)}: ${resultLabelOf(execution).words}${budget}${time}`
 }
 
 function figures(records: readonly UsageRecord[]): string {

@@ -2,6 +2,7 @@ import { integer, plural } from '../basics/numbers.js'
 import { markedWords } from './answers/changes.js'
 import type { ChatTurn } from './answers/conversation.js'
 
+/** How much of a text is shown. */
 export interface Room {
   lines: number
   characters: number
@@ -26,7 +27,7 @@ export const quotedLines = (label: string, text: string, room: Room): string[] =
     .map((line) => `| ${line.replaceAll('\t', '  ')}`),
 ]
 
-/** What is read less often gets less room. */
+/** The room for texts that are seldom read in full, such as a system prompt. */
 export const BACKGROUND: Room = { lines: 4, characters: 240 }
 
 /** A tool's definition as it was first sent, which is seldom what a reader looks for. */

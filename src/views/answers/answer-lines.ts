@@ -6,7 +6,7 @@ import { failureNote } from '../failure-text.js'
 import { excerpt, indented, quotedLines, type Room } from '../transcript.js'
 import { testLabel } from '../usage-rows.js'
 import { changedLines, signedLine } from './changes.js'
-import { costAndTime, failureAndPlace, gradesOf, gradeText, labelOf, runName } from './execution-facts.js'
+import { costAndTime, failureAndPlace, gradesOf, gradeText, resultLabelOf, runName } from './execution-facts.js'
 import { questionFields } from './question.js'
 import type { ChosenCase } from './worst-cases.js'
 
@@ -14,7 +14,7 @@ import type { ChosenCase } from './worst-cases.js'
 export function caseBlocks({ test, name, executions }: ChosenCase, answers: Answers, room: Room): Block[] {
   const lines = executions.flatMap((execution) => {
     const who = [execution.side, runName(execution, executions)].filter(Boolean).join(', ')
-    const facts = [labelOf(execution).words, ...costAndTime(execution)].join(', ')
+    const facts = [resultLabelOf(execution).words, ...costAndTime(execution)].join(', ')
     return [who ? `${who}: ${facts}` : facts, ...indented(answerLines(execution, answers.get(execution) ?? {}, room))]
   })
   return [

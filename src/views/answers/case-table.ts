@@ -7,7 +7,7 @@ import { mean, withoutRoundingError } from '../../stats/intervals.js'
 import { type Figure, type Figures, figuresAmong, meritOf } from '../../verdicts/figures.js'
 import { isGraded, isMissing } from '../../verdicts/trial.js'
 import { qualityOf } from '../experiment/table.js'
-import { labelOf, type ResultLabel } from './execution-facts.js'
+import { type ResultLabel, resultLabelOf } from './execution-facts.js'
 
 /** One case of an `ab` test or, without cases, one repetition. */
 export interface Case {
@@ -20,7 +20,7 @@ export interface CaseTable {
   sides: string[]
   cases: Case[]
   figures: Figures
-  /** What did not run was meant to. */
+  /** If so, a case that did not run is a missing result, and not one that early stopping left out. */
   wasInterrupted: boolean
 }
 
@@ -75,7 +75,7 @@ const NOT_RUN: ResultLabel = { kind: 'unrun', words: 'not run' }
 const NO_SCORE: ResultLabel = { kind: 'unscored', words: 'no score' }
 
 function resultOf(executions: Execution[], figure: Figure, wasInterrupted: boolean): CellResult {
-  const labels = executions.map(labelOf).sort((a, b) => SEVERITY[b.kind] - SEVERITY[a.kind])
+  const labels = executions.map(resultLabelOf).sort((a, b) => SEVERITY[b.kind] - SEVERITY[a.kind])
   const [worst] = labels
   if (!worst) return { value: undefined, label: NOT_RUN, isIncomplete: wasInterrupted }
 
@@ -87,7 +87,7 @@ function resultOf(executions: Execution[], figure: Figure, wasInterrupted: boole
 
   const alike = labels.filter(({ kind }) => kind === worst.kind)
   const share = alike.length < labels.length ? `${integer(alike.length)} of ${integer(labels.length)} ` : ''
-  // A timeout and a failed assertion are two failures, and not two timeouts.
+  // Where the words differ, as "timed out" and "over budget" do, the cell names only their kind: "failed".
   const ending = alike.every(({ words }) => words === worst.words) ? worst.words : worst.kind
   return { value, label: { kind: worst.kind, words: share + ending }, isIncomplete }
 }
@@ -101,9 +101,9 @@ const SEVERITY: Record<ResultLabel['kind'], number> = {
   failed: 4,
 }
 
-/** The execution that a reader looks for first comes first. */
+/** Failed executions first, then missing ones, then the rest. */
 export const worstFirst = (executions: readonly Execution[]): Execution[] =>
-  executions.toSorted((a, b) => SEVERITY[labelOf(b).kind] - SEVERITY[labelOf(a).kind])
+  executions.toSorted((a, b) => SEVERITY[resultLabelOf(b).kind] - SEVERITY[resultLabelOf(a).kind])
 
 /** A case, seen through one figure. */
 export interface CaseRow extends Case {

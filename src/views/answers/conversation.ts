@@ -19,7 +19,7 @@ export interface ChatTurn {
 /** One call, with the turns that it added to the conversation. */
 export interface CallWithTurns {
   call: UsageRecord | Rejection
-  /** The index of the exchange that it goes on from, if any. */
+  /** The index of the call whose prompt this one goes on from, if any. */
   follows?: number
   turns: ChatTurn[]
 }
@@ -49,7 +49,7 @@ export function conversationOf({ records, rejected = [] }: Session, transcripts 
 
 class ChatBuilder {
   readonly exchanges: CallWithTurns[] = []
-  private readonly places = new Map<string | undefined, number>()
+  private readonly indexByKey = new Map<string | undefined, number>()
   /** Tool calls that have no result yet. Their id is known once a prompt has repeated them. */
   private readonly unanswered = new Map<ChatTurn, { name: string; id?: string | undefined }>()
   private lastAnswered: { id: string | undefined; turn: ChatTurn } | undefined
@@ -62,16 +62,16 @@ class ChatBuilder {
     const saved = this.prompts.call(key)
     if (key !== undefined && saved) {
       const change = this.prompts.changeOf(key)
-      const base = this.places.get(saved.base)
+      const base = this.indexByKey.get(saved.base)
       if (change.continues) exchange.follows = base
       const earlier = this.exchanges[base ?? -1]
-      // A prompt's last turn is what it asks, even if the last prompt asked the same. A retry asks nothing new.
+      // A question that is asked again adds nothing to the prompt, and must still be shown, unless a rejected call is retried.
       const last = this.prompts.listOf(key).at(-1)
       const isRetry = earlier && 'status' in earlier.call && change.continues
       if (last && change.added.at(-1) !== last && !isRetry) change.added.push(last)
       this.addPrompt(exchange, key, change, earlier)
       if (saved.reply && 'tokens' in call) this.addReply(exchange, saved.reply, call.tool_calls)
-      this.places.set(key, this.exchanges.length)
+      this.indexByKey.set(key, this.exchanges.length)
     }
     this.exchanges.push(exchange)
   }
@@ -93,21 +93,22 @@ class ChatBuilder {
       const turn: ChatTurn = { kind, label: [LABELS[kind], name].filter(Boolean).join(' '), text }
 
       if (kind === 'assistant' && this.isEcho(passage, text, replied)) continue
+      // Other passages that replace one are new turns, as when each call sends only its latest question.
       const rewritesHistory = change.inserted.has(passage) && this.prompts.listOf(key).some(isAssistants)
       const isEdit = kind === 'system' || kind === 'tools' || rewritesHistory
       let edited: ChatTurn | undefined
-      if (before === undefined) edited = this.firstBreak(exchange, passage, turn)
+      if (before === undefined) edited = this.asEditOfOtherConversation(exchange, passage, turn)
       else edited = isEdit ? asEdit(turn, before) : asGrowth(turn, before)
 
+      // A result that replaces an older one in the history answers none of the open tool calls.
+      const isNewResult = kind === 'tool_result' && (before === undefined || !isEdit)
       if (edited) exchange.turns.push(edited)
       else if (kind === 'assistant') exchange.turns.push(this.toolCall(text, passage.id) ?? turn)
-      else if (kind !== 'tool_result' || (before !== undefined && isEdit) || !this.takeResult(passage, text)) {
-        exchange.turns.push(turn)
-      }
+      else if (!(isNewResult && this.attachToItsCall(passage, text))) exchange.turns.push(turn)
     }
   }
 
-  /** A prompt repeats the reply before it, which was shown already. */
+  /** Whether a passage repeats the last reply, which was shown already. A repeated tool call brings its id, which is noted. */
   private isEcho({ id }: SavedPassage, text: string, replied: ChatTurn[]): boolean {
     const echo = squeezed(text)
     const at = replied.findIndex((turn) =>
@@ -126,7 +127,11 @@ class ChatBuilder {
   }
 
   /** A conversation's first call can miss the cache of another conversation, whose system prompt was nearly the same. */
-  private firstBreak({ call }: CallWithTurns, passage: SavedPassage, turn: ChatTurn): ChatTurn | undefined {
+  private asEditOfOtherConversation(
+    { call }: CallWithTurns,
+    passage: SavedPassage,
+    turn: ChatTurn,
+  ): ChatTurn | undefined {
     const broken = 'tokens' in call ? call.cache_break : undefined
     if (broken?.kind !== passage.kind || broken.name !== passage.name) return undefined
     let nearest = { text: '', shared: 0 }
@@ -138,7 +143,8 @@ class ChatBuilder {
     return edited && { ...edited, text: turn.text, label: `${turn.label}, changed from another conversation's` }
   }
 
-  private takeResult({ id, name }: SavedPassage, text: string): boolean {
+  /** Puts a tool's result into the turn that called the tool. It is false if no such turn is found. */
+  private attachToItsCall({ id, name }: SavedPassage, text: string): boolean {
     const open = [...this.unanswered]
     // A prompt that continues a stored answer does not repeat its calls or name their tools, so their order decides.
     const inOrder = () =>

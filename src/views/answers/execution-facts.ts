@@ -23,7 +23,7 @@ const MISSING: Record<Missing, string> = {
   unchecked: 'not checked',
 }
 
-export function labelOf(execution: Execution): ResultLabel {
+export function resultLabelOf(execution: Execution): ResultLabel {
   const { classification, failure } = execution
   if (classification === 'skipped') return { kind: 'skipped', words: 'skipped' }
   const missing = whyMissing(execution)

@@ -7,7 +7,7 @@ export interface PromptChange {
   added: SavedPassage[]
   /** What the earlier prompt had and this one lacks. */
   dropped: SavedPassage[]
-  /** Those of `added` that come before something that was kept. */
+  /** Those of `added` that come before a passage that was kept, and so were not appended. */
   inserted: Set<SavedPassage>
   /** It ends as the earlier prompt did, or goes on from there. */
   continues: boolean

@@ -5,7 +5,7 @@ import { mean } from '../../stats/intervals.js'
 import { meritOf } from '../../verdicts/figures.js'
 import { isGraded } from '../../verdicts/trial.js'
 import { caseNameOf, figuresOfTest, sidesInOrder, worstFirst } from './case-table.js'
-import { labelOf } from './execution-facts.js'
+import { resultLabelOf } from './execution-facts.js'
 
 /** Some executions of one case. A plain test is one case, which has no name. */
 export interface ChosenCase {
@@ -25,7 +25,7 @@ export function worstCases(test: Test, executions: readonly Execution[]): Chosen
     const merits = figures.flatMap((figure) =>
       graded.map(figure.read).flatMap((value) => (typeof value === 'number' ? meritOf(figure, value) : [])),
     )
-    const failures = graded.filter((each) => labelOf(each).kind === 'failed').length
+    const failures = graded.filter((each) => resultLabelOf(each).kind === 'failed').length
     return { name, own, failures, merit: merits.length > 0 ? mean(merits) : 1 }
   })
   cases.sort((a, b) => b.failures - a.failures || a.merit - b.merit)
@@ -43,7 +43,7 @@ export function failingCases(test: Test, executions: readonly Execution[]): Chos
     Boolean(test.comparison?.sides[side ?? '']?.failed_gates?.length) &&
     Object.entries(scores).some(([name, value]) => value < (min_score[name] ?? 0) || value > (max_score[name] ?? 1))
   const failing = trialsOf({ sides: test.sides, executions: [...executions] }).filter((each) => {
-    const { kind } = labelOf(each)
+    const { kind } = resultLabelOf(each)
     return kind === 'failed' || kind === 'missing' || isBeyondGate(each)
   })
   return worstCases(test, failing)

@@ -46,7 +46,7 @@ export function adviceOf(comparison: FullComparison, experiment: Experiment | un
 
 type BestBet = NonNullable<FullComparison['best_bet']>
 
-/** Below this chance, a bet that comes with no price for more certainty says why. */
+/** A bet with a lower chance, and no price for making it surer, says why there is no such price. */
 const SHAKY = 0.85
 
 function betAdvice(comparison: FullComparison, { side, chance }: BestBet, experiment: Experiment | undefined): Advice {
@@ -80,7 +80,7 @@ function roughDollars(amount: number): string {
   return rough >= 10 ? `$${integer(rough)}` : dollars(rough).replace(/(?<=\.\d\d+?)0+$/, '')
 }
 
-/** A side that costs at most this share of the bet is worth a mention from this chance on. */
+/** Another side is mentioned if it costs at most `share` of what the bet does, and has at least this `chance`. */
 const LONGER_SHOT = { share: 0.5, chance: 0.5 }
 
 function longerShot(comparison: FullComparison, bet: string): string[] {
@@ -100,6 +100,7 @@ function longerShot(comparison: FullComparison, bet: string): string[] {
 const leaderOf = (comparison: FullComparison): string =>
   comparison.ranking.find((side) => estimateOf(comparison, side)?.chance) ?? comparison.baseline
 
+/** Says why the side at the top of the ranking cannot be the bet, if it cannot. */
 function barredLeader(comparison: FullComparison): string[] {
   const leader = leaderOf(comparison)
   const [first = leader] = comparison.ranking

@@ -1,6 +1,6 @@
 import type { Execution } from '../../../domain/schema.js'
 import { conversationOf } from '../../answers/conversation.js'
-import { failureAndPlace, type Grade, gradesOf, labelOf } from '../../answers/execution-facts.js'
+import { failureAndPlace, type Grade, gradesOf, resultLabelOf } from '../../answers/execution-facts.js'
 import { questionFields } from '../../answers/question.js'
 import { scoreText } from '../../experiment/table.js'
 import { failureNote } from '../../failure-text.js'
@@ -8,7 +8,7 @@ import { answers, transcripts } from './shared.js'
 import { ExpectedAndActual, Text } from './text.js'
 
 export function ResultBadge({ execution }: { execution: Execution }) {
-  const { kind, words } = labelOf(execution)
+  const { kind, words } = resultLabelOf(execution)
   return <span class={`badge ${kind}`}>{words}</span>
 }
 
@@ -52,7 +52,7 @@ export function AnswerOf({ execution }: { execution: Execution }) {
         <Score key={grade.name} {...grade} />
       ))}
       {(failure ?? note) && (
-        <div class={`reason ${labelOf(execution).kind}-reason`}>
+        <div class={`reason ${resultLabelOf(execution).kind}-reason`}>
           <b>{failure}</b>
           {note && <p>{note}</p>}
           {message !== undefined && <Text name="failure" text={message} />}

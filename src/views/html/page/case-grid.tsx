@@ -155,7 +155,7 @@ function orderOf(sort: string, by: string): { now?: 'ascending' | 'descending'; 
   return sort === `-${by}` ? { now: 'descending', next: '' } : { next: by }
 }
 
-/** Every state is named in words, so that none rests on colour. */
+/** Every state is named in words, for readers who cannot tell the colours apart. */
 function CellText({ result: { value, label }, figure }: { result: CellResult; figure: Figure }) {
   if (value === undefined || figure.name === null) return <>{label.words}</>
   return (

@@ -58,7 +58,7 @@ function Card(props: { label: string; answer: string; tone?: string; children?: 
   )
 }
 
-/** Of the live calls or, without one, of those that stood in for them. */
+/** The counts of the live calls or, if there was none, of the replayed or mocked ones. */
 function Counters() {
   const { live, replayed, totals } = runExpense
   const shown = live ?? totals

@@ -18,7 +18,7 @@ import { type Filter, NO_FILTER } from './rows.js'
 /** A length as a share of its frame. */
 export const share = (part: number, whole: number): string => `${whole > 0 ? (100 * part) / whole : 0}%`
 
-/** Gives its content settings of its own in the address. */
+/** Prefixes the address keys of its content with `name`, so that two panels of one kind do not open together. */
 export function Within({ name, children }: { name: string; children: ComponentChildren }) {
   return <Scope.Provider value={useKey(`${name}/`)}>{children}</Scope.Provider>
 }
