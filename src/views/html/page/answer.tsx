@@ -4,8 +4,8 @@ import { failureAndPlace, type Grade, gradesOf, resultLabelOf } from '../../answ
 import { questionFields } from '../../answers/question.js'
 import { scoreText } from '../../experiment/table.js'
 import { failureNote } from '../../failure-text.js'
-import { answers, transcripts } from './shared.js'
 import { ExpectedAndActual, Text } from './text.js'
+import { answers, transcripts } from './this-run.js'
 
 export function ResultBadge({ execution }: { execution: Execution }) {
   const { kind, words } = resultLabelOf(execution)

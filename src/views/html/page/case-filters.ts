@@ -1,6 +1,6 @@
 import { anyOf } from '../../../secrets/patterns.js'
 import { type CaseRow, hasFailed, lossOf } from '../../answers/case-table.js'
-import { answers } from './shared.js'
+import { answers } from './this-run.js'
 
 /** Which cases a reader can ask for, in the order of the buttons. */
 export const ONLY: Record<string, { label: string; has(row: CaseRow): boolean }> = {

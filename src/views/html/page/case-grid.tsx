@@ -9,7 +9,7 @@ import { heatOf } from './answer.js'
 import { BY_NAME, bySide } from './case-filters.js'
 import { CaseView, type SideColumn } from './case-view.js'
 import { useGridKeys } from './grid-keys.js'
-import { Within } from './parts.js'
+import { Within } from './widgets.js'
 
 interface Props {
   rows: CaseRow[]

@@ -6,8 +6,8 @@ import { costAndTime, runName } from '../../answers/execution-facts.js'
 import { callsText } from '../../figures.js'
 import { AnswerOf, Question, ResultBadge } from './answer.js'
 import { SessionDetails } from './execution.js'
-import { Disclosure, List, Paged, Within } from './parts.js'
-import { answers } from './shared.js'
+import { answers } from './this-run.js'
+import { Disclosure, List, Paged, Within } from './widgets.js'
 
 export interface SideColumn {
   side: string

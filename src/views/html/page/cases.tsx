@@ -7,7 +7,7 @@ import { sideTags } from '../../experiment/table.js'
 import { type AddressSettings, useKey, useSettings } from './address.js'
 import { ONLY, searchCases, sortedCases } from './case-filters.js'
 import { CaseGrid } from './case-grid.js'
-import { ButtonRow, type Option, Search, Select } from './parts.js'
+import { ButtonRow, type Option, Search, Select } from './widgets.js'
 
 const keyOfFigure = ({ name }: Figure): string => (name === null ? 'success' : `score ${name}`)
 

@@ -6,9 +6,9 @@ import { type CallWithTurns, type ChatTurn, conversationOf } from '../../answers
 import { recordNotes } from '../../call-notes.js'
 import { BACKGROUND, isDefinition } from '../../transcript.js'
 import { callCost } from '../../usage-rows.js'
-import { Disclosure, List, Within } from './parts.js'
-import { transcripts } from './shared.js'
 import { Changes, Text } from './text.js'
+import { transcripts } from './this-run.js'
+import { Disclosure, List, Within } from './widgets.js'
 
 /** A session's turns, each once, and then its children's. A judge's are folded. */
 export function Conversation({ session }: { session: Session }) {

@@ -9,9 +9,9 @@ import { executionName, expenseCells, modelsOf } from '../../usage-rows.js'
 import { AnswerOf, Question, ResultBadge } from './answer.js'
 import { Conversation } from './conversation.js'
 import { eventsOf } from './events.js'
-import { Disclosure, List, PagedTable } from './parts.js'
-import { transcripts } from './shared.js'
+import { transcripts } from './this-run.js'
 import { Timeline } from './timeline.js'
+import { Disclosure, List, PagedTable } from './widgets.js'
 
 /** Those that went wrong come first, since they are why a test is opened. */
 export function Executions({ test }: { test: Test }) {

@@ -8,9 +8,9 @@ import { verdictsOf } from '../../experiment/verdicts.js'
 import { testLabel } from '../../usage-rows.js'
 import { useOpen } from './address.js'
 import { Cases } from './cases.js'
-import { Disclosure, Lines, List, Table } from './parts.js'
 import { QualityPlot } from './quality-plot.js'
-import { type AbTest, experiments } from './shared.js'
+import { type AbTest, experiments } from './this-run.js'
+import { Disclosure, Lines, List, Table } from './widgets.js'
 
 const OPEN_AT_FIRST = 2
 

@@ -1,7 +1,7 @@
 import { dollars, plural } from '../../../basics/numbers.js'
 import { type Cause, overlapNotes, placeText } from '../../findings.js'
-import { Lines, List, TestsLink } from './parts.js'
-import { causes, evidence } from './shared.js'
+import { causes, evidence } from './this-run.js'
+import { Lines, List, TestsLink } from './widgets.js'
 
 export function Findings({ shown }: { shown: Cause[] }) {
   return (

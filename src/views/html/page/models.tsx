@@ -1,6 +1,6 @@
 import { groupRows, modelsOf } from '../../usage-rows.js'
-import { PagedTable } from './parts.js'
-import { runRecords } from './shared.js'
+import { runRecords } from './this-run.js'
+import { PagedTable } from './widgets.js'
 
 export function Models() {
   const rows = groupRows('model', modelsOf(runRecords))

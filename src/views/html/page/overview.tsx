@@ -8,9 +8,9 @@ import { callCount, cost, countIn } from '../../figures.js'
 import { notesOnTotals, shortfalls } from '../../headline.js'
 import { runOutcomeOf } from '../../outcome.js'
 import { costText } from '../../usage-rows.js'
-import { Lines, Link, List, TestsLink } from './parts.js'
-import { MARKS, markCounts } from './rows.js'
-import { causes, evidence, experiments, listedTests, runExpense, runRecords } from './shared.js'
+import { MARKS, markCounts } from './listed-tests.js'
+import { causes, evidence, experiments, listedTests, runExpense, runRecords } from './this-run.js'
+import { Lines, Link, List, TestsLink } from './widgets.js'
 
 /** The short answers: did it pass, what did it cost, what should be fixed, and which side should ship. */
 export function Overview() {

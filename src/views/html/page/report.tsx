@@ -4,11 +4,11 @@ import { Experiments } from './experiments.js'
 import { Findings } from './findings.js'
 import { Models } from './models.js'
 import { Overview } from './overview.js'
-import { Link } from './parts.js'
-import { answers, causes, evidence, experiments, listedTests, transcripts } from './shared.js'
 import { Spend } from './spend.js'
 import { Tests } from './tests.js'
+import { answers, causes, evidence, experiments, listedTests, transcripts } from './this-run.js'
 import { Trend } from './trend.js'
+import { Link } from './widgets.js'
 
 /** It is drawn once. Each part follows its own settings in the address. */
 export function Report() {

@@ -4,7 +4,7 @@ import type { Execution, Session, Totals, UsageRecord } from '../../../domain/sc
 import { Tally } from '../../../domain/tally.js'
 import { tokenSum } from '../../../domain/tokens.js'
 import { UNKNOWN_MODEL } from '../../../pricing/names.js'
-import { listedTests, prices } from './shared.js'
+import { listedTests, prices } from './this-run.js'
 
 export type Level = 'run' | 'file' | 'test' | 'side' | 'child' | 'model' | 'part'
 

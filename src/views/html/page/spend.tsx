@@ -5,9 +5,9 @@ import { integer, percent } from '../../../basics/numbers.js'
 import type { UsageRecord } from '../../../domain/schema.js'
 import { cost, countIn } from '../../figures.js'
 import { useSettings } from './address.js'
-import { ButtonRow, List, type Option, share } from './parts.js'
-import { runExpense, runRecords } from './shared.js'
 import { type Level, type SpendNode, spendTree } from './spend-tree.js'
+import { runExpense, runRecords } from './this-run.js'
+import { ButtonRow, List, type Option, share } from './widgets.js'
 
 type SpendMeasure = 'cost' | 'tokens'
 

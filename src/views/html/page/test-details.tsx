@@ -5,9 +5,9 @@ import { partRows } from '../../explain.js'
 import { causesOf } from '../../findings.js'
 import { Executions, SessionDetails } from './execution.js'
 import { Findings } from './findings.js'
-import { Link, PagedTable, Within } from './parts.js'
-import type { ListedTest } from './rows.js'
-import { evidence, prices } from './shared.js'
+import type { ListedTest } from './listed-tests.js'
+import { evidence, prices } from './this-run.js'
+import { Link, PagedTable, Within } from './widgets.js'
 
 /** An opened test: what to fix in it, its executions, and the parts of its prompts. */
 export function TestDetails({ row }: { row: ListedTest }) {

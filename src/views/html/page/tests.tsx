@@ -8,10 +8,10 @@ import { callCount, callsSeen, counterCells } from '../../figures.js'
 import { passedText } from '../../outcome.js'
 import { costText } from '../../usage-rows.js'
 import { change, useOpen, useSettings } from './address.js'
-import { ButtonRow, type Option, Paged, Search, Select, Within } from './parts.js'
-import { type Filter, filtered, type ListedTest, MARKS, type Mark, markCounts } from './rows.js'
-import { causes, listedTests } from './shared.js'
+import { type Filter, filtered, type ListedTest, MARKS, type Mark, markCounts } from './listed-tests.js'
 import { TestDetails } from './test-details.js'
+import { causes, listedTests } from './this-run.js'
+import { ButtonRow, type Option, Paged, Search, Select, Within } from './widgets.js'
 
 interface TestColumn {
   label: string

@@ -7,7 +7,7 @@ import { recordNotes } from '../../call-notes.js'
 import { promptCount } from '../../figures.js'
 import { callCost } from '../../usage-rows.js'
 import type { CallEvent } from './events.js'
-import { Paged, share } from './parts.js'
+import { Paged, share } from './widgets.js'
 
 /** In the order in which a prompt holds them, so that growth shows at the right end. */
 const KINDS: PromptPart['kind'][] = ['tools', 'system', 'stored', 'user', 'assistant', 'media', 'tool_result']

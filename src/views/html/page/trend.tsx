@@ -2,9 +2,9 @@ import { dollars, integer, plural } from '../../../basics/numbers.js'
 import { expenseCells } from '../../usage-rows.js'
 import { runTimes } from '../run-times.js'
 import type { TrendMeasure, TrendSeries } from '../trend.js'
-import { Disclosure, Table } from './parts.js'
 import { type Axis, Line, Path, Plot, Point, spotOf, ticksUpTo } from './plot.js'
-import { trend } from './shared.js'
+import { trend } from './this-run.js'
+import { Disclosure, Table } from './widgets.js'
 
 const hasLine = ({ points }: TrendSeries): boolean => points.some((point) => 'value' in point)
 

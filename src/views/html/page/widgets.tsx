@@ -13,7 +13,7 @@ import {
   useOpen,
   useSettings,
 } from './address.js'
-import { type Filter, NO_FILTER } from './rows.js'
+import { type Filter, NO_FILTER } from './listed-tests.js'
 
 /** A length as a share of its frame. */
 export const share = (part: number, whole: number): string => `${whole > 0 ? (100 * part) / whole : 0}%`

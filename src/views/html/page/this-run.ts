@@ -5,7 +5,7 @@ import type { Execution, FullComparison, Test } from '../../../domain/schema.js'
 import type { SavedAnswer } from '../../../domain/transcripts.js'
 import { causesOf } from '../../findings.js'
 import { DATA_ELEMENT, type ReportData } from '../data.js'
-import { listTests } from './rows.js'
+import { listTests } from './listed-tests.js'
 
 // A page shows one run, so its parts import what they need of it.
 
