@@ -28,7 +28,7 @@ export function explanationBlocks(whole: Explanation, shown: Explanation, eviden
     const more = left_out[list] ? [{ lines: [`and ${integer(left_out[list])} more`] }] : []
     return rows.length > 1 ? [{ table: rows }, ...more] : []
   }
-  const brokenDown = records.filter(({ origin }) => (origin === 'live') === billed)
+  const brokenDown = whole.models.flatMap((model) => model.records)
   const several = (groups: CallGroup[]) => (groups.length > 1 ? groups : [])
   const found = findingBlocks({ findings, tests: evidence.tests }, shown === whole ? findings.length : MOST_FINDINGS)
   const none = billed ? 'No findings' : 'No findings, since only live calls have any'

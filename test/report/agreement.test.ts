@@ -42,6 +42,12 @@ test('a mock’s counts add nothing to what a replay would have cost', async () 
   }
 })
 
+test('a mock’s cache count does not make that of a replayed call known', async () => {
+  const mocked = { ...MOCKED, tokens: { ...MOCKED.tokens, cache_read: 0 } }
+  const text = await printed(savedProject([costing('both', REPLAYED, mocked)]), 'explain')
+  expect(tableIn(text, 'part')[0].slice(1, 4)).toEqual(['1,000,000', '100%', '?'])
+})
+
 test('explain gives a test the cost that the summary does', async () => {
   const app = savedProject([
     costing('mostly unpriced', unpriced(9e6), call(10)),
