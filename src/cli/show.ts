@@ -46,7 +46,7 @@ async function show(query: string | undefined, flags: Flags): Promise<void> {
   const showsCalls = transcripts || (flags.case !== undefined && flags.side !== undefined)
   const chosen = cases.flatMap((each) => each.executions)
   print(json, json && casesJson(cases, texts), () =>
-    showsCalls ? treeBlocks(test, chosen, texts) : caseListBlocks(cases, texts),
+    showsCalls && cases.length > 0 ? treeBlocks(test, chosen, texts) : caseListBlocks(cases, texts),
   )
 }
 

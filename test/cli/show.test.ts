@@ -74,6 +74,11 @@ test('--failed gives the cases below a gate that a side failed', async () => {
   expect((await printed(app, 'show', '--failed')).match(/answer \d/g)).toEqual(['answer 2', 'answer 3', 'answer 4'])
 })
 
+test('--failed says that nothing failed, also where it would have gone on to the calls', async () => {
+  const text = await printed(await support(), 'show', '--failed', '--case', 'case 7', '--side', 'terse')
+  expect(text).toContain('No execution failed')
+})
+
 test('explain narrows to a side or a case', async () => {
   const costOf = async (...args) =>
     JSON.parse(await printed(await support(), 'explain', ...args, '--json')).totals.estimated_cost_usd
