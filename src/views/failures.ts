@@ -7,9 +7,8 @@ import { type Block, firstOf } from './document.js'
 import { failureNote, failureText } from './failure-text.js'
 import { testLabel } from './usage-rows.js'
 
-const MOST_TESTS = 5
-const MOST_SIDES = 6
-const MOST_REASONS = 3
+const FEW = { tests: 5, sides: 6, reasons: 3 }
+const ALL = { tests: Infinity, sides: Infinity, reasons: Infinity }
 const MESSAGE_WIDTH = 140
 
 /** Executions that failed alike. */
@@ -19,28 +18,29 @@ type Reason = Group<{ failure: Failure | undefined; text: string; note: string |
  * Why executions failed, by side and message, in `ab` tests and in tests that ran several times.
  * Vitest says nothing of these when the test passes. Evidence has no messages, and then gives kinds and places.
  */
-export function failureBlocks(tests: readonly RawTest[]): Block[] {
+export function failureBlocks(tests: readonly RawTest[], inFull = false): Block[] {
+  const most = inFull ? ALL : FEW
   // The hooks around an `ab` are no trials. They fail the test itself, which Vitest reports.
   const failing = tests.filter(
     (test) => (test.sides || test.executions.length > 1) && trialsOf(test).some(needsExplaining),
   )
-  const [shown, more] = firstOf(failing, MOST_TESTS, 'test')
-  return [...shown.flatMap(blocksOf), ...more]
+  const [shown, more] = firstOf(failing, most.tests, 'test')
+  return [...shown.flatMap((test) => blocksOf(test, most)), ...more]
 }
 
 const needsExplaining = ({ failure, missing, classification }: RawExecution): boolean =>
   failure !== undefined || (missing !== undefined && classification === 'passed')
 
-function blocksOf(test: RawTest): Block[] {
+function blocksOf(test: RawTest, most: typeof FEW): Block[] {
   const bySide = groupBy(test.executions, ({ side }) => side)
   const sides = (test.sides ?? [null])
     .map((side) => ({ side, reasons: reasonsOf(bySide.get(side) ?? []) }))
     .filter(({ reasons }) => reasons.length > 0)
-  const [shown, more] = firstOf(sides, MOST_SIDES, 'side')
+  const [shown, more] = firstOf(sides, most.sides, 'side')
   const lines = shown.flatMap(({ side, reasons }) => {
     const prefix = side === null ? '' : `${side}: `
-    const rest = reasons.slice(MOST_REASONS)
-    const listed = reasons.slice(0, MOST_REASONS).flatMap((reason) => reasonLines(prefix, reason))
+    const rest = reasons.slice(most.reasons)
+    const listed = reasons.slice(0, most.reasons).flatMap((reason) => reasonLines(prefix, reason))
     if (rest.length === 0) return listed
     return [...listed, `${prefix}${integer(rest.flat().length)} more, for ${plural(rest.length, 'other reason')}`]
   })

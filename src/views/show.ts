@@ -43,9 +43,11 @@ export function runBlocks(evidence: Evidence, all: boolean): Block[] {
 }
 
 export function testBlocks(test: Test, shown: Shown): Block[] {
-  const failures = shown.all ? failureBlocks([test]) : fitted(failureBlocks([test]), MOST_LINES / 8)
-  if (shown.all || !test.sides)
-    return [...treeBlocks(test, test.executions, shown), ...comparisonBlocks(test), ...failures]
+  const trees = () => treeBlocks(test, test.executions, shown)
+  if (shown.all)
+    return [...trees(), ...comparisonBlocks(test), ...brokenAndMended(test), ...failureBlocks([test], true)]
+  const failures = fitted(failureBlocks([test]), MOST_LINES / 8)
+  if (!test.sides) return [...trees(), ...failures]
 
   const [side] = sidesInOrder(test)
   const own = trialsOf(test).filter((each) => each.side === side)

@@ -43,6 +43,7 @@ export function summary(evidence: Evidence, most = TERMINAL_ROWS, facts: readonl
     'A/B test',
   )
   const records = recordsOfRun(evidence)
+  const failures = failureBlocks(facts, most.failureLines === Infinity)
   const warnings = evidence.warnings.map(({ message }) => message)
   return [
     { heading: title(evidence) },
@@ -59,7 +60,7 @@ export function summary(evidence: Evidence, most = TERMINAL_ROWS, facts: readonl
     ...modelTable(records, most.models),
     ...comparisons.flatMap((test) => [...comparisonBlocks(test, most.sides), ...brokenAndMended(test, most.sides)]),
     ...moreComparisons,
-    ...withinLines(failureBlocks(facts), most.failureLines, 'quickstarted show --failed has them'),
+    ...withinLines(failures, most.failureLines, 'quickstarted show --failed has them'),
     ...testTable(evidence.tests, most.tests),
     ...findingBlocks(evidence, most.findings),
     ...firstWarnings(warnings, most.warnings),

@@ -141,6 +141,20 @@ describe('of many experiments in which every side fails with long answers', () =
   })
 })
 
+test('--all lists every test, side and reason among the failed executions', async () => {
+  const failing = (n) => ({ classification: 'failed', failure: { kind: 'error', name: `Error${n}`, location: null } })
+  const sides = Object.fromEntries(Array.from({ length: 7 }, (_, n) => [`side ${n}`, failing]))
+  const app = project(filesWithAnswers([...'abcdef'].map((name) => abTest(dataset(4, sides), {}, name))))
+  expect((await printed(app, 'show', '--all')).match(/1 × threw/g)).toHaveLength(6 * 7 * 4)
+  expect((await printed(app, 'show', 'a.test.ts > a', '--all')).match(/1 × threw/g)).toHaveLength(7 * 4)
+})
+
+test.for([[[]], [['compare']]])('show %j --all lists every test that a side of compare breaks', async (args) => {
+  const sides = abTest(dataset(12, { old: () => ({}), new: () => ({ classification: 'failed' }) }))
+  const app = project(filesWithAnswers([{ ...sides, id: 'compare', name: 'compare', file: '' }]))
+  expect(await printed(app, 'show', ...args, '--all')).toMatch(/new breaks 12 tests:\n( +case \d+\n){12}/)
+})
+
 test('an answer and a reason cannot move the cursor or pass for a line of ours', async () => {
   const text = '\x1b[2J\nb: passed\r\u202e'
   const forging = () => ({

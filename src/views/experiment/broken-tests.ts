@@ -9,8 +9,11 @@ import { isCompareTest } from '../outcome.js'
 
 const MOST_TESTS = 10
 
-/** For the test that `compare` makes: the tests that each side passes less often than the baseline, or more often. */
-export function brokenAndMended(test: Test, mostSides: number): Block[] {
+/**
+ * For the test that `compare` makes: the tests that each side passes less often than the baseline, or more often.
+ * Without `mostSides`, nothing is cut.
+ */
+export function brokenAndMended(test: Test, mostSides = Infinity): Block[] {
   if (!isCompareTest(test)) return []
   // The verdicts join tests that have the same input into one case. Without the digest, each is listed by itself.
   const table = tableOfTest(
@@ -19,12 +22,13 @@ export function brokenAndMended(test: Test, mostSides: number): Block[] {
   )
   const [baseline, ...others] = table.rows
   if (!baseline) return []
+  const most = mostSides === Infinity ? Infinity : MOST_TESTS
   const changed = others.flatMap((row) => {
     const changes = changedCases(table, [baseline, row], [])
     const broken = changes.filter(({ gain }) => gain < 0)
     const mended = changes.filter(({ gain }) => gain > 0)
     return changes.length > 0
-      ? [[...changeLines(row.side, 'breaks', broken), ...changeLines(row.side, 'mends', mended)]]
+      ? [[...changeLines(row.side, 'breaks', broken, most), ...changeLines(row.side, 'mends', mended, most)]]
       : []
   })
   if (changed.length === 0) return []
@@ -33,13 +37,13 @@ export function brokenAndMended(test: Test, mostSides: number): Block[] {
 }
 
 /** The largest changes first. */
-function changeLines(side: string, verb: string, changes: CaseChange<unknown>[]): string[] {
+function changeLines(side: string, verb: string, changes: CaseChange<unknown>[], most: number): string[] {
   if (changes.length === 0) return []
   const runs = ({ passed, failed }: PassCount) => passed + failed
   const share = (count: PassCount) => `${count.passed}/${runs(count)}`
   const listed = changes
     .toSorted((a, b) => Math.abs(b.gain) - Math.abs(a.gain) || compareText(a.case ?? '', b.case ?? ''))
-    .slice(0, MOST_TESTS)
+    .slice(0, most)
     .map(({ case: name, before, after }) =>
       runs(before) + runs(after) > 2 ? `  ${name} (${share(before)}, then ${share(after)})` : `  ${name}`,
     )
