@@ -54,9 +54,8 @@ function typical(rates: number[]): number | undefined {
 /** Why these rates are unlikely to be per million tokens, if they are. */
 export function suspectUnit(rates: Record<string, Rates>): string | undefined {
   const describe = (kind: string, rate: number) => `${kind} is $${Number(rate.toPrecision(3))}`
-  const others = Object.entries(rates).filter(([name]) => name !== STARTER_MODEL)
-  // The starter's rates say nothing of those that a user typed. Imported ones, which have a vendor, are in its unit.
-  const entries = others.every(([, { vendor }]) => vendor) ? Object.entries(rates) : others
+  // The starter's rates say nothing of those that a user typed.
+  const entries = Object.entries(rates).filter(([name]) => name !== STARTER_MODEL)
   const output = typical(entries.map(([, entry]) => entry.output))
   const input = typical(entries.map(([, entry]) => entry.input))
   if (output !== undefined && output < LEAST_TYPICAL_OUTPUT) return describe('its typical output rate', output)
@@ -64,7 +63,7 @@ export function suspectUnit(rates: Record<string, Rates>): string | undefined {
     return describe('its typical input rate', input)
   }
   // One entry may be copied from a page with another unit.
-  for (const [name, entry] of others.filter(([, { vendor }]) => !vendor)) {
+  for (const [name, entry] of entries) {
     const [kind, least] =
       entry.output > 0 ? (['output', LEAST_OUTPUT] as const) : (['input', LEAST_TYPICAL_EMBEDDING] as const)
     if (entry[kind] > 0 && entry[kind] < least)

@@ -6,6 +6,7 @@ import { expect, inject, test } from 'vitest'
 import { dollars } from '../../src/basics/numbers.js'
 import { totalsOf } from '../../src/domain/tally.js'
 import { callsIn } from '../../src/meter/session-usage.js'
+import { withLines } from '../../src/pricing/edit.js'
 import { expandPath, findPriceFile, loadPrices } from '../../src/pricing/load.js'
 import { parsePrices } from '../../src/pricing/parse.js'
 import { PriceList } from '../../src/pricing/price-list.js'
@@ -321,10 +322,10 @@ test.for([[[0.075]], [[0.015, 0.6]], [[0, 0, 0, 0.002, 0.015, 0.6]], [[0.000015]
   },
 )
 
-test('cheap rates that were imported pass beside the starter’s', () => {
-  const text =
-    '[models]\nstarter-model = { input = 2, output = 8 }\nm = { input = 0.05, output = 0.08, vendor = "groq" }'
-  expect(parsePrices(text, 'p').m.output).toBe(0.08)
+test.for([0.08, 0.02])('an output rate of %d that is imported beside the starter’s loads', (output) => {
+  const line = `m = { input = 0.02, output = ${output}, vendor = "groq" }`
+  const text = withLines('[models]\nstarter-model = { input = 2, output = 8 }', [line], 'p')
+  expect(parsePrices(text, 'p').m.output).toBe(output)
 })
 
 test('a small cost never prints as nothing', () => {
@@ -370,6 +371,14 @@ test.for([
   ],
   ['[models]\na = { input = 2, output = 8 }\nembed = { input = 2e-8, output = 0 }', 'input rate of "embed" is $2e-8'],
   ['[models]\nm = { input = 0.0025, output = 0.01, vendor = "openai" }', 'its typical output rate is $0.01'],
+  [
+    '[models]\nstarter-model = { input = 2, output = 8 }\nm = { input = 0.015, output = 0.075, vendor = "anthropic" }',
+    'output rate is $0.075',
+  ],
+  [
+    '[models]\na = { input = 2, output = 8 }\nm = { input = 0.0025, output = 0.01, vendor = "openai" }',
+    'output rate of "m" is $0.01',
+  ],
   ['{ "m": { "input": 1', 'invalid or cut short'],
   [`[models${'.a'.repeat(1_000_000)}]`, 'limit of 20'],
   [`a = ${'['.repeat(100_000)}`, 'p:1:'],
