@@ -49,7 +49,7 @@ export async function trendUpTo(evidence: Evidence, input: string): Promise<Tren
     if (run.tests.some((test) => ownTests.has(test.id))) sameProject = true
     bytes += statSync(path).size
     room[kindOf(run)]--
-    points.unshift(trendRun(run))
+    points.unshift(trendRun(run, evidence.pricing))
   }
   return trendOf(sameProject ? points : [current])
 }

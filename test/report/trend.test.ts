@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest'
+import { trendOf, trendRun } from '../../src/views/html/trend.js'
 import { CHROMIUM } from '../support/browser.js'
 import { call, execution, rawTest, saved } from '../support/evidence.js'
 import { project, shared, succeeded, suite } from '../support/project.js'
@@ -45,6 +46,39 @@ const LOSSES = {
   }),
   'were skipped': execution([call(10)], { classification: 'skipped' }),
 }
+
+describe('between two runs of the same calls', () => {
+  const plain = { input: 1, output: 10 }
+  const long = (threshold, input) => ({ long_context: { threshold, input, output: 10 } })
+  const flex = { service_tier: 'flex' }
+
+  function changeWith(facts, ...entries) {
+    const runs = entries.map((entry) => {
+      const tests = tenTests(() => execution([call(1000, 10, facts)]))
+      return JSON.parse(saved(tests, {}, { source: 'p', rates: { m: { ...plain, ...entry } } }))
+    })
+    return trendOf(runs.map((run) => trendRun(run, runs.at(-1).pricing))).change
+  }
+
+  test.for([
+    ['a tier’s factor', flex, { tiers: { flex: 0.8 } }, { tiers: { flex: 0.5 } }],
+    ['a tier’s own rate', flex, { tiers: { flex: plain } }, { tiers: { flex: { input: 0.5, output: 5 } } }],
+    ['a tier that is added', flex, {}, { tiers: { flex: 0.5 } }],
+    ['a long-context rate', {}, long(500, 4), long(500, 2)],
+    ['a long-context threshold', {}, long(500, 2), long(5000, 2)],
+    ['a search rate', { web_searches: 1 }, { web_search: 25 }, { web_search: 10 }],
+    ['a search rate that is removed', { web_searches: 1 }, { web_search: 25 }, {}],
+    ['an audio rate', { media: { audio_input: 500 } }, { audio_input: 40 }, { audio_input: 32 }],
+    ['a regional factor', { region: 'eu' }, { regional: 1.1 }, { regional: 1 }],
+  ])('%s is no saving', ([, facts, then, now]) => {
+    expect(changeWith(facts, then, now)).toMatch(/used the same.* The rates have changed/)
+  })
+
+  test('a change in rates that priced no call leaves the costs to compare', () => {
+    const now = { tiers: { flex: 0.5 }, web_search: 10, ...long(5000, 2) }
+    expect(changeWith({}, { web_search: 25 }, now)).toMatch(/cost the same: .* now\.$/)
+  })
+})
 
 describe.skipIf(!CHROMIUM)('the trend', () => {
   test('joins comparable runs only, and labels the others', async () => {

@@ -3,9 +3,9 @@ import { ranToItsEnd } from '../../analysis/repetitions.js'
 import { groupBy } from '../../basics/groups.js'
 import { dollars, integer, percent, plural } from '../../basics/numbers.js'
 import { recordsOfAll, recordsOfRun } from '../../domain/raw.js'
-import type { Evidence, Rates, Session } from '../../domain/schema.js'
+import type { Evidence, Pricing, Session, UsageRecord } from '../../domain/schema.js'
 import { tokenSum } from '../../domain/tokens.js'
-import { TOKEN_RATES } from '../../pricing/units.js'
+import { PriceList } from '../../pricing/price-list.js'
 import { sum } from '../../stats/intervals.js'
 import { runTime } from './run-times.js'
 
@@ -33,8 +33,8 @@ export interface TrendRun {
   repeat: number
   agent: string | null
   uses: Record<TrendMeasure, UsesByKey>
-  /** By model, the entry that priced its calls. */
-  rates: Map<string | null, Rates | undefined>
+  /** The latest run's rates would give some of its calls another cost. */
+  hasOldRates: boolean
 }
 
 export interface TrendSeries {
@@ -64,7 +64,7 @@ export function trendGapsOf(evidence: Evidence): string[] {
   return gaps
 }
 
-export function trendRun(evidence: Evidence): TrendRun {
+export function trendRun(evidence: Evidence, latest: Pricing | null = evidence.pricing): TrendRun {
   const { run, pricing } = evidence
   const records = recordsOfRun(evidence)
   return {
@@ -74,8 +74,19 @@ export function trendRun(evidence: Evidence): TrendRun {
     repeat: run.repeat ?? 1,
     agent: run.agent,
     uses: usesOf(evidence),
-    rates: new Map(records.map(({ model, priced_as }) => [model, pricing?.rates[priced_as ?? '']])),
+    hasOldRates:
+      latest !== pricing &&
+      differOn(records, new PriceList(pricing?.rates, run.agent), new PriceList(latest?.rates, run.agent)),
   }
+}
+
+/** A model that only one of them prices is no change. */
+function differOn(records: UsageRecord[], one: PriceList, other: PriceList): boolean {
+  return records.some((record) => {
+    if (record.origin !== 'live') return false
+    const [first, second] = [one.estimate(record), other.estimate(record)]
+    return first.priced_as && second.priced_as && first.estimated_cost_usd !== second.estimated_cost_usd
+  })
 }
 
 /** The share of calls or tokens that may be unknown in a use that is still compared. */
@@ -170,10 +181,6 @@ function seriesOf(runs: readonly TrendRun[], setUp: string[][], measure: TrendMe
   return { points, tests: testsIn(shared), partial }
 }
 
-/** A rate that only one of them has is no change. */
-const differ = (one: Rates | undefined, other: Rates | undefined): boolean =>
-  TOKEN_RATES.some((key) => one?.[key] !== undefined && other?.[key] !== undefined && one[key] !== other[key])
-
 function changeOf(runs: readonly TrendRun[], setUp: string[][]): string | undefined {
   const now = runs.at(-1)
   if (!now) return undefined
@@ -185,8 +192,7 @@ function changeOf(runs: readonly TrendRun[], setUp: string[][]): string | undefi
   if (!then) return undefined
 
   const sharedIn = (measure: TrendMeasure) => sharedWith(now.uses[measure], then.uses[measure])
-  const hasNewRates = [...now.rates].some(([name, rates]) => differ(rates, then.rates.get(name)))
-  const measure = !hasNewRates && testsIn(sharedIn('cost')) > testsIn(sharedIn('tokens')) / 2 ? 'cost' : 'tokens'
+  const measure = !then.hasOldRates && testsIn(sharedIn('cost')) > testsIn(sharedIn('tokens')) / 2 ? 'cost' : 'tokens'
   const [earlier, later] = [sharedWith(then.uses[measure], now.uses[measure]), sharedIn(measure)]
   const [before, after] = [totalOf(earlier), totalOf(later)]
   const figure = (amount: number) => (measure === 'cost' ? dollars(amount) : plural(amount, 'token'))
@@ -199,6 +205,6 @@ function changeOf(runs: readonly TrendRun[], setUp: string[][]): string | undefi
     `Since the run of ${runTime(then.started_at)}, the ${plural(tests, 'test')} that both runs completed`,
     ` ${measure === 'cost' ? 'cost' : 'used'} ${change}: ${format(earlier)} then, ${format(later)} now.`,
     leftOut > 0 ? ` That leaves out ${plural(leftOut, 'test')} that cannot be compared.` : '',
-    hasNewRates ? ' The rates have changed, so the costs are not compared.' : '',
+    then.hasOldRates ? ' The rates have changed, so the costs are not compared.' : '',
   ].join('')
 }
