@@ -24,6 +24,25 @@ test.for([
   expect(stdout).toContain('Inconclusive')
 })
 
+test.for([
+  ['429', { OUTAGE: '429' }],
+  ['429', { OUTAGE: '503' }],
+  ['429', { OUTAGE: '404' }],
+  ['429', { FIRST: '429' }],
+  ['401', { OUTAGE: '401' }],
+])('a %s that a test provokes in both runs does not hide %j', async ([MEANT, outage]) => {
+  const { code, stdout } = await gate('provoked-limit', { MEANT }, { MEANT, ...outage })
+  expect([code, stdout]).toEqual([1, expect.stringContaining('in AFTER, a test passed without the answer')])
+})
+
+test.for([
+  ['429', {}],
+  ['401', { OUTAGE: '429', RETRY: '1' }],
+  ['404', { OUTAGE: '503', RETRY: '1' }],
+])('a %s that a test provokes in both runs passes with %j', async ([MEANT, mishap]) => {
+  succeeded(await gate('provoked-limit', { MEANT }, { MEANT, ...mishap }))
+})
+
 test('a call that fails in both runs is meant to, and the summary counts it', async () => {
   const { summary } = succeeded(await gate('optional-step', {}, {}))
   expect(summary).toContain('1 execution passed without the answer to a call (401)')
