@@ -88,6 +88,12 @@ function forecastLines(plan: RunPlan): string[] {
       `No test of ${filesNamed(unsampled, more)} has run, and other files may cost very differently. --pilot ${files} runs one of each file.`,
     )
   }
+  const [shared, ...others] = forecast?.hooks_of_other_projects ?? []
+  if (shared !== undefined) {
+    lines.push(
+      `The hooks of ${filesNamed(shared, others)} may have last run in other projects, and are taken to cost the same in each.`,
+    )
+  }
   if (plan.recordings?.recorded) {
     lines.push(
       'Only a run shows whether a request still matches its recording. One that has changed is paid for again.',

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest'
 import { hash } from '../../src/basics/hash.js'
-import { projectOf, shared, succeeded, suite } from '../support/project.js'
+import { config, projectOf, shared, succeeded, suite } from '../support/project.js'
 import { vendor } from '../support/vendor.js'
 
 /** Another seed also prints each forecast as a share of its bill. */
@@ -164,6 +164,63 @@ describe('a small file of long conversations beside a large one of questions', (
     env.WITH_HOOK = '1'
     await run('run')
     expectNear(await plan('-t', 'question'), await run('run', '-t', 'question'))
+  })
+})
+
+describe('the hook of a file that two projects share', () => {
+  const inProjects = (a = {}, b = {}) => {
+    const projects = Object.entries({ a, b }).map(([name, env]) => ({ test: { name, env } }))
+    return varying('shared-hook.js', { 'vitest.config.js': config({ projects }) })
+  }
+
+  test.for([
+    ['one, after a run of both', [], ['--project', 'a']],
+    ['both, after a run of one', ['--project', 'a'], []],
+    ['one, after a run of the other', ['--project', 'a'], ['--project', 'b']],
+  ])('is scaled to a plan for %s, which is partial', async ([, past, planned]) => {
+    const { plan, printed, run } = await inProjects({ ONLY_CHECKS: '1' }, { ONLY_CHECKS: '1' })
+    await run('run', ...planned)
+    await run('run', ...past)
+    const forecast = await plan(...planned)
+    expect(forecast.forecast).toMatchObject({ cost_status: 'partial', hooks_of_other_projects: ['a.test.js'] })
+    expect(await printed(...planned)).toContain('The hooks of a.test.js may have last run in other projects')
+    expectNear(forecast, await run('run', ...planned))
+  })
+
+  test.for([
+    ['both', {}, []],
+    ['both, if it is cheaper in one', { HOOK_MODEL: 'small' }, []],
+    ['both, if it calls in one', { HOOK_MODEL: 'none' }, []],
+    ['both, if it calls in one, whose test does not', { ONLY_CHECKS: '1' }, [], { HOOK_MODEL: 'none' }],
+    ['one', {}, ['--project', 'b']],
+  ])('is forecast in full from a run of %s', async ([, b, args, a]) => {
+    const { plan, run } = await inProjects(a, b)
+    const bill = await run('run', ...args)
+    const planned = await plan(...args)
+    expect(planned.forecast.cost_status).toBe('complete')
+    expectNear(planned, bill)
+  })
+
+  test('is counted for each of them, before and after a comparison', async () => {
+    const { plan, run } = await inProjects()
+    const flags = ['--env', 'PROMPT=v1,v2']
+    const plain = await run('run')
+    const first = await plan(...flags)
+    const bill = await run('compare', ...flags)
+    const second = await plan(...flags)
+    expect(second.forecast.cost_status).toBe('complete')
+    for (const planned of [first, second]) expectNear(planned, bill)
+    expectNear(await plan(), plain)
+  })
+
+  test('is counted for each of them after a merge of their jobs', async () => {
+    const { app, plan, run } = await inProjects()
+    let bill = 0
+    for (const name of 'ab') bill += await run('run', '--project', name, `--outputFile.quickstarted=${name}.json`)
+    succeeded(await app.cli('merge', 'a.json', 'b.json', '--output', 'both.json'))
+    const planned = await plan('--evidence', 'both.json')
+    expect(planned.forecast.cost_status).toBe('complete')
+    expectNear(planned, bill)
   })
 })
 

@@ -24,6 +24,8 @@ export interface Forecast {
   from_cut_short: number
   /** Files of which no test has run, so that other files' tests stand for theirs. */
   unsampled_files: string[]
+  /** Files whose hooks are scaled from a run that may have had them in other projects. */
+  hooks_of_other_projects: string[]
   /** Sides that have not run, and are forecast from the tokens of others. `test` is `null` for `compare`. */
   borrowed: ({ test: string | null; side: string; cost_usd: number | null } & Pick<
     Loan,
@@ -59,7 +61,7 @@ export function forecastOf(suite: PlannedSuite, history: History): ForecastAndGa
     items.some(({ expected }) => expected) ||
     (recordings.recorded > 0 && recordings.new === 0)
   return {
-    forecast: isKnown ? sumUp(items, unknown.size, suite, prices) : null,
+    forecast: isKnown ? sumUp(items, unknown.size, suite, history, prices) : null,
     recordings: suite.mode === 'auto' || suite.mode === 'replay' ? recordings : null,
     without_history: [...unknown],
   }
@@ -147,8 +149,14 @@ function counted({ mode, comparison, isRecorded }: PlannedSuite, id: string, cel
   return { executions, recorded, billed: mode === 'replay' ? 0 : executions - recorded }
 }
 
-function sumUp(items: readonly Item[], unknownTests: number, suite: PlannedSuite, prices: PriceList): Forecast {
-  const { tests, errors, inDoubt, rateLimit } = suite
+function sumUp(
+  items: readonly Item[],
+  unknownTests: number,
+  suite: PlannedSuite,
+  history: History,
+  prices: PriceList,
+): Forecast {
+  const { mode, agent, files, tests, errors, inDoubt, rateLimit } = suite
   const billed = items.filter((item) => item.billed > 0 && item.expected)
   const total = (figure: 'tokens' | 'calls') => sum(billed.map((item) => item.billed * (item.expected?.[figure] ?? 0)))
   const usd = costOf(billed)
@@ -162,7 +170,11 @@ function sumUp(items: readonly Item[], unknownTests: number, suite: PlannedSuite
   const unsampled_files = [
     ...new Set([...idsOf(billed.filter(({ isFromOtherFiles }) => isFromOtherFiles))].map(fileOfId)),
   ]
-  const lacksTests = unknownTests > 0 || unsampled_files.length > 0 || errors.length > 0 || inDoubt.length > 0
+  const hooks_of_other_projects = files.filter(
+    (file) => mode !== 'replay' && history.outside(file, agent)?.isFromOtherProjects,
+  )
+  const lacksTests =
+    unknownTests > 0 || [unsampled_files, hooks_of_other_projects, errors, inDoubt].some(({ length }) => length > 0)
   const unsure = mayBeRead(billed, prices)
   const range_usd = usd === null ? null : rangeOf(usd, unsure, items)
   const lacksRange = !range_usd && unsure > NOTABLE * (usd ?? 0)
@@ -177,6 +189,7 @@ function sumUp(items: readonly Item[], unknownTests: number, suite: PlannedSuite
     tests: tests.length - unknownTests,
     from_cut_short: sum(billed.map((item) => (item.expected?.wasCutShort ? item.billed : 0))),
     unsampled_files,
+    hooks_of_other_projects,
     borrowed,
     ab_seconds: secondsOf(items),
     paced_seconds: minutes > 0 ? Math.round(minutes * 60) : null,

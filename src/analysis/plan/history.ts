@@ -3,11 +3,12 @@ import { recordsOfAll } from '../../domain/raw.js'
 import type { Evidence, Execution } from '../../domain/schema.js'
 import { changesOf, type SuiteSide } from '../../domain/suite-sides.js'
 import { tokenSum } from '../../domain/tokens.js'
-import { COMPARE, isComparison } from '../../evidence/join-turns.js'
+import { COMPARE } from '../../evidence/join-turns.js'
 import { digestOfTests } from '../../evidence/test-digest.js'
 import { mean, sum } from '../../stats/intervals.js'
 import { measuredRepetitions, ranToItsEnd } from '../repetitions.js'
 import { type Average, averageOf, type PastExecutions } from './average.js'
+import { hooksIn, idsByProject, type PastHooks } from './hooks.js'
 import { cellsOf, type PlannedCell, type PlannedSuite, type PlannedTest } from './suite.js'
 
 /** Each case's latest executions. The cases of `compare` and of plain runs are tests. */
@@ -38,18 +39,21 @@ export class History {
   readonly modelTests = new Set<string>()
   private readonly abTests = new Map<string, Map<string | null, PastCases>>()
   private readonly plainTests = new Map<string, PastCases>()
-  private readonly outsides = new Map<string, PastExecutions>()
+  private readonly outsides = new Map<string, PastHooks>()
   /** Digests of each file's tests that passed without a model, with the run's agent. */
   private readonly withoutModel = new Set<string>()
   private readonly attempts: Map<string | undefined, number>
+  private readonly projects: ReturnType<typeof idsByProject>
 
   /** A past retry counts only if the `planned` test still allows that many attempts. */
   constructor(planned: readonly PlannedTest[] = []) {
     this.attempts = new Map(planned.map(({ id, attempts }) => [id, attempts]))
+    this.projects = idsByProject(planned.map(({ id }) => id))
   }
 
   /** Runs are added newest first. */
-  add({ run, tests, outside_tests }: Evidence, agent = run.agent): void {
+  add(evidence: Evidence, agent = evidence.run.agent): void {
+    const { run, tests } = evidence
     for (const digest of run.passed_without_calls ?? []) this.withoutModel.add(keyOf(agent, digest))
     for (const { id, sides, experiment, executions } of tests) {
       if (id === COMPARE) for (const name of experiment?.cases ?? []) this.modelTests.add(name)
@@ -62,14 +66,9 @@ export class History {
         else if (changes) this.note(mapAt(this.plainTests, settingOf(agent, changes)), name, name, own)
       }
     }
-    // A file has a session for each project and process that called outside its tests. Merged jobs each have their own.
-    const jobs = run.filtered_by.includes('selection') ? Math.max(1, run.merged_from.length) : 1
-    const hasTurns = isComparison({ tests })
-    for (const [file, sessions] of groupBy(outside_tests, (session) => session.file)) {
-      const count = hasTurns ? sessions.length : Math.min(jobs, sessions.length)
-      const [later, wasCutShort] = [this.outside(file, agent), run.status === 'interrupted']
-      if (later && (wasCutShort || !later.wasCutShort)) continue
-      this.outsides.set(keyOf(agent, file), { sessions, count, wasCutShort })
+    for (const [file, hooks] of hooksIn(evidence, this.projects)) {
+      const later = this.outside(file, agent)
+      if (!later || (later.wasCutShort && !hooks.wasCutShort)) this.outsides.set(keyOf(agent, file), hooks)
     }
   }
 
@@ -83,7 +82,7 @@ export class History {
     return mapAt(this.plainTests, settingOf(agent, side ? changesOf(side) : []))
   }
 
-  outside(file: string, agent: Agent): PastExecutions | undefined {
+  outside(file: string, agent: Agent): PastHooks | undefined {
     return this.outsides.get(keyOf(agent, file))
   }
 
