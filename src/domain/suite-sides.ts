@@ -30,7 +30,7 @@ export const PILOT_SIDE = 'pilot'
 export const differOnlyInSwaps = (sides: readonly SuiteSide[]): boolean =>
   sides.every(({ env, agent }) => agent === undefined && Object.keys(env).length === 0)
 
-export const changeOf = ({ from, to }: Swap): string => `${from}=${to}`
+const changeOf = ({ from, to }: Swap): string => `${from}=${to}`
 
 export const distinctSwaps = (sides: readonly SuiteSide[]): Swap[] => [
   ...new Map(sides.flatMap(({ swaps }) => swaps).map((swap) => [changeOf(swap), swap])).values(),
@@ -40,11 +40,12 @@ export const distinctSwaps = (sides: readonly SuiteSide[]): Swap[] => [
 export const decidingSwaps = (sides: readonly SuiteSide[]): Swap[] =>
   differOnlyInSwaps(sides) ? distinctSwaps(sides) : []
 
-/** A side's variables and its agent, which the baseline has too. */
-export function settingsOf({ env, agent }: SuiteSide): string[] {
+/** What a side changes, in words that do not depend on the other sides or on the order of the flags. */
+export function changesOf({ swaps, env, agent }: SuiteSide): string[] {
   const variables = Object.entries(env).map(([name, value]) => `${name}=${value}`)
-  return agent === undefined ? variables : [...variables, `agent=${agent}`]
+  return [...swaps.map(changeOf), ...variables, ...(agent === undefined ? [] : [`agent=${agent}`])].sort()
 }
 
-/** What a side changes, in words that do not depend on the other sides or on the order of the flags. */
-export const changesOf = (side: SuiteSide): string[] => [...side.swaps.map(changeOf), ...settingsOf(side)].sort()
+/** Equal for sides that differ only in `subject`, which is a swapped model, a variable or "agent". */
+export const changesBeside = (subject: string, changes: readonly string[]): string =>
+  JSON.stringify(changes.filter((change) => !change.startsWith(`${subject}=`)))

@@ -37,8 +37,9 @@ export function compare(test: AbTest): FullComparison | undefined {
   const isSteady = table.rows.some(isBentByCache)
   const turnedDown = turnedDownDoubts(table.rows)
   const costsOfRow = (row: Row<SavedTrial>) => costsOf(table, row, { misattributed, isSteady, turnedDown })
+  const narrowGates = narrowChangeGates(table, figures)
   const sides = table.rows.map(
-    (row) => new Side(table, row, figures, withCostsForBet(row, costsOfRow), narrowChangeGates(table, row, figures)),
+    (row) => new Side(table, row, figures, withCostsForBet(row, costsOfRow), narrowGates.get(row.side)),
   )
   const [baseline, ...others] = sides
   if (!baseline) return undefined

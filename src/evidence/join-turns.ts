@@ -11,9 +11,9 @@ import { OutlineReader } from '../prompts/outline-reader.js'
 import { shuffled } from '../stats/schedule.js'
 import { isGraded } from '../verdicts/trial.js'
 import { type Doubt, weighChecks } from './checks.js'
+import { reachOf } from './reach.js'
 import { markCopies } from './same-requests.js'
 import { executionsOf, testsOfTurn } from './turn-tests.js'
-import { unreachedTests } from './unreached.js'
 import { untouchedTests } from './untouched.js'
 
 // `compare` runs each test file once for each side. Here those turns become the one test of its evidence.
@@ -92,10 +92,10 @@ function comparisonTest(files: readonly FileFacts[], notes: ComparisonNotes, out
   const swaps = decidingSwaps(definitions)
   const untouched = swaps.length > 0 ? untouchedTests(turns, { baseline: sides[0], swaps }, outlines) : undefined
   for (const execution of executions) if (untouched?.has(execution.case ?? '')) execution.untouched = true
-  const unreached = unreachedTests(turns, definitions, outlines)
+  const reach = reachOf(turns, { sides: definitions, checks: checks.cases }, outlines)
   const planned = sides.length * cases.length * (experiment.repeat ?? 1)
   const names = { id: COMPARE, name: COMPARE, file: '', project: '' }
-  return { ...names, outcome, sides, experiment: { ...experiment, cases, planned, unreached }, executions }
+  return { ...names, outcome, sides, experiment: { ...experiment, cases, planned, reach }, executions }
 }
 
 /** A failure is the side's own, whatever a check would have shown. */

@@ -42,7 +42,7 @@ function joinExperiments(id: string, a?: Experiment, b?: Experiment): Experiment
     repeat: a.repeat && b.repeat && Math.min(a.repeat, b.repeat),
     factors: (a.factors || b.factors) && { ...a.factors, ...b.factors },
     changes: (a.changes || b.changes) && { ...a.changes, ...b.changes },
-    unreached: joinLists(a.unreached, b.unreached),
+    reach: joinReach(a.reach, b.reach),
     stop_early: a.stop_early ?? b.stop_early,
     ended: ENDINGS_WORST_FIRST.find((ending) => ending === a.ended || ending === b.ended),
     early_stopping: joinStopping(a.early_stopping, b.early_stopping),
@@ -50,9 +50,13 @@ function joinExperiments(id: string, a?: Experiment, b?: Experiment): Experiment
   }
 }
 
-function joinLists(a: Experiment['unreached'], b: Experiment['unreached']): Experiment['unreached'] {
+function joinReach(a: Experiment['reach'], b: Experiment['reach']): Experiment['reach'] {
   if (!a || !b) return a ?? b
-  const joined = Object.entries(b).map(([change, cases]) => [change, [...new Set([...(a[change] ?? []), ...cases])]])
+  const joined = Object.entries(b).map(([subject, own]) => {
+    const met = new Set([...(a[subject]?.met ?? []), ...own.met])
+    const left = new Set([...(a[subject]?.left ?? []), ...own.left])
+    return [subject, { met: [...met], left: [...left].filter((name) => !met.has(name)) }]
+  })
   return { ...a, ...Object.fromEntries(joined) }
 }
 

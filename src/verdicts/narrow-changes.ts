@@ -1,55 +1,74 @@
 import { plural } from '../basics/numbers.js'
-import type { Figures } from './figures.js'
+import { changesBeside } from '../domain/suite-sides.js'
+import { sum, withoutRoundingError } from '../stats/intervals.js'
+import type { Figure, Figures } from './figures.js'
 import type { Gate } from './gates.js'
 import { Lead } from './lead.js'
 import { Side } from './side.js'
-import { countStarted, type Row, type Table } from './table.js'
+import type { Row, Table } from './table.js'
 
-// Cases that a change leaves alone are ties for it. Where they are most of the table, they would prove a change that
-// breaks every case that it reaches.
+// Cases that a change leaves alone are ties for it. Where they are most of the table, they would prove a side that
+// fails every case that the change reaches.
 
-/** For each such change of a side, that the side is within the margin of the baseline on the cases that it reaches. */
-export function narrowChangeGates(table: Table, row: Row, figures: Figures): Gate[] {
-  const { unreached = {}, changes = {} } = table.rules
-  const [baseline] = table.rows
-  if (!baseline || baseline === row) return []
-  return Object.entries(unreached).flatMap(([change, names]) => {
-    if (!changes[row.side]?.includes(change) || changes[baseline.side]?.includes(change)) return []
-    const leftAlone = new Set(names)
-    const rows = table.rows.map((each) => withoutCases(each, leftAlone))
-    const [own, first] = [rows[table.rows.indexOf(row)], rows[0]] as [Row, Row]
-    const reached = countStarted([own])
-    if (reached >= countStarted([row]) / 2) return []
+/** By side: for each such change, that on its cases the side keeps up with those that differ in nothing else. */
+export function narrowChangeGates(table: Table, figures: Figures): Map<string, Gate[]> {
+  const { reach = {}, changes = {} } = table.rules
+  const gates = new Map(table.rows.map(({ side }) => [side, [] as Gate[]]))
+  for (const [subject, { met, left }] of Object.entries(reach)) {
+    if (met.length === 0 || met.length >= left.length) continue
+    const narrowed = onlyCases(table, new Set(met))
+    const sides = narrowed.rows.map((row) => new Side(narrowed, row, figures))
+    const otherChanges = ({ name }: Side) => changesBeside(subject, changes[name] ?? [])
+    const ownChange = ({ name }: Side) => changes[name]?.find((change) => change.startsWith(`${subject}=`))
+    const cases = `the ${plural(met.length, 'case')} that ${subject} reaches`
+    for (const side of sides) {
+      const rivals = sides.filter((other) => other !== side && otherChanges(other) === otherChanges(side))
+      const leads = leadsOver(rivals, side, figures)
+      const isAsBefore = ownChange(side) === ownChange(sides[0] as Side)
+      gates.get(side.name)?.push(isAsBefore ? gateOfUnchanged(leads, cases) : gateOfChanged(side, leads, cases))
+    }
+  }
+  return gates
+}
 
-    const sideOf = (each: Row) => new Side({ ...table, rows }, each, figures)
-    const [side, rival] = [sideOf(own), sideOf(first)]
-    const given = figures.deciding.filter((figure) => [side, rival].some((each) => each.results(figure).sampled > 0))
-    const leads = given.map((figure) => new Lead(side, rival, figure))
-    return gateOf(leads, reached, change)
+function leadsOver(rivals: readonly Side[], side: Side, { deciding }: Figures): Lead[] {
+  const isGiven = (figure: Figure) => [side, ...rivals].some((each) => each.results(figure).sampled > 0)
+  return deciding.filter(isGiven).flatMap((figure) => rivals.map((rival) => new Lead(side, rival, figure)))
+}
+
+/** To keep things as they are needs no proof. */
+function gateOfUnchanged(leads: readonly Lead[], cases: string): Gate {
+  const behind = leads.find((lead) => isLoss(lead, lead.observed))
+  if (!behind) return { state: 'passed', reason: null, settled: true }
+  const { rival, figure, observed } = behind
+  const loss = `${Math.abs(observed?.mean ?? 0).toFixed(2)} behind "${rival.name}" in ${figure.name ?? 'success rate'}`
+  return { state: 'failed', reason: `is ${loss} on ${cases}`, settled: true }
+}
+
+function gateOfChanged(side: Side, leads: readonly Lead[], cases: string): Gate {
+  const gate = gateOfUnchanged(leads, cases)
+  if (gate.state !== 'passed') return gate
+  // A search may have left either side before these cases.
+  const mayBeBehind = (lead: Lead) => isLoss(lead, side.leadOverPerfect(lead.rival, lead.figure))
+  if (side.row.trials.length === 0 || leads.some(mayBeBehind)) {
+    return { state: 'inconclusive', reason: `was not compared on enough of ${cases}; run those alone`, settled: true }
+  }
+  const settled = leads.length > 0 && leads.every((lead) => lead.isShownWithinMargin())
+  return { ...gate, settled, doubt: `is not shown to be within the margin on ${cases}` }
+}
+
+/** Among few cases one unlucky answer is beyond the margin, so it takes more than that, or more than half. */
+function isLoss({ side }: Lead, lead: { mean: number; size: number } | null): boolean {
+  if (!lead) return false
+  const allowed = Math.max(side.table.rules.margin, Math.min(1 / lead.size, 1 / 2))
+  return withoutRoundingError(lead.mean + allowed) < 0
+}
+
+function onlyCases(table: Table, names: ReadonlySet<string>): Table {
+  const rows = table.rows.map(({ side, trials, cells: all }): Row => {
+    const cells = new Map([...all].filter(([name]) => names.has(name)))
+    const unsampled = sum([...cells.values()].map((cell) => cell.unsampled))
+    return { side, trials: trials.filter((trial) => names.has(trial.case ?? '')), cells, unsampled }
   })
-}
-
-function gateOf(leads: readonly Lead[], reached: number, change: string): Gate {
-  if (!leads.some(({ observed }) => observed)) {
-    return { state: 'inconclusive', reason: `has no result to compare on a case that ${change} reaches`, settled: true }
-  }
-  const cases = `the ${plural(reached, 'case')} that ${change} reaches`
-  const behind = leads.find((lead) => lead.observed && !lead.looksWithinMargin())
-  if (behind) {
-    const loss = Math.abs(behind.observed?.mean ?? 0).toFixed(2)
-    const reason = `is ${loss} behind the baseline in ${behind.figure.name ?? 'success rate'} on ${cases}`
-    return { state: 'failed', reason, settled: true }
-  }
-  const settled = leads.every((lead) => lead.isShownWithinMargin())
-  return { state: 'passed', reason: null, settled, doubt: `is not shown to be within the margin on ${cases}` }
-}
-
-function withoutCases(row: Row, names: ReadonlySet<string>): Row {
-  const cells = new Map([...row.cells].filter(([name]) => !names.has(name)))
-  return {
-    side: row.side,
-    trials: row.trials.filter((trial) => !names.has(trial.case ?? '')),
-    cells,
-    unsampled: [...cells.values()].reduce((count, cell) => count + cell.unsampled, 0),
-  }
+  return { ...table, rows }
 }

@@ -91,14 +91,14 @@ describe('where most tests ask for a model that is not swapped', () => {
     const { comparison } = succeeded(await run('--env', 'X=1,2', ...flags)).test
     const chosen = [comparison.recommended, comparison.best_bet.side]
     expect(chosen.filter((side) => side?.includes('small'))).toEqual([])
-    expect(comparison.sides['large=small, X=1'].failed_gates.join()).toMatch(/large=small reaches/)
+    expect(comparison.sides['large=small, X=1'].failed_gates.join()).toMatch(/cases that large reaches/)
   })
 
   test('in a grid, they prove nothing of a swap that passed its few cases', async () => {
     const { run } = await suiteWith('mostly-another-model', sameUsage, { OTHERS: '120' })
     const { comparison } = succeeded(await run('--env', 'X=1,2')).test
     expect([comparison.recommended, comparison.best_bet.side]).toEqual(['large=large, X=1', 'large=small, X=1'])
-    expect(comparison.reason).toContain('is not shown to be within the margin on the 3 cases that large=small reaches')
+    expect(comparison.reason).toContain('is not shown to be within the margin on the 3 cases that large reaches')
   })
 
   test('in a grid, a swap is proved by enough cases of its own', async () => {
@@ -106,18 +106,29 @@ describe('where most tests ask for a model that is not swapped', () => {
     expect(succeeded(await run('--env', 'X=1,2')).test.comparison.recommended).toBe('large=small, X=1')
   })
 
-  test('a variable that few tests read is held to those', async () => {
-    const server = await vendor(smallIsWrong)
-    const app = projectOf(
-      'compare/mostly-another-model.js',
-      { ...server.env, OTHERS: '200' },
-      { 'pricing.toml': THREE_PRICES },
+  const readByFew = async (env = {}) => {
+    const server = await vendor((call) =>
+      /^(talk|judge)/.test(promptOf(call)) ? { ...sameUsage(), text: `${call.id}` } : smallIsWrong(call),
     )
-    const { comparison } = succeeded(await compare(app, '--env', 'MODEL=large,small')).test
-    expect([comparison.recommended, comparison.best_bet.side]).toEqual(['large', 'large'])
-    expect(comparison.sides.small.failed_gates).toEqual([
-      'is 1.00 behind the baseline in success rate on the 4 cases that MODEL=small reaches',
-    ])
+    return projectOf('compare/variable-for-few.js', { ...server.env, ...env }, { 'pricing.toml': THREE_PRICES })
+  }
+  const BEHIND = ['is 1.00 behind "large" in success rate on the 3 cases that MODEL reaches']
+
+  test.for(['large,small', 'small,large'])('a variable is held to the tests that read it: %s', async (values) => {
+    const { comparison } = succeeded(await compare(await readByFew(), '--env', `MODEL=${values}`)).test
+    expect(comparison.sides.small.failed_gates).toEqual(BEHIND)
+    expect(comparison.best_bet.side).toBe('large')
+    expect(comparison.recommended).not.toBe('small')
+  })
+
+  test('and so is a merge of runs that each had some of the tests', async () => {
+    const app = await readByFew()
+    for (const part of ['refund', 'talk']) {
+      await compare(app, '--env', 'MODEL=large,small', '-t', part)
+      app.write({ [`${part}.json`]: JSON.stringify(app.evidence()) })
+    }
+    succeeded(await app.cli('merge', 'refund.json', 'talk.json', '--output', 'all.json'))
+    expect(app.evidence('all.json').tests[0].comparison.sides.small.failed_gates).toEqual(BEHIND)
   })
 
   test('a search goes by the others', async () => {

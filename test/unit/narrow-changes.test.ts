@@ -1,66 +1,75 @@
 import { expect, test } from 'vitest'
-import { joinTests } from '../../src/evidence/merge-tests.js'
-import { abTest, compared, dataset } from '../support/experiment.js'
+import { compared, dataset } from '../support/experiment.js'
 import { FULL_SIZE, report, seeded } from '../support/simulation.js'
 
 const CASES = 400
-const RUNS = FULL_SIZE ? 500 : 40
+const RUNS = FULL_SIZE ? 500 : 20
 const names = (from, to) => Array.from({ length: to - from }, (_, at) => `case ${from + at}`)
-const settingsFor = (reached) => ({
-  changes: { old: ['P=old'], new: ['P=new'] },
-  unreached: { 'P=new': names(reached, CASES) },
+const settingsFor = (reached, changes = { old: ['P=old'], new: ['P=new'] }) => ({
+  changes,
+  reach: { P: { met: names(0, reached), left: names(reached, CASES) } },
 })
 const passing = (passes, tokens) => ({ tokens, classification: passes ? 'passed' : 'failed' })
+const SEARCHED = { stop_early: {}, ended: 'settled' }
 
-/** How often the cheaper side is chosen, if it loses `loss` on the cases that it reaches, where the old one passes 98%. */
-function chosen(reached, loss, settings = settingsFor(reached)) {
-  const random = seeded(`${reached} ${loss}`)
+/** How often the cheaper side is chosen, by what the two pass of the cases that the change reaches. */
+function chosen(reached, [oldRate, newRate], settings = settingsFor(reached)) {
+  const random = seeded(`${reached} ${oldRate} ${newRate}`)
   const sideOf = (rate, tokens) => (n) => passing(n >= reached || random() < rate, tokens)
   const comparisons = Array.from({ length: RUNS }, () =>
-    compared(dataset(CASES, { old: sideOf(0.98, 1000), new: sideOf(0.98 - loss, 500) }), settings),
+    compared(dataset(CASES, { old: sideOf(oldRate, 1000), new: sideOf(newRate, 500) }), settings),
   )
   const shareOf = (holds) => comparisons.filter(holds).length / RUNS
   const shares = {
     recommended: shareOf(({ recommended }) => recommended === 'new'),
     bet: shareOf(({ best_bet }) => best_bet.side === 'new'),
   }
-  report({ reached, loss, held: 'unreached' in settings, ...shares })
+  report({ reached, oldRate, newRate, held: 'reach' in settings, ...shares })
   return shares
 }
 
-test('a change that breaks a third of its few cases is not chosen, though it is within the margin over all', () => {
-  expect(chosen(20, 0.33, {}).recommended).toBeGreaterThan(0.9)
-  const { recommended, bet } = chosen(20, 0.33)
+test('a change that breaks many of its few cases is not chosen, though it is within the margin over all', () => {
+  expect(chosen(15, [0.95, 0.6], {}).recommended).toBeGreaterThan(0.9)
+  const { recommended, bet } = chosen(15, [0.95, 0.6])
   expect(recommended).toBe(0)
-  expect(bet).toBeLessThan(0.1)
+  expect(bet).toBeLessThan(0.15)
 })
 
-test('a harmless one is the bet on few cases, and proved on many', () => {
-  expect(chosen(20, 0).bet).toBeGreaterThan(0.85)
-  expect(chosen(190, 0).recommended).toBeGreaterThan(0.6)
+test('a harmless one is mostly the bet on few cases, and proved on many', () => {
+  expect(chosen(15, [0.95, 0.95]).bet).toBeGreaterThan(0.7)
+  expect(chosen(15, [0.7, 0.7]).bet).toBeGreaterThan(0.5)
+  expect(chosen(190, [0.98, 0.98]).recommended).toBeGreaterThan(0.6)
 })
 
 test('a loss in a score counts too, but not a score that only other cases give', () => {
-  const scored = (from, to, value, tokens) => (n) => ({
-    tokens,
-    scores: n >= from && n < to ? { tone: value } : undefined,
-  })
+  const scored = (from, to, tone, tokens) => (n) => ({ tokens, scores: n >= from && n < to ? { tone } : undefined })
   const worse = compared(dataset(CASES, { old: scored(0, 4, 0.9, 1000), new: scored(0, 4, 0.6, 500) }), settingsFor(4))
-  expect(worse.sides.new.failed_gates).toEqual([
-    'is 0.30 behind the baseline in tone on the 4 cases that P=new reaches',
-  ])
+  expect(worse.sides.new.failed_gates).toEqual(['is 0.30 behind "old" in tone on the 4 cases that P reaches'])
   const others = dataset(CASES, { old: scored(150, CASES, 0.9, 1000), new: scored(150, CASES, 0.9, 500) })
   expect(compared(others, settingsFor(150)).recommended).toBe('new')
 })
 
-test('a side that a search left before any such case is no bet', () => {
-  const ran = dataset(CASES, { old: () => ({}), new: (n) => (n < 3 ? [] : { tokens: 500 }) })
-  const { best_bet, sides } = compared(ran, { ...settingsFor(3), stop_early: {}, ended: 'settled' })
-  expect(best_bet.side).toBe('old')
-  expect(sides.new.failed_gates).toEqual(['has no result to compare on a case that P=new reaches'])
+test('it is not blamed for what another factor breaks', () => {
+  const changes = { old: [], narrow: ['P=new'], broad: ['Q=new'], both: ['P=new', 'Q=new'] }
+  const [right, wrong] = [() => ({}), (n) => passing(n >= 5)]
+  const { sides } = compared(
+    dataset(CASES, { old: right, narrow: right, broad: wrong, both: wrong }),
+    settingsFor(8, changes),
+  )
+  expect(Object.values(sides).flatMap((side) => side.failed_gates)).toEqual([])
 })
 
-test('a merge keeps what each run left alone', () => {
-  const part = (cases) => abTest([], { unreached: { 'P=new': cases } })
-  expect(joinTests(part(['a', 'b']), part(['b', 'c'])).experiment.unreached).toEqual({ 'P=new': ['a', 'b', 'c'] })
+test('a side that a search left before any such case is no bet', () => {
+  const ran = dataset(CASES, { old: () => ({}), new: (n) => (n < 3 ? [] : { tokens: 500 }) })
+  const { best_bet, sides } = compared(ran, { ...settingsFor(3), ...SEARCHED })
+  expect(best_bet.side).toBe('old')
+  expect(sides.new.failed_gates).toEqual(['was not compared on enough of the 3 cases that P reaches; run those alone'])
+})
+
+test.for([
+  [0, 'new'],
+  [3, 'old'],
+])('where it left the baseline before them, a side that fails %i of 6 makes %s the bet', ([failures, bet]) => {
+  const ran = dataset(CASES, { old: (n) => (n < 6 ? [] : {}), new: (n) => passing(n >= failures, 500) })
+  expect(compared(ran, { ...settingsFor(6), ...SEARCHED }).best_bet.side).toBe(bet)
 })

@@ -33,8 +33,8 @@ const experiment = z.object({
   factors: optional(z.record(z.string(), z.record(z.string(), z.string()))),
   /** For each side of `compare`, what it changed, as `gpt-5=gpt-5-mini`, `PROMPT=v2` or `agent=new`. */
   changes: optional(z.record(z.string(), z.array(z.string()))),
-  /** For each of those changes, the cases that it was seen to leave alone. */
-  unreached: optional(z.record(z.string(), z.array(z.string()))),
+  /** For each swapped model, each variable and `agent`: the cases that its changes were seen to meet, and to leave alone. */
+  reach: optional(z.record(z.string(), z.object({ met: z.array(z.string()), left: z.array(z.string()) }))),
   /** Present if a search chose what to run. `max_usd` is the most that it could spend, judges included. */
   stop_early: optional(z.object({ max_usd: optional(amount) })),
   /** With `stop_early`: the test gave no `minPassRate`, so a dear side need not run every case to settle it. */

@@ -1,12 +1,12 @@
 import { expect, test } from 'vitest'
 import { ask } from './client.js'
 
-const { OTHERS = 80, SWAPPED = 3, MODEL = 'large' } = process.env
+const { OTHERS = 80, SWAPPED = 3 } = process.env
 const numbers = (length) => Array.from({ length }, (_, at) => at)
 let latest
 
 test.for(numbers(SWAPPED))('refund %i', async (id) => {
-  latest = await ask(`refund ${id}`, { model: MODEL })
+  latest = await ask(`refund ${id}`, { model: 'large' })
   expect(latest).toBe('right')
 })
 
