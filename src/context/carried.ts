@@ -14,6 +14,10 @@ export class Carried {
   dispatched = false
   /** A mock in front of `fetch` let the request through. */
   passedThrough = false
+  /** Its own request was made with msw's `bypass()`, so no handler can be holding it. */
+  isBypass = false
+  /** A request has been sent for it, and has neither an answer nor an error yet. */
+  awaitsAnswer = false
   /** Known once the request has a socket. */
   wasMocked: (() => boolean) | undefined
   /** It was refused after it had been admitted. */
@@ -46,16 +50,18 @@ export class Carried {
   /** Call it for each request that is sent for this call. The wrapper shows us the answer to only one of them. */
   dispatch(): void {
     if (this.mayBeBilled) this.refusal ??= this.bookAnother()
-    this.dispatched = this.mayBeBilled = true
+    this.dispatched = this.awaitsAnswer = this.mayBeBilled = true
     this.scope.serving = undefined
   }
 
   /** After a redirect or a rejection, the next request is the same call. */
   answered(status: number): void {
+    this.awaitsAnswer = false
     if (status >= 300) this.mayBeBilled = false
   }
 
   failed(error: unknown): void {
+    this.awaitsAnswer = false
     if (endingOf({ sent: true, error }) === 'unsent') this.mayBeBilled = false
   }
 }

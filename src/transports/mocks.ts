@@ -10,6 +10,10 @@ export function isMockedFetch(fetch: object): boolean {
   return Object.getOwnPropertySymbols(fetch).some(({ description }) => description === 'isPatchedModule')
 }
 
+/** Whether msw's `bypass()` made the request. See its src/utils/bypass.ts. */
+export const isBypass = (request: Request | undefined): boolean =>
+  request?.headers?.get?.('accept')?.includes('msw/passthrough') === true
+
 /** In msw 2.2 and before, the request itself was the mock. */
 export const isMockedRequest = (request: object): boolean =>
   'responseType' in request && request.responseType === 'mock'

@@ -10,6 +10,24 @@ test.for(['msw', 'nock'])('an answer from %s is a mock’s, if never read and af
   expect(summed([evidence.totals])).toEqual(summed(server.bill))
 })
 
+test('what a handler of msw fetches with bypass() counts once, and replays', async () => {
+  const server = await vendor()
+  const bypassing = projectOf('clients/bypassed.js', server.env)
+  const { evidence } = succeeded(await bypassing.run([], { QUICKSTARTED_MODE: 'record' }))
+  // msw 2 answers `fetch` without a socket, so there the handler's requests pass for the caller's own.
+  const isMsw2 = JSON.parse(bypassing.read('../node_modules/msw/package.json')).version.startsWith('2.')
+  const tests = evidence.tests.filter(({ name }) => !(isMsw2 && /(twice|through|own answer), under fetch/.test(name)))
+  const live = (each) => recordsOf(each).filter(({ origin }) => origin === 'live')
+  const billed = ({ name }) => server.bill.filter(({ body }) => body.user === name)
+  expect(tests.map((each) => [each.name, live(each).length, summed(live(each))])).toEqual(
+    tests.map((each) => [each.name, billed(each).length, summed(billed(each))]),
+  )
+
+  const { length } = server.bill
+  succeeded(await bypassing.run([], { QUICKSTARTED_MODE: 'replay' }))
+  expect(server.bill).toHaveLength(length)
+})
+
 describe('a suite of only mocked calls', () => {
   const run = shared(async () => {
     const files = { 'vitest.config.js': config({ reporters: [['quickstarted', { mockHosts: ['127.0.0.1'] }]] }) }

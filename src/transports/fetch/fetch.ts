@@ -12,6 +12,7 @@ import type { Capture } from '../capture.js'
 import { afterReadingOn } from '../download.js'
 import type { Fetch } from '../hooks.js'
 import { localResponse } from '../local-response.js'
+import { isBypass } from '../mocks.js'
 import { routeToMeter } from '../route.js'
 import { FetchArguments, isRequest, methodOf } from './fetch-arguments.js'
 import { readFetchBody } from './fetch-body.js'
@@ -44,11 +45,17 @@ export function capturedFetch(capture: Capture, use: FetchUse): Promise<Response
 
   const scope = capture.host.scopes.getStore()
   const outer = carriedIn(scope, target)
-  // The outer wrapper has the call in hand. Beyond this point, nothing of a mock's answers it.
-  if (outer) outer.passedThrough = true
-  const url = outer ? undefined : parseUrl(target)
+  // msw holds the outer request on a mocked socket while a handler fetches the real answer, which is a call of its own.
+  const isFromHandler = outer?.awaitsAnswer === true && !outer.isBypass && isBypass(request)
+  if (outer && !isFromHandler) {
+    // The outer wrapper has the call in hand. Beyond this point, nothing of a mock's answers it.
+    outer.passedThrough = true
+    outer.isBypass ||= isBypass(request)
+    return passOn(capture, use, target)
+  }
+  const url = parseUrl(target)
   if (!url) return passOn(capture, use, target)
-  return exchange(capture, use, new FetchArguments(input, init, url), { route, method, scope })
+  return exchange(capture, use, new FetchArguments(input, init, url), { route, method, scope, isFromHandler })
 }
 
 /** Sends a request that is not for this wrapper to meter. */
@@ -67,7 +74,7 @@ async function exchange(
   capture: Capture,
   use: FetchUse,
   args: FetchArguments,
-  { route, method, scope }: { route: Route; method: string; scope: Scope | undefined },
+  { route, method, scope, isFromHandler }: { route: Route; method: string; scope?: Scope; isFromHandler: boolean },
 ): Promise<Response> {
   const { inner, self, overMock } = use
   const { url, path, header, signal } = args
@@ -80,7 +87,8 @@ async function exchange(
   const headerNames = () => [...args.headers.keys()]
   const described: ModelRequest = { route, method, host: url.host, path, header, headerNames, ...read }
   if (read.body === undefined) described.unreplayable = STREAMED_IN_STEP
-  const turn = admissionOf(capture, described, scope, args)
+  // Near a limit on spend, a handler's call would wait for the very call that waits for it.
+  const turn = isFromHandler ? capture.admit(described, scope) : admissionOf(capture, described, scope, args)
   const admission = 'action' in turn ? turn : await turn
   if (!admission) return send()
   if (admission.action === 'serve') return localResponse(admission.answer, url, signal)
