@@ -47,6 +47,12 @@ test('a budget refuses them', async () => {
   expect([(await app.vitest()).output, requests]).toEqual([expect.stringContaining('4 failed'), []])
 })
 
+test('a body is sent as it was when fetch was called, though its caller reuses it', async () => {
+  const { url } = await listen(createServer((request, response) => request.pipe(response)))
+  const { evidence } = succeeded(await projectOf('uploads/reused-bodies.js', { VENDOR: url }).run())
+  expect(allRecords(evidence)).toHaveLength(9)
+})
+
 describe('once recorded', () => {
   const runs = shared(async () => {
     const { app, requests } = await uploadProject()

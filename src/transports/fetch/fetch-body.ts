@@ -18,11 +18,12 @@ export async function readFetchBody(args: FetchArguments, patient: boolean): Pro
     if (!given) return await readStream(request?.clone().body, header, patient)
     const copy = new Response(given)
     if (typeof given !== 'object' || !(Symbol.asyncIterator in given)) {
+      // The caller may change its form, or fill its buffer again, while we wait for the bytes.
+      if (isForm(given)) args.copy({ body: copyOf(given) })
       // A form gets its boundary only when it is encoded.
       args.derivedType = copy.headers.get('content-type') ?? undefined
       const bytes = Buffer.from(await copy.arrayBuffer())
-      // The caller may have filled its buffer again by now.
-      if (ArrayBuffer.isView(given)) args.copy({ body: bytes })
+      if (ArrayBuffer.isView(given) || tagOf(given) === 'ArrayBuffer') args.copy({ body: bytes })
       return { bytes, body: bodyText(bytes, (name) => copy.headers.get(name) ?? header(name)) }
     }
     const [kept, read] = copy.body?.tee() ?? []
@@ -33,6 +34,20 @@ export async function readFetchBody(args: FetchArguments, patient: boolean): Pro
   } catch {
     return { body: undefined }
   }
+}
+
+type Form = FormData | URLSearchParams
+
+/** `instanceof` would miss those of undici's package, of a DOM environment and of a VM pool. */
+const tagOf = (body: BodyInit): unknown => Object(body)[Symbol.toStringTag]
+
+const isForm = (body: BodyInit): body is Form =>
+  (tagOf(body) === 'FormData' || tagOf(body) === 'URLSearchParams') && Symbol.iterator in Object(body)
+
+function copyOf(form: Form): Form {
+  const copy = new (form.constructor as typeof FormData)()
+  for (const [name, value] of form) copy.append(name, value)
+  return copy
 }
 
 async function readStream(
