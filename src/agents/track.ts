@@ -1,6 +1,5 @@
 import { FOLLOWER } from '../basics/shared-keys.js'
 import type { Session } from '../meter/execution.js'
-import type { Child } from '../processes/children.js'
 import type { Capture } from '../transports/capture.js'
 import { ClaudeTracker } from './claude.js'
 import { isClaudeQuery } from './claude-messages.js'
@@ -28,27 +27,22 @@ function followerFor(agent: object, session: Session, capture: Capture): Followe
   if (isClaudeQuery(agent)) {
     // A query starts a runtime of its own as it is made.
     const runtime = children.findLast(({ name, isTracked }) => /^(claude|cli\.js)$/.test(name) && !isTracked)
-    // The gateway settles the doubt about a runtime that is pointed at it.
-    if (runtime?.isMetered) runtime.isTracked = true
-    else takeOver(runtime)
-    return runtime?.isMetered ? new ClaudeNamer(agent, session) : new ClaudeTracker(agent, session, runtime?.process)
+    if (runtime) runtime.isTracked = true
+    // Its unmetered record stays, until the gateway sees one of its calls.
+    if (runtime?.isMetered) return new ClaudeNamer(agent, session)
+    // From here on it reports what it spends.
+    runtime?.doubt.lift()
+    return new ClaudeTracker(agent, session, runtime?.process)
   }
   if (isCopilotSession(agent)) {
     // One runtime serves all the sessions of a client. Without this flag it is the CLI, which reports to nobody.
     const runtimes = children.filter(
       (each) => each.name.startsWith('copilot') && each.process.spawnargs.includes('--headless'),
     )
-    runtimes.forEach(takeOver)
+    for (const runtime of runtimes) runtime.doubt.lift()
     return new CopilotTracker(agent, session, (execution) => capture.gateway.isUsedBy(execution))
   }
   throw new TypeError(
     'usage.track: expected a Claude Agent SDK query or a Copilot SDK session (await createSession first)',
   )
-}
-
-/** What a tracked runtime spends is no longer unseen. */
-function takeOver(runtime: Child | undefined): void {
-  if (!runtime) return
-  runtime.isTracked = true
-  runtime.doubt.lift()
 }

@@ -33,7 +33,7 @@ export interface Child {
   doubt: UnmeteredRecords
   /** It loads us, or has an address of the gateway. */
   isMetered: boolean
-  /** `usage.track` follows it. */
+  /** `usage.track` has matched it with a Claude query. */
   isTracked?: boolean
 }
 

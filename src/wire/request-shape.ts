@@ -103,6 +103,5 @@ export function modelNamedIn(body: string): string | undefined {
   const atEdge = MODEL_AT_START.exec(body.slice(0, EDGE_CHARACTERS)) ?? MODEL_AT_END.exec(body.slice(-EDGE_CHARACTERS))
   // A slice would keep the whole body in memory for as long as the record.
   if (atEdge) return text(tryParse(`"${atEdge[1]}"`))
-  const fields = tryParse(body)
-  return isObject(fields) ? text(fields.model) : undefined
+  return text(object(tryParse(body)).model)
 }

@@ -20,6 +20,7 @@ import type * as Sources from './bundle.js'
 declare const require: NodeJS.Require
 
 const internals = () => require('../basics/node-internals.js') as typeof Internals
+const fs = () => require('node:fs') as typeof import('node:fs')
 
 const WRITER = `preload-${process.pid}`
 const LOST_DEFAULT =
@@ -71,22 +72,20 @@ function handToLoaderThread(inheritance: Inheritance): void {
 /** Writes to the journal without the code that a meter needs. */
 function note({ runFolder, journal }: Ticket, facts: Fact[]): void {
   if (facts.length === 0) return
-  const { appendFileSync } = require('node:fs') as typeof import('node:fs')
-  appendFileSync(`${runFolder}/${journal}.jsonl`, `\n${JSON.stringify([['by', WRITER], ...facts])}\n`)
+  fs().appendFileSync(`${runFolder}/${journal}.jsonl`, `\n${JSON.stringify([['by', WRITER], ...facts])}\n`)
 }
 
 /** The program that a shell would find for `file`. */
 function pathOf(file: string): string | undefined {
-  const { existsSync } = require('node:fs') as typeof import('node:fs')
   const { basename, delimiter, resolve } = require('node:path') as typeof import('node:path')
   const folders = basename(file) === file ? (process.env.PATH ?? '').split(delimiter) : ['']
-  return folders.map((folder) => resolve(folder, file)).find(existsSync)
+  return folders.map((folder) => resolve(folder, file)).find(fs().existsSync)
 }
 
 const wasStartedAs = (file: string): boolean => process.argv.length > 1 && pathOf(file) === process.argv[1]
 
 function interpreterOf(path: string): string {
-  const { closeSync, openSync, readSync } = require('node:fs') as typeof import('node:fs')
+  const { closeSync, openSync, readSync } = fs()
   const start = Buffer.alloc(LONGEST_FIRST_LINE)
   const script = openSync(path, 'r')
   try {
@@ -118,10 +117,9 @@ function report(inheritance: Inheritance, ticket: Ticket, isMetered: boolean): v
   }
   note(ticket, facts)
 
-  const { existsSync, readFileSync } = require('node:fs') as typeof import('node:fs')
   for (const { writersNote } of isMetered ? own : []) {
     const path = `${inheritance.lastingFolder}/${writersNote}`
-    const writers: Required<Ticket>[] = existsSync(path) ? JSON.parse(readFileSync(path, 'utf8')) : []
+    const writers: Required<Ticket>[] = fs().existsSync(path) ? JSON.parse(fs().readFileSync(path, 'utf8')) : []
     for (const writer of writers) note(writer, [['usage', writer.call, writer.session, []]])
   }
 }

@@ -24,7 +24,7 @@ const LOOPBACK = ['localhost', '127.0.0.1', '::1']
 const pick = (env: Environment, names: string[]): Environment =>
   Object.fromEntries(names.flatMap((name) => (env[name] ? [[name, env[name]]] : [])))
 
-const httpsProxyOf = (env: Environment): string =>
+export const httpsProxyOf = (env: Environment): string =>
   env.https_proxy || env.HTTPS_PROXY || env.all_proxy || env.ALL_PROXY || ''
 
 export const hasOurProxy = (env: Environment): boolean => isGatewayUrl(httpsProxyOf(env))

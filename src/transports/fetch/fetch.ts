@@ -55,7 +55,7 @@ export function capturedFetch(capture: Capture, use: FetchUse): Promise<Response
   }
   const url = parseUrl(target)
   if (!url) return passOn(capture, use, target)
-  return exchange(capture, use, new FetchArguments(input, init, url), { route, method, scope, isFromHandler })
+  return exchange(capture, use, new FetchArguments(input, init, url), { route, scope, isFromHandler })
 }
 
 /** Sends a request that is not for this wrapper to meter. */
@@ -74,10 +74,10 @@ async function exchange(
   capture: Capture,
   use: FetchUse,
   args: FetchArguments,
-  { route, method, scope, isFromHandler }: { route: Route; method: string; scope?: Scope; isFromHandler: boolean },
+  { route, scope, isFromHandler }: { route: Route; scope: Scope | undefined; isFromHandler: boolean },
 ): Promise<Response> {
   const { inner, self, overMock } = use
-  const { url, path, header, signal } = args
+  const { url, method, path, header, signal } = args
   const send = () => inner.call(self, args.input, args.init)
   const refused = (error: Error) => localResponse(refusalAnswer(error.message, route, header), url)
   const content = args.init?.body ?? args.request?.body ?? ''

@@ -3,6 +3,7 @@ import { codeOf } from '../../basics/error.js'
 import { inMebibytes, LIMITS } from '../../basics/limits.js'
 import type { Caller } from '../../meter/attribution.js'
 import type { Observer } from '../../meter/observer.js'
+import { WholeBody } from '../../wire/answer-reader.js'
 import { bodyText } from '../../wire/body-text.js'
 import { endingOf } from '../../wire/ending.js'
 import { refusalAnswer } from '../../wire/refusal.js'
@@ -63,24 +64,14 @@ export class Forwarding {
     const { upstream, visit, onlyPasses } = this.destination
     const route = onlyPasses ? undefined : matchRoute(request.method ?? '', this.path, upstream.host)
     if (!route) {
-      const sender = () => ({ session: visit.session(), process: visit.program() })
-      request.pipe(this.open(this.capture.servers.isMetered(upstream.host) ? sender : undefined))
+      request.pipe(this.open(() => ({ session: visit.session(), process: visit.program() })))
       return
     }
     // The meter must see a model request whole before any of it leaves.
-    const chunks: Buffer[] = []
-    let size = 0
-    request.on('data', (chunk: Buffer) => {
-      size += chunk.length
-      if (size <= LIMITS.payloadBytes) chunks.push(chunk)
-    })
-    request.on('end', () => {
-      if (size <= LIMITS.payloadBytes) this.admit(route, Buffer.concat(chunks.splice(0)))
-      else
-        this.response
-          .writeHead(413)
-          .end(`quickstarted: the request is larger than the limit of ${inMebibytes(LIMITS.payloadBytes)}`)
-    })
+    const tooLarge = `quickstarted: the request is larger than the limit of ${inMebibytes(LIMITS.payloadBytes)}`
+    const oversized = () => this.response.writeHead(413).end(tooLarge)
+    const body = new WholeBody({ oversized }, (bytes) => this.admit(route, bytes))
+    request.on('data', (chunk) => body.write(chunk)).on('end', () => body.end())
   }
 
   private admit(route: Route, bytes: Buffer): void {
@@ -99,11 +90,7 @@ export class Forwarding {
         const { observer, change } = admission
         const content = change?.bytes ?? bytes
         this.observer = observer
-        const outgoing = this.open(
-          described.toMeteredServer ? () => observer.sender : undefined,
-          content.length,
-          change,
-        )
+        const outgoing = this.open(() => observer.sender, content.length, change)
         observer.onDeadline((error) => outgoing.destroy(error))
         outgoing.end(content)
       }
@@ -119,7 +106,7 @@ export class Forwarding {
   }
 
   /** `sender` is for an upstream that is a server of this run, and must know who is calling. */
-  private open(sender: (() => Caller) | undefined, length?: number, change?: RequestChange): ClientRequest {
+  private open(sender: () => Caller, length?: number, change?: RequestChange): ClientRequest {
     const { request, response, capture } = this
     const path = change?.path ?? this.path
     const { upstream, visit } = this.destination
@@ -138,7 +125,8 @@ export class Forwarding {
       headers: headers as never,
     })
 
-    if (sender) outgoing.once('socket', (socket) => capture.servers.noteSender(socket, sender()))
+    if (capture.servers.isMetered(host))
+      outgoing.once('socket', (socket) => capture.servers.noteSender(socket, sender()))
     outgoing.once('response', (answer) => this.relay(answer))
     outgoing.on('error', (error) => this.breakOff(error))
     response.once('close', () => response.writableFinished || this.cancel(outgoing))

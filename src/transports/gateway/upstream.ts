@@ -4,6 +4,7 @@ import type { SecureContext } from 'node:tls'
 import { HttpsProxyAgent } from 'https-proxy-agent'
 import { getProxyForUrl } from 'proxy-from-env'
 import { type Environment, withEnvironment } from '../../basics/environment.js'
+import { httpsProxyOf } from '../../processes/gateway/variables.js'
 import { isLoopback } from '../../wire/request.js'
 import { trustedBy } from './trust.js'
 
@@ -69,11 +70,11 @@ export class Upstreams {
   private proxyFor(url: URL): URL | undefined {
     if (isLoopback(url.host)) return undefined
     const { network } = this
-    const given = network.https_proxy || network.HTTPS_PROXY || network.all_proxy || network.ALL_PROXY
+    // Without a scheme, the library would take it for an HTTPS proxy.
+    const https_proxy = httpsProxyOf(network).replace(/^(?!\w+:\/\/|$)/, 'http://')
     // The library takes "example.com" in `NO_PROXY` for one host, and most programs for a domain.
     const no_proxy = (network.no_proxy || network.NO_PROXY)?.replace(/(?<![^\s,])\w[^\s,]*/g, '$&,.$&')
-    const variables = { ...network, https_proxy: given?.replace(/^(?!\w+:\/\/)/, 'http://'), no_proxy }
-    const proxy = withEnvironment(variables, () => getProxyForUrl(url.href))
+    const proxy = withEnvironment({ ...network, https_proxy, no_proxy }, () => getProxyForUrl(url.href))
     return URL.canParse(proxy) ? new URL(proxy) : undefined
   }
 }

@@ -76,23 +76,21 @@ function noteSender(
   else note()
 }
 
+/** Gives the real stream if the request may go at once, and a stand-in if it must wait or is refused. */
 function admitBeforeOpening(request: Http2Request): unknown {
   const { capture, described, scope } = request
   let standIn: StandInStream | undefined
   let opened: ClientHttp2Stream | undefined
-  let waits = false
   const giveUp = capture.admitInTurn(described, scope, (admission) => {
-    if (admission.action === 'pass') {
-      if (waits) standIn?.connect(() => openAdmitted(request, admission))
+    if (admission.action === 'refuse') {
+      standIn ??= standInStream()
+      standIn.answer(refusalAnswer(admission.error.message, described.route, described.header), admission.ready)
+    } else if (admission.action === 'pass') {
+      if (standIn) standIn.connect(() => openAdmitted(request, admission))
       else opened = openAdmitted(request, admission)
-      return
     }
-    standIn ??= standInStream()
-    if (admission.action === 'serve') standIn.answer(admission.answer, Promise.resolve())
-    else standIn.answer(refusalAnswer(admission.error.message, described.route, described.header), admission.ready)
   })
   if (opened) return opened
-  waits = true
   standIn ??= standInStream()
   return standIn.stream.once('close', giveUp)
 }

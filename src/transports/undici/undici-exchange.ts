@@ -25,6 +25,8 @@ export const MISSING = "undici lacks the request's methods that we follow"
 /** One request on a model route that no `fetch` of ours carries. */
 export class UndiciExchange {
   private observer: Observer | undefined
+  /** The swap that the meter has asked for. */
+  private swap: RequestChange | undefined
   private refusal: Error | undefined
   private asked = false
   private giveUpTurn: (() => void) | undefined
@@ -72,20 +74,17 @@ export class UndiciExchange {
   /** A stream or a form cannot be read, or held back. */
   private askAtOnce(body: string | undefined): void {
     this.asked = true
-    const admission = this.capture.admit({ ...this.described, body }, this.target.scope)
-    this.take(admission)
-    if (admission.action === 'pass' && admission.change) this.change(admission.change)
+    this.take(this.capture.admit({ ...this.described, body }, this.target.scope))
+    if (this.swap) this.change(this.swap)
   }
 
   private askWith(bytes: Buffer): void {
     const { request } = this
-    let admitted: Admission | undefined
-    const admission = this.ask(bytes, undefined, (given) => {
-      admitted = given
-    })
-    if (admitted?.action === 'pass' && admitted.change) this.change(admitted.change)
-    if (admitted) return
-    // undici writes nothing before a generator's first piece, but it fixes the head before it asks for that.
+    const admission = this.ask(bytes)
+    if (this.swap) this.change(this.swap)
+    if (this.observer || this.refusal) return
+    // It must wait for its turn, so its body becomes a generator: undici writes nothing before the first piece.
+    // undici fixes the head before it asks for that piece, though, so a swap has to be made now.
     const swap = this.swapOf(bytes)
     if (swap) this.change(swap)
     request.contentLength = (swap?.bytes ?? bytes).length
@@ -100,13 +99,12 @@ export class UndiciExchange {
     yield* this.sendWhenAdmitted(this.ask(bytes, unchangeable), bytes)
   }
 
-  private ask(bytes: Buffer, unchangeable?: string, onAdmission?: (admission: Admission) => void): Promise<Admission> {
+  private ask(bytes: Buffer, unchangeable?: string): Promise<Admission> {
     this.asked = true
     const described = { ...this.withBody(bytes), unchangeable }
     return new Promise((resolve) => {
       this.giveUpTurn = this.capture.admitInTurn(described, this.target.scope, (admission) => {
         this.take(admission)
-        onAdmission?.(admission)
         resolve(admission)
       })
     })
@@ -116,13 +114,14 @@ export class UndiciExchange {
     const admission = await awaited
     if (admission.action === 'refuse') throw await admission.ready.then(() => admission.error)
     if (this.socket) this.capture.servers.noteSender(this.socket, this.observer?.sender)
-    yield (admission.action === 'pass' && admission.change?.bytes) || bytes
+    yield this.swap?.bytes ?? bytes
   }
 
   private take(admission: Admission): void {
     if (admission.action === 'refuse') this.refusal = admission.error
     if (admission.action !== 'pass') return
     this.observer = admission.observer
+    this.swap = admission.change
     this.observer.onDeadline((error) => {
       this.refusal = error
       this.abort?.(error)

@@ -75,13 +75,14 @@ export class UndiciSource {
     if (!followed) this.capture.lacks(MISSING)
     let isRedirect = false
     return (event, { socket, response, error }) => {
-      if (event === 'request:error') carried.failed(error)
-      if (event === 'request:headers') carried.answered(response.statusCode)
-      if (event === 'request:headers') isRedirect = response.statusCode >= 300 && response.statusCode < 400
-      if (event === 'request:trailers' && !isRedirect) observer.arrived()
-      if (event !== 'client:sendHeaders') return
-      carried.wasMocked = watchForMock(socket)
-      this.capture.servers.noteSender(socket, observer.sender)
+      if (event === 'client:sendHeaders') {
+        carried.wasMocked = watchForMock(socket)
+        this.capture.servers.noteSender(socket, observer.sender)
+      } else if (event === 'request:headers') {
+        carried.answered(response.statusCode)
+        isRedirect = response.statusCode >= 300 && response.statusCode < 400
+      } else if (event === 'request:trailers' && !isRedirect) observer.arrived()
+      else if (event === 'request:error') carried.failed(error)
     }
   }
 }
