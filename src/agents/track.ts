@@ -31,7 +31,7 @@ function followerFor(agent: object, session: Session, capture: Capture): Followe
     // Its unmetered record stays, until the gateway sees one of its calls.
     if (runtime?.isMetered) return new ClaudeNamer(agent, session)
     // From here on it reports what it spends.
-    runtime?.doubt.lift()
+    runtime?.unmetered.takeBack()
     return new ClaudeTracker(agent, session, runtime?.process)
   }
   if (isCopilotSession(agent)) {
@@ -39,7 +39,7 @@ function followerFor(agent: object, session: Session, capture: Capture): Followe
     const runtimes = children.filter(
       (each) => each.name.startsWith('copilot') && each.process.spawnargs.includes('--headless'),
     )
-    for (const runtime of runtimes) runtime.doubt.lift()
+    for (const runtime of runtimes) runtime.unmetered.takeBack()
     return new CopilotTracker(agent, session, (execution) => capture.gateway.isUsedBy(execution))
   }
   throw new TypeError(

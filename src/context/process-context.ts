@@ -40,7 +40,7 @@ export class ProcessContext<Options extends ContextOptions = ContextOptions> {
 
   attribute(scope: Scope | undefined): Attribution {
     const caller = this.callerIn(scope)
-    return attribute(this.meterOf(caller), caller)
+    return attribute(this.meterFor(caller), caller)
   }
 
   callerIn(scope: Scope | undefined): Caller {
@@ -50,7 +50,7 @@ export class ProcessContext<Options extends ContextOptions = ContextOptions> {
   }
 
   /** This process's meter, unless the caller's test runs elsewhere: only that test's meter knows what runs beside it. */
-  protected meterOf({ session }: Caller): Meter {
+  protected meterFor({ session }: Caller): Meter {
     const meter = session && meterOf(session.execution)
     return meter?.process === undefined ? this.host.meter : meter
   }

@@ -12,12 +12,12 @@ import type { Session } from '../meter/execution.js'
 import { meterOf } from '../meter/meter.js'
 import { fingerprintsForChild } from '../secrets/known-secrets.js'
 import { hasVendorKey, replaceKeys } from '../wire/vendor-variables.js'
-import { UnmeteredRecords } from './doubt.js'
 import { isGatewayUrl } from './gateway/address.js'
 import type { Gateway } from './gateway/gateway.js'
 import type { Inheritance } from './inheritance.js'
 import { readLaunch } from './launch.js'
 import { addPreload } from './node-options.js'
+import { UnmeteredRecords } from './unmetered-records.js'
 
 export interface ParentOptions extends ContextOptions {
   inheritance?: Inheritance
@@ -30,14 +30,14 @@ export interface Child {
   process: ChildProcess
   /** Its program or, if that is Node, its script. */
   name: string
-  doubt: UnmeteredRecords
+  unmetered: UnmeteredRecords
   /** It loads us, or has an address of the gateway. */
   isMetered: boolean
   /** `usage.track` has matched it with a Claude query. */
   isTracked?: boolean
 }
 
-interface PreparedLaunch extends Pick<Child, 'name' | 'doubt' | 'isMetered'> {
+interface PreparedLaunch extends Pick<Child, 'name' | 'unmetered' | 'isMetered'> {
   session: Session
   /** Absent if its Node programs do not load us. */
   inheritance: Inheritance | undefined
@@ -79,8 +79,8 @@ export class Children {
   }
 
   spawnSync(launch: Launch, spawn: () => unknown): unknown {
-    return this.start(launch, 'blocking', spawn, ({ doubt }, result) => {
-      doubt.release()
+    return this.start(launch, 'blocking', spawn, ({ unmetered }, result) => {
+      unmetered.release()
       return Boolean((result as { pid?: number }).pid)
     })
   }
@@ -171,16 +171,20 @@ export class Children {
       hasStarted = prepared !== undefined && afterwards(prepared, result)
       return result
     } finally {
-      if (!hasStarted) prepared?.doubt.lift()
+      if (!hasStarted) prepared?.unmetered.takeBack()
       if (!hasStarted || manner === 'blocking') prepared?.forget?.()
     }
   }
 
-  private accompany(child: EventEmitter, { session, inheritance, doubt, forget }: PreparedLaunch, ways: Way[]): void {
+  private accompany(
+    child: EventEmitter,
+    { session, inheritance, unmetered, forget }: PreparedLaunch,
+    ways: Way[],
+  ): void {
     if (forget) child.once('exit', forget)
-    child.once('exit', () => doubt.release())
+    child.once('exit', () => unmetered.release())
     if (inheritance) this.follow(child, session, inheritance, ways)
-    if (doubt.wasRaised) this.onWriter(ways, (writer) => doubt.spreadTo(writer))
+    if (unmetered.exist) this.onWriter(ways, (writer) => unmetered.spreadTo(writer))
   }
 
   /** Changes a launch so that its calls are seen, and books the programs in it that may call a model unseen. */
@@ -192,12 +196,12 @@ export class Children {
     const env = fromPairs(launch.envPairs)
     if (isOffline(mode)) replaceKeys(env)
     const { name, preload, unknown, hasStranger } = readLaunch(launch, env, ignoreProcesses)
-    const doubt = new UnmeteredRecords(context.board, gateway, session, unknown, hasVendorKey(env))
+    const unmetered = new UnmeteredRecords(context.board, gateway, session, unknown, hasVendorKey(env))
 
     const inheritance = preload && this.inheritanceFor(session, manner === 'blocking')
     if (inheritance) {
       const { args, envFiles, ...forPreload } = preload
-      addPreload(env, { ...inheritance, ...forPreload, unknown: doubt.forPreload() }, envFiles)
+      addPreload(env, { ...inheritance, ...forPreload, unknown: unmetered.forPreload() }, envFiles)
       launch.args = args
     }
     const isAllNode = unknown.every(({ isOtherNode }) => isOtherNode)
@@ -207,8 +211,8 @@ export class Children {
     const isMetered = isAllNode ? !!inheritance : isGatewayUrl([...launch.args, ...Object.values(env)].join(' '))
     if (getsProxy) Object.assign(env, gateway.refusingVariables(session, env))
     launch.envPairs = toPairs(env)
-    gateway.shareSecrets(session, env, doubt.hold(launch, name, context.options.inheritance !== undefined))
+    gateway.shareSecrets(session, env, unmetered.hold(launch, name, context.options.inheritance !== undefined))
     const forget = hasStranger ? announceStranger(context, session) : undefined
-    return { session, name, doubt, inheritance, isMetered, forget }
+    return { session, name, unmetered, inheritance, isMetered, forget }
   }
 }

@@ -1,8 +1,8 @@
 import { basename, isAbsolute, join } from 'node:path'
 import type { Environment } from '../basics/environment.js'
-import { commandsIn, programAt } from './glance.js'
 import { INHERITANCE, isNode } from './inheritance.js'
 import { dropsPreload } from './node-options.js'
+import { commandsIn, programAt } from './shell-line.js'
 
 /** One program that a launch starts, as far as its command line shows. */
 export interface Program {

@@ -17,7 +17,7 @@ export interface CaptureOptions extends ParentOptions {
   withholds?(refusal: Error, caller: Caller): boolean
 }
 
-/** What the sources of one process share, and their way to its meter. */
+/** What the transports of one process share, and their way to its meter. */
 export class Capture extends ProcessContext<CaptureOptions> {
   readonly servers = new Servers(this)
   readonly gateway = new Gateway(this)
@@ -39,13 +39,15 @@ export class Capture extends ProcessContext<CaptureOptions> {
   /** Asks the meter whether a request may go that cannot be held back. */
   admit(request: ModelRequest, scope: Scope | undefined): Admission {
     const caller = this.prepare(request, scope)
-    return this.passOn(admit(this.meterOf(caller), request, caller), scope, caller)
+    return this.withholdIfLooping(admit(this.meterFor(caller), request, caller), scope, caller)
   }
 
   /** Calls `act` when it is the request's turn, which is mostly at once. Gives the function that gives up waiting. */
   admitInTurn(request: ModelRequest, scope: Scope | undefined, act: (admission: Admission) => void): () => void {
     const caller = this.prepare(request, scope)
-    return admitInTurn(this.meterOf(caller), request, caller, (admission) => act(this.passOn(admission, scope, caller)))
+    return admitInTurn(this.meterFor(caller), request, caller, (admission) =>
+      act(this.withholdIfLooping(admission, scope, caller)),
+    )
   }
 
   /** The swaps that apply in a scope, for a transport that must act before it can ask. */
@@ -65,7 +67,7 @@ export class Capture extends ProcessContext<CaptureOptions> {
     return caller
   }
 
-  private passOn(admission: Admission, scope: Scope | undefined, caller: Caller): Admission {
+  private withholdIfLooping(admission: Admission, scope: Scope | undefined, caller: Caller): Admission {
     const isUnscoped = !scope?.session && !scope?.ticket
     if (admission.action === 'refuse' && isUnscoped && this.options.withholds?.(admission.error, caller)) {
       return { ...admission, ready: new Promise(() => {}) }

@@ -17,7 +17,7 @@ import type { StartThread } from '../processes/threads.js'
 export type Fetch = typeof fetch
 export type EmitterKind = NonNullable<ReturnType<typeof kindOfEmitter>>
 
-/** What the sources do when a hook fires. */
+/** What the transports do when a hook fires. */
 export interface Watchers {
   fetch(inner: Fetch, self: unknown, args: Parameters<Fetch>): Promise<Response>
   emitter(kind: EmitterKind, emitter: EventEmitter): void

@@ -1,8 +1,7 @@
-import { count, isObject, type Json, object, objects, text } from '../basics/json.js'
-import { tokenSum } from '../domain/tokens.js'
-import { beyondTotal, chargeFields, fees, knownFields, mediaOf, under, unreadFields } from './charges.js'
-import { type Format, noteFinish, noteToolCall, splitPrompt } from './format.js'
-import { geminiUsage } from './formats/gemini.js'
+import { count, type Json, object, text } from '../basics/json.js'
+import type { Format } from './format.js'
+import { geminiLive } from './formats/gemini.js'
+import { realtime, TRANSCRIBED } from './formats/realtime.js'
 import { responses } from './formats/responses.js'
 
 /** What a server's message says about a response. `whole` is one that begins and ends in the same message. */
@@ -27,54 +26,6 @@ export interface SocketProtocol {
   eventIn(message: Json): SocketEvent | undefined
 }
 
-const REALTIME_FIELDS = knownFields(
-  ...['type', 'input_tokens', 'output_tokens', 'total_tokens'],
-  ...under(
-    'input_token_details',
-    'cached_tokens',
-    'cached_tokens_details',
-    'text_tokens',
-    'audio_tokens',
-    'image_tokens',
-  ),
-  ...under('output_token_details', 'text_tokens', 'audio_tokens', 'reasoning_tokens'),
-)
-const TRANSCRIBED = 'conversation.item.input_audio_transcription.completed'
-
-const realtimeFormat: Format = {
-  name: 'realtime',
-  marks: /"type"/g,
-  reader: (answer) => (payload) => {
-    const response = payload.type === TRANSCRIBED ? payload : object(payload.response)
-    answer.recognised = true
-    answer.id ??= text(response.id)
-    if (payload.type === 'response.created') return
-    answer.final = true
-    noteFinish(answer, object(response.status_details).reason ?? response.status)
-    for (const item of objects(response.output)) if (item.type === 'function_call') noteToolCall(answer, item.name)
-    if (!isObject(response.usage)) return
-
-    const { usage } = response
-    const given = object(usage.input_token_details)
-    const tokens = splitPrompt(count(usage.input_tokens), count(usage.output_tokens), null, count(given.cached_tokens))
-    const cached = object(given.cached_tokens_details)
-    const media = mediaOf({
-      audio_input: (count(given.audio_tokens) ?? 0) - (count(cached.audio_tokens) ?? 0),
-      audio_cache_read: cached.audio_tokens,
-      audio_output: object(usage.output_token_details).audio_tokens,
-      image_input: (count(given.image_tokens) ?? 0) - (count(cached.image_tokens) ?? 0),
-    })
-    const cachedMedia = fees({
-      'cached tokens that may be audio': given.audio_tokens && tokens.cache_read && !given.cached_tokens_details,
-      'cached images': cached.image_tokens,
-    })
-    const unread = [...beyondTotal(usage.total_tokens, tokenSum(tokens)), ...unreadFields(usage, REALTIME_FIELDS)]
-    // A response that was cancelled before it began really used nothing.
-    answer.idle = response.status === 'cancelled' && tokenSum(tokens) === 0
-    answer.usage = [{ tokens, media, counts_complete: true, ...chargeFields([...cachedMedia, ...unread]) }]
-  },
-}
-
 function openAiEvent(message: Json): SocketEvent | undefined {
   const id = text(object(message.response).id)
   if (message.type === 'response.created') return { step: 'begin', id }
@@ -92,26 +43,8 @@ const openAiSocket = {
   eventIn: openAiEvent,
 }
 
-const liveFormat: Format = {
-  name: 'gemini-live',
-  marks: /"usageMetadata"/g,
-  reader: (answer) => (payload) => {
-    answer.recognised = true
-    // The Gemini API names the output differently here, and Vertex does not.
-    const { responseTokenCount, responseTokensDetails, ...others } = object(payload.usageMetadata)
-    const usage = geminiUsage({
-      candidatesTokenCount: responseTokenCount,
-      candidatesTokensDetails: responseTokensDetails,
-      ...others,
-    })
-    if (!usage) return
-    answer.final = true
-    answer.usage = [usage]
-  },
-}
-
-const geminiLive: SocketProtocol = {
-  format: liveFormat,
+const geminiSocket: SocketProtocol = {
+  format: geminiLive,
   marks: /"(?:setup|client_?[cC]ontent|tool_?[rR]esponse|modelTurn|toolCall|usageMetadata)"/,
   content: /"(?:modelTurn|toolCall)"/,
   modelIn: (message) => text(object(message.setup).model)?.replace(/^.*models\//, ''),
@@ -127,9 +60,9 @@ const geminiLive: SocketProtocol = {
 }
 
 const PROTOCOLS: [path: RegExp, protocol: SocketProtocol][] = [
-  [/\/(?:v1|openai)\/realtime$/, { ...openAiSocket, format: realtimeFormat }],
+  [/\/(?:v1|openai)\/realtime$/, { ...openAiSocket, format: realtime }],
   [/\/responses$/, { ...openAiSocket, format: responses }],
-  [/[./]BidiGenerateContent(?:Constrained)?$/, geminiLive],
+  [/[./]BidiGenerateContent(?:Constrained)?$/, geminiSocket],
 ]
 
 /** The protocol of a WebSocket at this path, if it is a vendor's. */

@@ -1,4 +1,4 @@
-// What the engine offers of the sources.
+// What the engine offers of the transports.
 export { track } from '../agents/track.js'
 export { meterLoaderThread } from '../processes/threads.js'
 export { Capture } from '../transports/capture.js'

@@ -8,16 +8,16 @@ import { startMeteredThread } from '../processes/threads.js'
 import type { Capture } from '../transports/capture.js'
 import { capturedFetch } from '../transports/fetch/fetch.js'
 import type { Watchers } from '../transports/hooks.js'
-import { Http1Source } from '../transports/http1/http1.js'
+import { Http1Transport } from '../transports/http1/http1.js'
 import { watchHttp2Session } from '../transports/http2/http2.js'
-import { SocketSource } from '../transports/sockets/sockets.js'
-import { UndiciSource } from '../transports/undici/undici.js'
+import { SocketTransport } from '../transports/sockets/sockets.js'
+import { UndiciTransport } from '../transports/undici/undici.js'
 
 /** Hands each hook to its source. */
 export function watchersOf(capture: Capture): Watchers {
-  const http1 = new Http1Source(capture)
-  const sockets = new SocketSource(capture)
-  const undici = new UndiciSource(capture, sockets)
+  const http1 = new Http1Transport(capture)
+  const sockets = new SocketTransport(capture)
+  const undici = new UndiciTransport(capture, sockets)
   const { scopes } = capture.host
   capture.undos.push(capture.gateway.watchOwnConnections())
   return {

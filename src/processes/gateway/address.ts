@@ -45,7 +45,7 @@ export interface Holder {
   /** The gateway's. */
   port: number | undefined
   /** The records that call it unmetered. */
-  doubts: { ticket: Ticket; ignoresProxy: boolean }[]
+  records: { ticket: Ticket; ignoresProxy: boolean }[]
 }
 
 export const holderNote = (address: string): string => `holder-${address}`

@@ -54,8 +54,8 @@ export class Visit<Route extends GatewayRoute = GatewayRoute> {
 
   /** A model call shows that its program is watched, so that is no longer in doubt. Gives the program's name. */
   private vouchForHolder(): string {
-    const { name = GATEWAY, doubts = [] } = this.holder() ?? {}
-    for (const { ticket, ignoresProxy } of doubts) {
+    const { name = GATEWAY, records = [] } = this.holder() ?? {}
+    for (const { ticket, ignoresProxy } of records) {
       if (ignoresProxy && this.route.kind !== 'base URL') continue
       const entry = this.capture.guests.callerFor(ticket).serving
       if (entry?.records.length) entry.write([])

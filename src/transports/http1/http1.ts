@@ -10,7 +10,7 @@ import { swapInHandshake } from '../sockets/handshake.js'
 import { Http1Exchange, hostOf, withSocket } from './http1-exchange.js'
 
 /** The requests of `node:http` and `node:https`. */
-export class Http1Source {
+export class Http1Transport {
   /** Requests whose route is not known yet, with the scope that they were made in. */
   private readonly fresh = new WeakMap<ClientRequest, Scope | undefined>()
   private readonly exchanges = new WeakMap<ClientRequest, Http1Exchange>()

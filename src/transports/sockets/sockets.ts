@@ -20,7 +20,7 @@ const REFUSED = 4402
 const LOST_CONNECTION = 1006
 
 /** The WebSockets that carry model calls. */
-export class SocketSource {
+export class SocketTransport {
   private readonly conversations = new WeakMap<object, Conversation>()
   private followsStandardSockets = false
 

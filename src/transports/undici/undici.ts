@@ -12,7 +12,7 @@ import { headerIn } from '../headers.js'
 import { watchForMock } from '../mocks.js'
 import { routeToMeter } from '../route.js'
 import { swapInHandshake } from '../sockets/handshake.js'
-import type { SocketSource } from '../sockets/sockets.js'
+import type { SocketTransport } from '../sockets/sockets.js'
 import { MISSING, UndiciExchange } from './undici-exchange.js'
 
 const hostOf = ({ origin }: UndiciRequest): string => String(origin ?? '').replace(/^\w+:\/\/|\/$/g, '')
@@ -21,12 +21,12 @@ const hostOf = ({ origin }: UndiciRequest): string => String(origin ?? '').repla
 type Follower = (event: UndiciEvent, message: UndiciMessage) => void
 
 /** undici's channels tell a captured `fetch` what became of its request, and show the calls of the `undici` package. */
-export class UndiciSource {
+export class UndiciTransport {
   private readonly followers = new WeakMap<UndiciRequest, Follower>()
 
   constructor(
     private readonly capture: Capture,
-    private readonly sockets: SocketSource,
+    private readonly sockets: SocketTransport,
   ) {}
 
   notice(event: UndiciEvent, message: UndiciMessage): void {

@@ -135,3 +135,22 @@ export const geminiCache: Format = {
     answer.usage = [{ ...uncached(size, 0), ...chargeFields(fees({ 'cache storage': true })) }]
   },
 }
+
+/** Gemini Live, over a WebSocket. */
+export const geminiLive: Format = {
+  name: 'gemini-live',
+  marks: /"usageMetadata"/g,
+  reader: (answer) => (payload) => {
+    answer.recognised = true
+    // The Gemini API names the output differently here, and Vertex does not.
+    const { responseTokenCount, responseTokensDetails, ...others } = object(payload.usageMetadata)
+    const usage = geminiUsage({
+      candidatesTokenCount: responseTokenCount,
+      candidatesTokensDetails: responseTokensDetails,
+      ...others,
+    })
+    if (!usage) return
+    answer.final = true
+    answer.usage = [usage]
+  },
+}

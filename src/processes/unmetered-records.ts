@@ -28,9 +28,9 @@ const ticketsOf = (entries: Entry[]) => entries.flatMap((entry) => ticketFor(ent
  */
 export class UnmeteredRecords {
   private readonly bookings: Booking[]
-  private readonly doubted = new WeakSet<Execution>()
+  private readonly bookedFor = new WeakSet<Execution>()
   /** The gateway's addresses that the launch was given, each with what its note says beside the records. */
-  private readonly held = new Map<string, Omit<Holder, 'doubts'>>()
+  private readonly held = new Map<string, Omit<Holder, 'records'>>()
 
   constructor(
     private readonly board: NoticeBoard,
@@ -39,14 +39,14 @@ export class UnmeteredRecords {
     programs: UnknownProgram[],
     private readonly hasKey: boolean,
   ) {
-    this.doubted.add(session.execution)
+    this.bookedFor.add(session.execution)
     const distinct = new Map(programs.map((program) => [`${program.file} ${program.name}`, program]))
     this.bookings = [...distinct.values()].map((program) => {
       return { program, entry: this.book(session, program), ofWriters: [], writersNote: `writers-${randomName()}` }
     })
   }
 
-  get wasRaised(): boolean {
+  get exist(): boolean {
     return this.bookings.length > 0
   }
 
@@ -63,7 +63,7 @@ export class UnmeteredRecords {
       // A grandchild inherits the child's address, and its calls go under the child's name.
       const parent = isGrandchild ? board.read<Holder>(holderNote(given)) : undefined
       // If two programs shared an address, a call from one would clear the other's record too.
-      const address = parent || gateway.heldAddresses.has(given) ? rename(launch, given) : given
+      const address = parent || gateway.heldAddresses.has(given) ? giveAlias(launch, given) : given
       gateway.heldAddresses.add(address)
       this.held.set(address, { name: parent?.name ?? name, port: parent?.port ?? gateway.port })
     }
@@ -73,8 +73,8 @@ export class UnmeteredRecords {
 
   /** A test that writes to an unmetered program, such as a shared shell, may make it spend. */
   spreadTo(writer: Session): void {
-    if (this.doubted.has(writer.execution)) return
-    this.doubted.add(writer.execution)
+    if (this.bookedFor.has(writer.execution)) return
+    this.bookedFor.add(writer.execution)
     for (const { program, entry, ofWriters, writersNote } of this.bookings) {
       if (entry.wasTakenBack) continue
       const own = this.book(writer, program)
@@ -88,13 +88,13 @@ export class UnmeteredRecords {
 
   /** The launch has ended, so a later call to its addresses is another program's. */
   release(): void {
-    if (this.wasRaised) this.post([])
+    if (this.exist) this.post([])
     for (const address of this.held.keys()) this.gateway.heldAddresses.delete(address)
     this.held.clear()
   }
 
   /** Takes back all its records, as when the program failed to start. */
-  lift(): void {
+  takeBack(): void {
     this.release()
     for (const { entry, ofWriters } of this.bookings.splice(0)) for (const each of [entry, ...ofWriters]) each.write([])
   }
@@ -105,15 +105,15 @@ export class UnmeteredRecords {
 
   private post(bookings: Booking[]): void {
     if (this.held.size === 0) return
-    const doubts = bookings.flatMap(({ program: { ignoresProxy }, entry, ofWriters }) =>
+    const records = bookings.flatMap(({ program: { ignoresProxy }, entry, ofWriters }) =>
       ticketsOf([entry, ...ofWriters]).map((ticket) => ({ ticket, ignoresProxy })),
     )
-    for (const [address, holder] of this.held) this.board.post(holderNote(address), { ...holder, doubts })
+    for (const [address, holder] of this.held) this.board.post(holderNote(address), { ...holder, records })
   }
 }
 
 /** Gives a launch an address of its own that leads to the same place. */
-function rename(launch: Launch, address: string): string {
+function giveAlias(launch: Launch, address: string): string {
   const alias = withAlias(address, randomName())
   launch.args = launch.args.map((arg) => arg.replaceAll(address, alias))
   launch.envPairs = launch.envPairs.map((pair) => pair.replaceAll(address, alias))
