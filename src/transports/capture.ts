@@ -13,7 +13,7 @@ import type { ModelRequest } from '../wire/request.js'
 import type { Rename } from '../wire/swap.js'
 
 export interface CaptureOptions extends ParentOptions {
-  /** Hears of each refusal of a call that was made in no scope, and says whether to withhold even that. */
+  /** In a child, asked about each refused call that no scope names a test for. If true, its caller is never answered. */
   withholds?(refusal: Error, caller: Caller): boolean
 }
 
@@ -22,9 +22,9 @@ export class Capture extends ProcessContext<CaptureOptions> {
   readonly servers = new Servers(this)
   readonly gateway = new Gateway(this)
   readonly children = new Children(this, this.gateway)
-  /** Admitted `fetch` calls whose answers have not begun. */
+  /** Admitted `fetch` calls whose answers have not begun, among which undici's queued requests find their own. */
   readonly unanswered = new Set<Carried>()
-  /** Takes off the patches that were made along the way. */
+  /** For the patches that are made only once a transport is used. They run when the hooks come off. */
   readonly undos: Undo[] = []
 
   constructor(

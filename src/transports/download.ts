@@ -3,7 +3,7 @@ import { onPush } from '../basics/node-internals.js'
 import { override } from '../basics/patch.js'
 import type { Observer } from '../meter/observer.js'
 
-/** Lets a caller leave: at once, or after the counts if they are about to come. */
+/** Runs `leave`, which stops the exchange. If the model has finished, that waits briefly for its counts. */
 export function afterReadingOn(observer: Observer | undefined, leave: () => void): void {
   const counted = observer?.leaving()
   if (counted) void counted.then(leave)
@@ -33,10 +33,10 @@ export class Download {
     else this.observer.end('complete')
   }
 
-  /** A full buffer holds back the rest of the answer, and its counts. */
+  /** Node stops reading the socket once the buffer is full, so the counts of an unread stream may never come. */
   readonly isBeingRead = (): boolean => this.response.readableLength < this.response.readableHighWaterMark
 
-  /** Puts off a method by which the caller leaves, while the counts are about to come. */
+  /** Delays a method such as `destroy` while only the counts of a finished model are missing, or they would be lost. */
   readOnBefore<Target extends object>(target: Target, method: keyof Target & string): void {
     override(target, method, (leave, args) => {
       const counted = this.observer.leaving()

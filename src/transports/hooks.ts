@@ -33,7 +33,7 @@ export interface Watchers {
 const QUEUE_LIBRARY = /[\\/](eventemitter3|bottleneck|p-limit)[\\/](?:index|light|es5|lib[\\/]Bottleneck)\.js$/
 const TERMINAL_LIBRARY = /[\\/]node-pty[\w-]*[\\/](?:lib[\\/])?index\.js$/
 
-// A test may stub the global.
+// A test may replace the global `process` with a stub.
 const realProcess = process
 const slots = process as { [INSTALLED_HOOKS]?: Undo }
 

@@ -18,11 +18,11 @@ export interface UploadPlan {
   header: Header
   /** No byte goes out before `decide` has allowed it. */
   hold: boolean
-  /** The request is for a vendor for certain, so holding it never ends early. */
+  /** It is certainly for a vendor, and so no two-way stream. Its body is held however slowly it comes. */
   patient: boolean
   /**
-   * The body is slow to come. If it `isReleased`, holding has ended early. Its last piece still waits for `decide`, and
-   * no vendor acts on half a request.
+   * Called if a held body is slow to come. With `isReleased`, its pieces go out from now on, except the last, which waits
+   * for `decide`. That still guards the call, since no vendor acts on half a request.
    */
   onPause?(isReleased: boolean): void
   /** Nothing more goes out until `send` is called, at once or later, with the body's replacement if it has one. */
@@ -45,7 +45,7 @@ export class Upload {
     private readonly plan: UploadPlan,
   ) {
     this.holding = plan.hold
-    // The timer keeps the process alive, as the connection would that is being held back.
+    // The timer is not unref'd: with its connection held back, nothing else may keep the process alive.
     if (plan.hold) this.pause = setTimeout(() => this.paused(), PAUSE_OF_A_DUPLEX_MS)
     override(request, 'write', (write, args) => this.take('write', write, args))
     override(request, 'end', (end, args) => this.take('end', end, args))
@@ -94,7 +94,7 @@ export class Upload {
   }
 
   private paused(): void {
-    // A body of a declared length is not waiting for the answer.
+    // A body with a declared length is no two-way stream, so holding it cannot hang.
     this.holding = this.plan.patient || this.plan.header('content-length') !== undefined
     this.plan.onPause?.(!this.holding)
     if (!this.holding) this.sendHeld()

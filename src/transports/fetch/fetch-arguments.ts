@@ -33,7 +33,7 @@ export class FetchArguments {
     return this.url.pathname + this.url.search
   }
 
-  /** Most calls never ask for a header. */
+  /** Parsed at the first use, since most calls need no header. */
   get headers(): Headers {
     this.parsedHeaders ??= new Headers(this.init?.headers ?? this.request?.headers)
     return this.parsedHeaders

@@ -60,7 +60,7 @@ async function readStream(
   const chunks: Buffer[] = []
   let size = 0
   let cancelTimer: (() => void) | undefined
-  // The rest of a duplex body may wait for the answer, and so for us.
+  // A two-way stream may send its rest only once it has an answer, so reading it to its end would hang.
   const paused = new Promise<undefined>((resolve) => {
     if (!patient) cancelTimer = after(PAUSE_OF_A_DUPLEX_MS, () => resolve(undefined))
   })

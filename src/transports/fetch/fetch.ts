@@ -48,7 +48,7 @@ export function capturedFetch(capture: Capture, use: FetchUse): Promise<Response
   // msw holds the outer request on a mocked socket while a handler fetches the real answer, which is a call of its own.
   const isFromHandler = outer?.awaitsAnswer === true && !outer.isBypass && isBypass(request)
   if (outer && !isFromHandler) {
-    // The outer wrapper has the call in hand. Beyond this point, nothing of a mock's answers it.
+    // A wrapper further out has had this call admitted. If a mock lies between the two, it has let the request pass.
     outer.passedThrough = true
     outer.isBypass ||= isBypass(request)
     return passOn(capture, use, target)
@@ -66,7 +66,7 @@ function passOn(capture: Capture, use: FetchUse, target: string): Promise<Respon
   return url ? explainingRejection(capture, new FetchArguments(args[0], args[1], url), sent) : sent
 }
 
-/** It goes out in replay, with a placeholder for its key. What a mock lets through reaches our wrapper beneath it. */
+/** In replay, keys are placeholders. Above a mock this is false, since our wrapper beneath it explains a rejection. */
 const lacksKey = ({ host }: Capture, { overMock, args: [, init] }: FetchUse): boolean =>
   host.meter.settings.mode === 'replay' && !overMock && !usesMockAgent(init)
 
@@ -121,7 +121,7 @@ async function exchange(
   return response
 }
 
-/** Books a request whose answer we will not see, unless it is refused. */
+/** Books a further request that a wrapped `fetch` sent, as in a retry, with unknown usage. Gives its refusal, if any. */
 function bookUnread(capture: Capture, request: ModelRequest, scope: Scope | undefined): Error | undefined {
   const admission = capture.admit({ ...request, unreplayable: SENT_AGAIN }, scope)
   if (admission.action === 'pass') admission.observer.end('abandoned')
@@ -154,7 +154,7 @@ function admissionOf(
   })
 }
 
-/** Puts a signal of ours between the caller's and the transport, to abort sooner or a little later. */
+/** Gives `fetch` a signal of ours, so that `max_seconds` can abort the call, and the caller's abort can wait for counts. */
 function takeControl(carried: Carried, args: FetchArguments): Undo {
   const { observer } = carried
   const controller = new AbortController()

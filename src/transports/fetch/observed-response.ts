@@ -21,7 +21,7 @@ export function observe(response: Response, observer: Observer, delivery: Delive
   const header = (name: string) => headers.get(name) ?? undefined
   const wanted = observer.respond({ status, header, mocked: delivery.mocked, isBeingRead: () => watch.isBeingRead })
   if (status === 204 || status === 205) watch.end('complete')
-  // A signal of ours must pass on the caller's abort for as long as there is a body.
+  // `onEnd` unlinks the caller's signal from ours, so even a body that the meter does not want is followed to its end.
   else if (wanted || delivery.onEnd) {
     const { prototype, key } = layers.get(native) ?? createLayer(native)
     Object.defineProperty(response, key, { value: watch })
@@ -63,7 +63,7 @@ function createLayer(native: Response): Layer {
   return layer
 }
 
-/** Gives a copy the properties that a constructed response cannot have. */
+/** A clone of the relayed response would lack the `url` and the like, which `new Response` cannot set. */
 function disguise(copy: Response, original: Response): Response {
   const { clone } = copy
   const carried = (['url', 'redirected', 'type', 'headers'] as const).map((name) => [name, { value: original[name] }])

@@ -38,6 +38,6 @@ export async function explainingRejection(
   const isRejected = status === 401 || status === 403 || (status === 400 && vendor === 'gemini')
   if (!isRejected || !hasPlaceholder() || capture.servers.isMetered(url.host)) return response
   const said = await response.clone().text()
-  // One of our wrappers may be beneath another.
+  // A wrapper of ours further in may have explained it already.
   return said.includes(CAUSE) ? response : localResponse({ ...refusal(said), status }, url)
 }

@@ -5,7 +5,7 @@ import { type CallEnding, endingOf } from '../../wire/ending.js'
 import { onAbort } from '../abort.js'
 
 export interface Delivery {
-  /** The caller's own. */
+  /** The one that the caller gave to `fetch`, and not ours. */
   signal: AbortSignal | null | undefined
   onEnd: (() => void) | undefined
 }
@@ -113,7 +113,7 @@ export class ResponseWatch {
       cancel: async (reason: unknown) => {
         await this.leave()
         const cancelled = (this.reader ?? source).cancel(reason)
-        // Meanwhile the caller may have aborted as well.
+        // If the caller also aborted while we read on, the cancel fails, as it would not have without our delay.
         return this.readingOn ? cancelled.catch(() => {}) : cancelled
       },
     }

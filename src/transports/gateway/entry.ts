@@ -43,7 +43,7 @@ async function takeSecrets({ env, elsewhere }: Secrets): Promise<void> {
   if (!elsewhere) return
   const { port, address } = elsewhere
   const options = { host: '127.0.0.1', port, path: SECRETS_PATH, method: 'POST', headers: { authorization: address } }
-  // A gateway that is gone records nothing.
+  // If the other gateway has stopped, it saves no text, and so needs no secrets.
   await once(request({ ...options, agent: false }).end(JSON.stringify(env)), 'response').then(
     ([answer]) => answer.resume(),
     () => {},
@@ -62,7 +62,7 @@ function reply(message: Receipt): void {
   Atomics.notify(replies, 0)
 }
 
-// The other thread may be waiting.
+// Without a reply, a crash here would leave the other thread blocked until its time limit.
 process.once('uncaughtExceptionMonitor', (error) => reply({ port: 0, error: messageOf(error) }))
 
 server.listen(0, '127.0.0.1', () => {

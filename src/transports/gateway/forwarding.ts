@@ -36,8 +36,9 @@ export interface Destination {
   upstream: URL
   /** What follows the gateway's own part of the path. */
   rest: string
+  /** The gateway's own part, as `/ADDRESS`. It is empty for a request to the proxy. */
   ownPath: string
-  /** It is no vendor, or its sender meters the request itself. */
+  /** The request is not metered here: the upstream is no vendor, or the sender has metered it already. */
   onlyPasses?: boolean
 }
 
@@ -105,7 +106,7 @@ export class Forwarding {
     if (!open) response.end()
   }
 
-  /** `sender` is for an upstream that is a server of this run, and must know who is calling. */
+  /** Opens the request to the upstream. If that is a server of this run, it is told who the `sender` is. */
   private open(sender: () => Caller, length?: number, change?: RequestChange): ClientRequest {
     const { request, response, capture } = this
     const path = change?.path ?? this.path
@@ -146,7 +147,7 @@ export class Forwarding {
     const redirect: RequestChange['headers'] = path?.startsWith(`${basePath}/`)
       ? { location: ownPath + path.slice(basePath.length) }
       : {}
-    // A client that follows one to another host repeats its call there, and may do so without a proxy.
+    // After a 307 or 308 to another host, a client with only a base URL repeats its call where we cannot see it.
     const leadsAway = observer && ownPath && !redirect.location && (status === 307 || status === 308)
     if (leadsAway) visit.bookUnmetered()
     response.writeHead(status, messageHeaders(answer, redirect))

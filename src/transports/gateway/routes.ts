@@ -29,7 +29,7 @@ export class Visit<Route extends GatewayRoute = GatewayRoute> {
     return this.holder()?.name ?? GATEWAY
   }
 
-  /** Whose model call this is. The program may be a server, and we cannot see what it serves. */
+  /** Whose model call this is. The program may be a server that relays a call which is booked already. */
   caller(): Scope {
     this.callerName ??= this.vouchForHolder()
     return { session: this.session(), process: this.callerName, servesStranger: true }
@@ -52,7 +52,7 @@ export class Visit<Route extends GatewayRoute = GatewayRoute> {
     journal.flush()
   }
 
-  /** A model call shows that its program is watched, so that is no longer in doubt. Gives the program's name. */
+  /** A model call shows that the launch uses the gateway, so its unmetered records are taken back. Gives its name. */
   private vouchForHolder(): string {
     const { name = GATEWAY, records = [] } = this.holder() ?? {}
     for (const { ticket, ignoresProxy } of records) {
@@ -80,7 +80,7 @@ export class Routes {
     this.routes.set(route.address, route)
   }
 
-  /** Gives nothing to one who lacks a route's secret. */
+  /** Gives nothing for an address that was never handed out. */
   visit(address = ''): Visit | undefined {
     const route = this.routes.get(withoutAlias(address))
     if (!route || !/^[\w-]+$/.test(address)) return undefined

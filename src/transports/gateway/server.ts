@@ -16,7 +16,7 @@ import type { Routes, Visit } from './routes.js'
 /** Where the gateway of a child posts the environment of a program that it starts. The address is the password. */
 export const SECRETS_PATH = '/secrets'
 
-/** A step up would leave the path that the test named. */
+/** A `..` in any spelling, which would lead out of the upstream path that the test named. */
 const STEP_UP = /(^|[/\\]|%2f|%5c)(\.|%2e){2}($|[/\\;]|%2f|%5c)/i
 const ASK_FOR_SECRET = 'Basic realm="quickstarted"'
 const NO_ADDRESS = 'quickstarted: the gateway has no such address. A client must keep the path of its base URL'
@@ -58,7 +58,7 @@ export class GatewayServer {
         this.connect(request, socket).catch(() => socket.destroy())
       })
       .on('connection', (socket) => {
-        // The port may go to a program that is not metered.
+        // A note left behind would exempt the next program that gets this port from metering.
         const note = meteredNote(socket.localPort, socket.remotePort)
         socket.once('close', () => capture.board.remove(note))
       })

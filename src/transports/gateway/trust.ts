@@ -16,7 +16,7 @@ const CERTIFICATE = /-----BEGIN (?:TRUSTED )?CERTIFICATE-----[^-]+-----END (?:TR
 /** The programs that read these fall back on `SSL_CERT_FILE`. */
 const ONLY_IF_SET = ['CURL_CA_BUNDLE', 'CODEX_CA_CERTIFICATE']
 
-/** A file that cannot be read gives a program no trust either. */
+/** A file that we cannot read counts as empty, as it would for the program. */
 function certificatesIn(path: string): string[] {
   try {
     return readFileSync(path, 'utf8').match(CERTIFICATE) ?? []

@@ -64,7 +64,7 @@ export class Http1Exchange {
       onPause: (isReleased) => this.connectUndecided(isReleased),
       decide: (body, send) => this.decide(body, send),
     })
-    // A listener would change what Node does with a response or an error that has none.
+    // Without listeners, Node discards a response and throws an error. Adding one of ours would change that.
     override(request, 'emit', (emit, args) => {
       this.notice(args[0], args[1])
       return emit(args)
@@ -108,7 +108,7 @@ export class Http1Exchange {
     }
   }
 
-  /** Whatever its body, it will get a recording or a refusal. */
+  /** In replay or `plan`, a vendor's request gets a recording or a refusal whatever its body, so it needs no connection. */
   private staysOffline(): boolean {
     const { capture, request } = this
     const { mode } = capture.attribute(this.scope).session.execution.books.settings
@@ -119,7 +119,7 @@ export class Http1Exchange {
   private decide(body: WholeUpload, sendBody: (replacement?: Buffer) => void): void {
     const { request, route, header } = this
     this.decided = true
-    // A server that answers before the body ends is an app's two-way stream.
+    // No vendor answers before the body has ended, so that is an app's two-way stream, and no model call.
     if (request.destroyed || this.answered) {
       sendBody()
       return
@@ -165,7 +165,7 @@ export class Http1Exchange {
     const { request } = this
     this.observer = observer
     observer.onDeadline((error) => request.destroy(error))
-    // A request can wait long for a pooled socket, while the calls before it spend.
+    // The guards are asked again, since the calls that held the pool's sockets may have used up the budget.
     onSocketAssigned(request, (socket) => {
       const error = observer.sending()
       return error ? answerOn(localSocket(), this.refusal(error)) : socket
@@ -191,7 +191,7 @@ export class Http1Exchange {
     const { socket } = request
     const broken = socket?.readableEnded || 'syscall' in (socket?.errored ?? {})
     const ending = endingOf({ sent: socket !== null, byCaller: !broken, error: subject })
-    // The end of a body without a length is pushed just after this event.
+    // A body without a length ends when its connection closes, and Node pushes that end just after this event.
     if (ending === 'unsent') observer.end(ending)
     else process.nextTick(() => observer.end(ending))
   }

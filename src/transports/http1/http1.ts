@@ -34,7 +34,7 @@ export class Http1Transport {
     if (undoAgent) capture.undos.push(undoAgent)
     else capture.lacks('Node lacks Agent.addRequest')
 
-    // Some agents never call the method above.
+    // Some agents never call `Agent.prototype.addRequest`, so the first write is our first sight of their requests.
     const inspect = (request: ClientRequest) => this.inspect(request)
     const { prototype } = process.getBuiltinModule('node:http').ClientRequest
     for (const method of ['write', 'end'] as const) {

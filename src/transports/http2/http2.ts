@@ -47,7 +47,7 @@ export function watchHttp2Session(capture: Capture, session: ClientHttp2Session)
     const carried = route && carriedIn(scope, path)
     if (route && !carried) {
       const described = { route, method, path, host: host ?? '', header, body: undefined, unreplayable: UNREPLAYABLE }
-      // Where the URL says enough, a refused call does not even send its headers.
+      // Where the head names the model, the body is not needed, so a refused call sends not even its headers.
       const admit = route.model || route.modelHeader || route.polls ? admitBeforeOpening : admitWithBody
       return admit({ capture, session, scope, described, open })
     }
@@ -113,7 +113,7 @@ function openAdmitted(request: Http2Request, { observer, change }: Admission & {
 
 function admitWithBody(request: Http2Request): ClientHttp2Stream {
   const { capture, described, scope } = request
-  // The headers leave before the body shows its model, and a swap changes its length. HTTP/2 needs none.
+  // The headers leave before the body is known. A swap would change its length, so `content-length` is left out.
   const maySwap = capture.renameIn(scope) && !isSigned(described) && !described.header('content-encoding')
   const stream = request.open(maySwap ? { 'content-length': undefined } : undefined)
   let answered = false

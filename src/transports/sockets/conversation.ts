@@ -32,19 +32,19 @@ export class Conversation {
   /** Calls that were asked for, and whose responses have not begun. */
   private readonly asked: Observer[] = []
   private readonly answering = new Map<string | undefined, Observer>()
-  /** Those that were asked for, and have shown no content. Nobody knows when an unasked one began. */
+  /** Asked calls that have shown no content yet. One that the server began by itself gets no time to its first token. */
   private awaitingContent: Observer[] = []
   private model: string | undefined
   private swappedFrom: string | undefined
   private transcriber: string | undefined
-  /** A response that the server starts by itself belongs to whoever spoke last. */
+  /** That of the client's last message. A response that the server starts by itself is booked to it. */
   private scope: Scope | undefined
   private refused = false
   /** The client's messages keep their order behind one that waits for its turn. */
   private readonly outbox: Outgoing[] = []
   private isWaitingForTurn = false
   private giveUpTurn: (() => void) | undefined
-  /** A metered server that relays a vendor's socket has had each response counted by the time it passes it on. */
+  /** The other end is a server of this run. If it relays a vendor's socket, it has counted each response already. */
   private readonly mayBeRelayed: boolean
 
   constructor(
@@ -173,7 +173,7 @@ export class Conversation {
     return observer
   }
 
-  /** The vendor has begun by itself. If that is refused, closing stops it, but what it had used is billed. */
+  /** For a response that the vendor began unasked. If refused, the socket closes, and what it used so far is unknown. */
   private admitUnasked(model: string | undefined): Observer | undefined {
     if (this.refused) return undefined
     const observer = this.admitAtOnce(model)

@@ -5,13 +5,13 @@ import { pathnameOf } from '../../wire/request.js'
 import { MODEL_IN_QUERY, modelInQuery, socketProtocolAt } from '../../wire/sockets.js'
 import type { Capture } from '../capture.js'
 
-/** A socket keeps the address that its caller gave, so what was really asked for is remembered here. */
+/** A socket's `url` still names the model from before the swap, so the one that replaced it is kept here. */
 const swapped = new WeakMap<Session, Map<string, string>>()
 
 /** The path with which a WebSocket is to be opened. Realtime APIs name their model in it. */
 export function swapInHandshake(capture: Capture, host: string, path: string, scope: Scope | undefined): string {
   const from = modelInQuery(path)
-  // A relay of the suite's own opens the vendor's socket, and that one is swapped.
+  // A socket to a server of this run stays as it is: the one which that server opens to the vendor is swapped.
   if (!from || !socketProtocolAt(pathnameOf(path)) || capture.servers.isMetered(host)) return path
   const attribution = capture.attribute(scope)
   const to = renameFor(attribution)?.(from)

@@ -60,7 +60,7 @@ export class SocketTransport {
     if (!conversation) return
     if (event === 'close') conversation.end(endingOf({ sent: true, byCaller: detail !== LOST_CONNECTION }))
     if (event !== 'message') return
-    // The caller has to wait for a blob's text too, and asks after us.
+    // We ask for a blob's text before the caller can, so the counts are still booked before it sees the message.
     if (isBlob(detail)) void detail.text().then((text) => conversation.receive(text))
     else conversation.receive(textOf(detail))
   }

@@ -57,7 +57,7 @@ export class UndiciExchange {
 
   notice(event: UndiciEvent, { socket, response, error }: UndiciMessage): void {
     if (event === 'request:error') this.giveUpTurn?.()
-    // A request that got no connection must fail a replay all the same.
+    // Without a connection the body is never pulled, so the meter was not asked. In replay it must still see the miss.
     if (event === 'request:error' && !this.asked) this.askAtOnce(undefined)
     const { observer } = this
     if (event === 'client:sendHeaders') {
@@ -71,7 +71,7 @@ export class UndiciExchange {
     else if (event === 'request:error') observer?.end(endingOf({ sent: this.abort !== undefined, error }))
   }
 
-  /** A stream or a form cannot be read, or held back. */
+  /** For a request without a body, or with a stream or a form, which we can neither read nor hold back. */
   private askAtOnce(body: string | undefined): void {
     this.asked = true
     this.take(this.capture.admit({ ...this.described, body }, this.target.scope))

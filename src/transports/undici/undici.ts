@@ -61,7 +61,7 @@ export class UndiciTransport {
     // Only `fetch` sets this. A call of `undici.request` may go to the same address while a fetch waits.
     if (headerIn(request.headers)('sec-fetch-mode'))
       for (const carried of unanswered) if (!carried.dispatched && carried.hasPath(request.path)) return carried
-    // A redirect, or a retry.
+    // If the call in scope has sent a request already, this one is its redirect or its retry.
     return own
   }
 
