@@ -68,7 +68,7 @@ export class ClaudeTracker extends Tracker {
   protected abort(): void {
     this.closing ??= (async () => {
       this.query.interrupt({ cancelQueued: true })?.catch(() => {})
-      // A query that has not been let in has nothing to report, and must not get as far as a call.
+      // A query that is refused at its start has no totals. Waiting for them would let it make its first call.
       if (this.started) await this.finish(this.readToResult())
       this.query.close?.()
       // Closing alone leaves the runtime two seconds, in which it goes on calling its model.
@@ -98,7 +98,7 @@ export class ClaudeTracker extends Tracker {
     return this.refuse()
   }
 
-  /** Nothing once the query is being closed, whose own error is of no interest. */
+  /** Gives nothing once we are closing the query, so that its reader gets our refusal and not the SDK's error. */
   private async nextStep(): Promise<IteratorResult<unknown> | undefined> {
     if (this.closing) return undefined
     try {
@@ -141,7 +141,7 @@ export class ClaudeTracker extends Tracker {
     this.note(session, text(message.id), text(message.model), object(message.usage), Boolean(message.stop_reason))
     const asksForTools = this.speakers.noteTools(message, session)
     if (session === this.session) this.working = asksForTools
-    // A tool's result will go back to the model, and an abort needs the head start.
+    // A further call will follow the tools. An abort takes time, so the budget is checked now and not then.
     if (asksForTools) this.admitNextCall()
   }
 

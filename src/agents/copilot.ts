@@ -46,7 +46,7 @@ export class CopilotTracker extends Tracker {
       )
     })
     on('assistant.turn_start', (data, owner) => {
-      // The abort may come too late for this call.
+      // It is booked as unknown first, since an abort may come too late to stop it.
       this.expect(owner(), text(data.model) ?? this.model)
       this.admitNextCall()
     })
@@ -62,7 +62,7 @@ export class CopilotTracker extends Tracker {
     override(agent, 'send', (send, args) => (this.refusal() ? this.refuse() : send(args)))
   }
 
-  /** Its address is an option of its session, which we cannot see. A call that the meter lacks settles it. */
+  /** We cannot see the session's base URL. It counts as the gateway's, if one is in use, until a call shows otherwise. */
   protected override get isMetered(): boolean {
     return !this.wentPastMeter && this.mayBeMetered(this.execution)
   }
@@ -105,7 +105,7 @@ export class CopilotTracker extends Tracker {
       reasoning_tokens: positive(data.reasoningTokens),
       premium_requests,
     })
-    // This is the earliest sign of a further call, and an abort needs the head start.
+    // This is the earliest sign of a further call. An abort takes time, so the budget is checked now.
     if (data.finishReason === 'tool_calls' || session !== this.session) this.admitNextCall()
   }
 }

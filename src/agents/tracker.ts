@@ -21,7 +21,7 @@ export abstract class Tracker {
     this.subAgents = new SubAgents(session)
   }
 
-  /** The agent's calls are metered as they leave, so it needs neither a guard here nor a stand-in for them. */
+  /** The gateway meters the agent's calls, so this need neither guard them nor book those that it expects. */
   protected get isMetered(): boolean {
     return false
   }
@@ -40,7 +40,7 @@ export abstract class Tracker {
     if (!this.isMetered) this.guard()
   }
 
-  /** Stands in for the guards that the agent's calls do not pass. */
+  /** The agent's calls pass no meter, so replay, the budgets and `max_seconds` are applied here. */
   protected guard(): void {
     const { execution } = this
     const { mode } = execution.books.settings
@@ -51,7 +51,7 @@ export abstract class Tracker {
     if (!this.admitNextCall()) this.releaseDeadline = execution.deadline?.covers(() => this.abort())
   }
 
-  /** A loop that swallows this starts another process each time round, so it is slowed, and once its test is over, held. */
+  /** Throws the refusal late, since a loop that swallows it starts a process each time. After its test, it never settles. */
   protected async refuse(): Promise<never> {
     await sleep(REFUSAL_DELAY_MS)
     if (this.execution.outcome) await new Promise(() => {})

@@ -8,7 +8,7 @@ import { type ModelRequest, pathnameOf } from '../wire/request.js'
  * its request again. The code in between may be anyone's, though, and send several requests, or other ones.
  */
 export class Carried {
-  /** What the code below the wrapper runs in. Until it sends the request on, it is like a server that handles it. */
+  /** The scope of the wrapped `fetch`. Until that sends the request, it counts as serving it, as an in-process app does. */
   readonly scope: Caller & { carrying: Carried }
   /** An inner transport has seen the request. */
   dispatched = false
@@ -39,8 +39,8 @@ export class Carried {
   }
 
   /**
-   * A wrapper may send a vendor's request anywhere, and so may a redirect. An app's handler makes model calls of its own:
-   * before the request is sent or, behind a mocked socket, while it waits for its answer.
+   * Whether a request to `path` is sent for this call. For a vendor's route any path is, since a wrapper may rewrite it,
+   * and so is any after a redirect. Under an app's route, another path is a model call that the app's handler makes.
    */
   covers(path: string): boolean {
     const wasTurnedAway = this.dispatched && !this.mayBeBilled

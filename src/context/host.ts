@@ -3,7 +3,7 @@ import type { Meter } from '../meter/meter.js'
 import type { Carried } from './carried.js'
 import type { Ticket } from './tickets.js'
 
-/** Where running code is, as far as its model calls are concerned. */
+/** What `AsyncLocalStorage` holds for running code: whose model calls it makes. */
 export interface Scope extends Caller {
   /** The call that an outer transport is making, which an inner one must not count again. */
   carrying?: Carried

@@ -7,7 +7,7 @@ import { GuestMeters } from './tickets.js'
 export interface ContextOptions {
   /** What records call this process when it makes calls for a test that runs elsewhere. */
   processName: string
-  /** In a child process, whose calls are those made in no scope. */
+  /** Set in a child process. Gives the owner of a call that is made in no scope. */
   childCaller?(): Caller
   lastingFolder?: string
 }

@@ -63,7 +63,7 @@ export class Servers {
 
       const { scopes } = this.context.host
       const scope = this.scopeOf(subject)
-      // The parser emits a request's body in a context of its own.
+      // Node emits the body's events outside this scope, so a handler that waits for the body would lose its sender.
       override(subject, 'emit', (emitInner, innerArgs) => scopes.run(scope, () => emitInner(innerArgs)))
       return scopes.run(scope, () => emit(args))
     })
@@ -94,7 +94,7 @@ export class Servers {
     const earlier = this.posted.get(name)
     if (earlier?.session === session && earlier.serving === serving && rivals.length === 0) return
     this.posted.set(name, { session, serving })
-    // The server must see the same rivals, to come to the same doubt.
+    // The server attributes the call again, and would take it for certain unless it knew of the other running tests.
     for (const rival of rivals) meterOf(rival).shared.share(rival)
     const ticket = ticketFor(session, serving?.session.execution === session.execution ? serving : undefined)
     if (ticket) this.context.board.post(name, ticket)

@@ -41,7 +41,7 @@ export function scopeOfStranger(context: ProcessContext): Scope {
 /** The running tests that a program may be working for. */
 function testsBehind({ guests }: ProcessContext, ticket: Ticket): Execution[] {
   const { execution } = guests.callerFor(ticket).session
-  // A killed worker, or an earlier run in watch mode, leaves its note behind.
+  // A closed journal means that the note is stale: left by a killed worker, or by an earlier run in watch mode.
   if (execution.books.journal.whyClosed()) return []
   if (execution.plan.test && !execution.outcome) return [execution]
   const { session, rivals } = attribute(meterOf(execution), {})

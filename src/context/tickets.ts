@@ -36,6 +36,7 @@ export function ticketFor(session: Session, call?: Entry): Ticket | undefined {
   return { runFolder, ...shared.addressOf(session, call) }
 }
 
+/** `JSON.stringify` would write a regular expression as `{}`. */
 function keepPatterns(_key: string, value: unknown): unknown {
   const isPattern = Object.prototype.toString.call(value) === '[object RegExp]'
   return isPattern ? { source: (value as RegExp).source, flags: (value as RegExp).flags } : value

@@ -41,7 +41,7 @@ interface PreparedLaunch extends Pick<Child, 'name' | 'unmetered' | 'isMetered'>
   session: Session
   /** Absent if its Node programs do not load us. */
   inheritance: Inheritance | undefined
-  /** To be called when it has ended, or has failed to start. */
+  /** Removes the note that it left for a global setup's servers. Call it once it has ended, or failed to start. */
   forget: Undo | undefined
 }
 
@@ -144,6 +144,7 @@ export class Children {
     })
   }
 
+  /** Tells `hear` the session of each test that writes to a child. */
   private onWriter(ways: Way[], hear: (session: Session) => void): void {
     const { context } = this
     for (const [target, method] of ways) {
@@ -157,7 +158,7 @@ export class Children {
     }
   }
 
-  /** `afterwards` says whether the program has started. One that has not spends nothing. */
+  /** `afterwards` says whether the program has started. If not, its unmetered records are taken back. */
   private start<Result>(
     launch: Launch,
     manner: Manner,

@@ -14,7 +14,7 @@ const GIT_COMMANDS = setOf('--version add blame config describe diff init log ls
 /** The options with which `find`, ripgrep and `sort` start programs. A variable could hold one. */
 const STARTS_PROGRAMS = /^(-exec|-ok|--pre|--compress)|\$/
 
-/** A file of the same name in another folder could be anything. */
+/** Only a program in one of these is trusted by its name. `./cat` could be anything. */
 const SYSTEM_FOLDER = /^(\/usr|\/usr\/local|\/opt\/homebrew|\/nix\/.+|\/run\/current-system\/sw)?\/s?bin$/
 
 /** `path` is where the program was found. A shell's own commands are found nowhere. */

@@ -4,8 +4,9 @@ import type { Settings } from '../domain/options.js'
 import type { Key } from '../journal/facts.js'
 import type { Fingerprint } from '../secrets/fingerprints.js'
 
+/** A program that is booked as unmetered. If the preload finds that it is that program, it takes the record back. */
 export interface UnknownToPreload {
-  /** As it is written. Absent where any Node is the program. */
+  /** As the command line has it. Absent for a program called `node`, which any Node that loads us counts as. */
   file?: string
   record: Key
   /** The note with the records of other tests that wrote to the program while it was starting. */

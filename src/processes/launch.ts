@@ -23,7 +23,7 @@ export interface Reading {
   /** That of its main program. */
   name: string
   unknown: UnknownProgram[]
-  /** One of its programs, ignored or not, may send requests without saying for whom. */
+  /** It has an unknown or ignored program, whose requests to the suite's servers will not say which test they are for. */
   hasStranger: boolean
   /** Absent if no Node program in it is to load us. */
   preload?: { args: string[]; envFiles: string[]; ignored: string[]; mayBeWrapped: boolean }
@@ -36,7 +36,7 @@ interface FoundProgram extends Program {
   mayBeShadowed?: boolean
 }
 
-/** A shell looks for these nowhere. */
+/** A shell's own commands, which no file on the `PATH` can shadow. */
 const BUILT_IN = /^(:|cd|exit|export)$/
 
 export function readLaunch(launch: Launch, env: Environment, ignored: readonly string[] = []): Reading {

@@ -19,9 +19,9 @@ const SHELL = /^(ba|da|z|k|a)?sh$/
 const INTERPRETER = /^(python|pypy|ruby|perl|php|bun|deno|tsx|ts-node|Rscript|julia|lua|pwsh)[\d.]*$/
 /** `node --run` hands a script of package.json to a shell, and loads no preload that would see it. */
 const RUNS_PACKAGE_SCRIPT = /^(-\S* )*--run[ =]/
-/** A name that a shell works out, or that is a stray piece of text, names no program. */
+/** Without variables, globs, braces or a tilde, which a shell would expand to something that we cannot know. */
 const PLAIN_PATH = /^[^$*?{~]*$/
-/** `export $SETTINGS` can set any variable. */
+/** An assignment that changes which program runs, or whether it loads us. `export $SETTINGS` can be one too. */
 const DECISIVE_VARIABLE = new RegExp(`^(((CD)?PATH|${INHERITANCE})=|\\$)`)
 
 export const nameOf = (file: string): string => basename(file).replace(/\.(exe|cmd|bat)$/i, '')

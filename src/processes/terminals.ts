@@ -21,7 +21,7 @@ const PATCHED = Symbol('quickstarted.terminals')
 /** node-pty starts its children in native code, where no hook of Node's sees them. */
 export function meterTerminals(library: TerminalLibrary, children: Children): void {
   for (const name of STARTERS) {
-    // A package for one platform is exported again by the package for all.
+    // Some forks export a platform's package again from a common one, so we can meet the same function twice.
     patch(library, name, (spawn) =>
       PATCHED in spawn ? spawn : Object.assign(metered(spawn, children), { [PATCHED]: true }),
     )

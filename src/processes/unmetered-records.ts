@@ -17,7 +17,7 @@ interface Booking {
   writersNote: string
 }
 
-/** Keeps a note small. A program that this many tests have written to will hardly prove to be Node after all. */
+/** Bounds the note that lists a program's writers. Beyond it, the oldest writers' records cannot be taken back. */
 const MOST_WRITERS = 100
 
 const ticketsOf = (entries: Entry[]) => entries.flatMap((entry) => ticketFor(entry.session, entry) ?? [])

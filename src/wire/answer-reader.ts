@@ -9,7 +9,7 @@ import type { Answer, Format, Header } from './format.js'
 import { costInBody, costInHeaders, isGatewayCacheHit, namesCost } from './reported-cost.js'
 import { blameIn, type Fault } from './vendor-fault.js'
 
-/** A model that ends its turn has written a token at least. Gemini, whose word is `STOP`, does not count that one. */
+/** After these, 0 output tokens cannot be true. Gemini's `STOP` is left out, since it does not count its end token. */
 const ENDED_BY_MODEL = /^(stop|end_turn|tool_calls|tool_use|completed)$/
 
 /** The finish reasons with which DeepSeek and Zhipu end an answer for trouble of their own. */

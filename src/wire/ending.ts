@@ -26,7 +26,7 @@ const DEEPEST_CAUSE = 4
 /** No connection was made, so nothing can have been billed. */
 const neverConnected = ({ code, syscall }: Cause): boolean => syscall === 'connect' || NO_CONNECTION.test(String(code))
 
-/** A client's timeout is the side's own limit, and no fault of the vendor's. Many SDKs show it only as a plain abort. */
+/** A client's timeout counts as the caller giving up, and not as a vendor's fault. Many SDKs show it only as an abort. */
 const isGivingUp = ({ name }: Cause): boolean => /^(Abort|(Headers|Body)?Timeout)Error$/.test(name)
 
 function hasCause(error: unknown, matches: (cause: Cause) => boolean, depth = 0): boolean {

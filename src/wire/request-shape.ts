@@ -91,7 +91,7 @@ function firstModelOfBatch(body: string): string | undefined {
   return text(object(first?.params).model)
 }
 
-/** A prompt cannot match this, since its quotes are escaped. */
+/** The same words inside a prompt cannot match, since its quotes are escaped. */
 const asksForStream = (body: string | undefined): boolean => body !== undefined && /"stream": ?true/.test(body)
 
 const EDGE_CHARACTERS = 300

@@ -41,7 +41,7 @@ const MESSAGE_OPENING = 300
 export const isVendorFault = (status: number): boolean =>
   [401, 402, 403, 408, 429, 498].includes(status) || status >= 500
 
-/** Tests send a bad key on purpose. `name` is a fault's. */
+/** Whether a fault's `name` means a rejected key, which a test may have sent on purpose. */
 export const isBadKey = (name: string): boolean => name === '401' || name === '403'
 
 /** The fault behind a status that is no success, unless the request itself is to blame. `body` is the error's. */

@@ -17,7 +17,7 @@ import { watchersOf } from './watchers.js'
 /** A call that comes this long after a refusal is from a loop that swallowed it. */
 const SIGN_OF_A_LOOP_MS = 200
 
-/** The sources of a child process or a thread. */
+/** Captures the calls of a child process or a thread. */
 export function watchersForChild(inheritance: Inheritance): Watchers {
   const { ticket, mode, lastingFolder, blocksStarter, name } = inheritance
   learnFingerprints(inheritance.secrets)

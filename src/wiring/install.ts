@@ -13,7 +13,7 @@ import { isMockedFetch } from '../transports/mocks.js'
 import { replaceKeys } from '../wire/vendor-variables.js'
 import type * as SourcesBundle from './bundle.js'
 
-/** Captures every source in this process. Most test files use none, so their code is loaded at the first use. */
+/** Captures every source of calls in this process: transports, children and agents. Their code loads at the first use. */
 export class Sources {
   private loaded: { bundle: typeof SourcesBundle; capture: Capture } | undefined
   private readonly missingHooks = new Set<string>()

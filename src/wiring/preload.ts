@@ -53,7 +53,7 @@ function takeFromThreadData(): Inheritance | undefined {
   return inheritance
 }
 
-/** Every thread that is started later inherits this data too. */
+/** Every thread that is started later inherits this data too, so only the loader's own may take it. */
 function takeAsLoaderThread(): Inheritance | undefined {
   const threads = process.getBuiltinModule?.('node:worker_threads')
   const inheritance = threads?.getEnvironmentData(LOADER_INHERITANCE) as Inheritance | undefined
@@ -107,6 +107,7 @@ function isRunDirectly(file: string): boolean {
   return (path === script || (isGiven && wasStartedAs(interpreterOf(path)))) && isNode(interpreterOf(script))
 }
 
+/** Takes back the unmetered records that stand for this process, or books one if our hooks could not be installed. */
 function report(inheritance: Inheritance, ticket: Ticket, isMetered: boolean): void {
   const { session } = ticket
   const own = (inheritance.unknown ?? []).filter(({ file }) => file === undefined || isRunDirectly(file))

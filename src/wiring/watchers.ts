@@ -13,7 +13,7 @@ import { watchHttp2Session } from '../transports/http2/http2.js'
 import { SocketTransport } from '../transports/sockets/sockets.js'
 import { UndiciTransport } from '../transports/undici/undici.js'
 
-/** Hands each hook to its source. */
+/** Connects each hook with the code that handles it. */
 export function watchersOf(capture: Capture): Watchers {
   const http1 = new Http1Transport(capture)
   const sockets = new SocketTransport(capture)

@@ -24,7 +24,7 @@ export const isGatewayUrl = (text: string): boolean => addressesIn(text).length 
 
 export const addressInPath = (path: string): string | undefined => AT_START.exec(path)?.[1]
 
-/** Some clients send no credentials that lack a password. */
+/** The `x` is a dummy password, without which some clients send no credentials. */
 export const proxyUrl = (address: string, port: number): string => `http://${address}:x@127.0.0.1:${port}`
 
 export const addressInCredentials = (header = ''): string =>
@@ -42,9 +42,9 @@ export function isToGateway(target: string, host = ''): boolean {
 /** The launch that was given an address. */
 export interface Holder {
   name: string
-  /** The gateway's. */
+  /** That of the gateway which the address leads to. */
   port: number | undefined
-  /** The records that call it unmetered. */
+  /** Its unmetered records, which the gateway takes back when the launch sends it a model call. */
   records: { ticket: Ticket; ignoresProxy: boolean }[]
 }
 

@@ -29,7 +29,7 @@ const NEW_SOCKET = 'net.client.socket'
 /** Hands out addresses of the gateway, and starts it for the first. */
 export class Gateway {
   port: number | undefined
-  /** Those that a running child has. */
+  /** The addresses that running children were given. */
   readonly heldAddresses = new Set<string>()
   private thread: GatewayThread | undefined
   private readonly users = new WeakSet<Execution>()
@@ -70,7 +70,7 @@ export class Gateway {
     }
   }
 
-  /** What keeps such a program from its vendor, where nothing may spend. */
+  /** In a run that may not spend, the variables of a proxy that refuses an unmetered program's connections to vendors. */
   refusingVariables(session: Session, env: Environment): Environment {
     if (maySpend(session.execution.books.settings) || hasOurProxy(env)) return {}
     return this.proxyFor('refusing proxy', session, env)
@@ -80,7 +80,7 @@ export class Gateway {
   shareSecrets(session: Session, env: Environment, addresses: string[] = []): void {
     const { mode, transcripts } = session.execution.books.settings
     learnSecrets(env)
-    // The gateway then saves no text.
+    // In these modes the gateway saves no text, so it needs no secrets.
     if (mode === 'plan' || (mode === 'live' && !transcripts)) return
     const [address] = addresses
     const port = address && this.context.board.read<Holder>(holderNote(address))?.port
@@ -120,7 +120,7 @@ export class Gateway {
     return { ...proxyVariables(env, proxyUrl(address, port), hosts), ...trust }
   }
 
-  /** Gives nothing outside a run. */
+  /** Notes that the session's execution uses the gateway, and gives its ticket. There is none outside a run. */
   private enrol(session: Session): Ticket | undefined {
     const ticket = ticketFor(session)
     if (!ticket || this.isUsedBy(session.execution)) return ticket

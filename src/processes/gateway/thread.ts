@@ -33,7 +33,7 @@ export class GatewayThread {
     const reply: Receipt | undefined = receiveMessageOnPort(this.channel)?.message
     if (reply && !reply.error) return reply
     const error = new Error(`quickstarted: the gateway failed: ${reply?.error ?? 'it gave no answer'}`)
-    // Without a port the thread is gone, and would keep every later launch waiting.
+    // No port means that the thread has died. Later launches fail at once, instead of each waiting for it.
     if (!reply?.port) this.failure = error
     throw error
   }

@@ -35,7 +35,7 @@ export const portOfOurProxy = (env: Environment): number | undefined =>
 /** The gateway can pass connections on only to an HTTP proxy. */
 export const hasSocksProxy = (env: Environment): boolean => /^socks/i.test(httpsProxyOf(env))
 
-/** How a program with this environment reaches the network. What that leaves open is as for this process. */
+/** The proxy and trust variables of `env`. If it names no proxy of the user's, that of this process is used. */
 export function networkOf(env: Environment): Environment {
   const withProxy = [env, process.env].find((each) => PROXY_VARIABLES.some((name) => each[name]) && !hasOurProxy(each))
   const ofTrust = [...TRUST_VARIABLES, 'SSL_CERT_DIR']
@@ -53,7 +53,7 @@ export function hostsOfBaseUrls(env: Environment): string[] {
 /** Sends HTTPS to `proxy`. Plain HTTP and loopback go as they would without us. */
 export function proxyVariables(env: Environment, proxy: string, hosts: string[]): Environment {
   const exempt = exemptHosts(env)
-  // The gateway goes straight to a host that the user has exempted, so a vendor need not get past it.
+  // A vendor in NO_PROXY would bypass us, so such entries go. The gateway still reaches those hosts without a proxy.
   const hidesVendor = (entry: string) => {
     const domain = entry.replace(/^\*?\.?|:\d+$/g, '').toLowerCase()
     return mayCoverVendor(domain) || isListed(domain, hosts) || hosts.some((host) => host.endsWith(`.${domain}`))
