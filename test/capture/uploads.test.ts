@@ -53,6 +53,15 @@ test('a body is sent as it was when fetch was called, though its caller reuses i
   expect(allRecords(evidence)).toHaveLength(9)
 })
 
+test('so is a form of happy-dom', async () => {
+  const echo = createServer((request, response) => {
+    request.pipe(response.setHeader('access-control-allow-origin', '*').setHeader('access-control-allow-headers', '*'))
+  })
+  const app = projectOf('uploads/reused-bodies.js', { VENDOR: (await listen(echo)).url })
+  const { evidence } = succeeded(await app.run(['--environment=happy-dom', '-t', 'a form']))
+  expect(allRecords(evidence)).toHaveLength(3)
+})
+
 describe('once recorded', () => {
   const runs = shared(async () => {
     const { app, requests } = await uploadProject()

@@ -23,7 +23,7 @@ export async function readFetchBody(args: FetchArguments, patient: boolean): Pro
       // A form gets its boundary only when it is encoded.
       args.derivedType = copy.headers.get('content-type') ?? undefined
       const bytes = Buffer.from(await copy.arrayBuffer())
-      if (ArrayBuffer.isView(given) || tagOf(given) === 'ArrayBuffer') args.copy({ body: bytes })
+      if ('byteLength' in Object(given)) args.copy({ body: bytes })
       return { bytes, body: bodyText(bytes, (name) => copy.headers.get(name) ?? header(name)) }
     }
     const [kept, read] = copy.body?.tee() ?? []
@@ -39,10 +39,7 @@ export async function readFetchBody(args: FetchArguments, patient: boolean): Pro
 type Form = FormData | URLSearchParams
 
 /** `instanceof` would miss those of undici's package, of a DOM environment and of a VM pool. */
-const tagOf = (body: BodyInit): unknown => Object(body)[Symbol.toStringTag]
-
-const isForm = (body: BodyInit): body is Form =>
-  (tagOf(body) === 'FormData' || tagOf(body) === 'URLSearchParams') && Symbol.iterator in Object(body)
+const isForm = (body: BodyInit): body is Form => 'getAll' in Object(body) && Symbol.iterator in Object(body)
 
 function copyOf(form: Form): Form {
   const copy = new (form.constructor as typeof FormData)()

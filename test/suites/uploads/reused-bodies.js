@@ -17,9 +17,9 @@ async function sendAll(body, setModel) {
 
 test('a form', async () => {
   const form = new FormData()
-  form.set('file', new Blob(['sound'], { type: 'audio/wav' }), 'hello.wav')
+  form.set('file', new File(['sound'], 'hello.wav', { type: 'audio/wav' }))
   const [first] = await sendAll(form, (model) => form.set('model', model))
-  expect(first).toContain('filename="hello.wav"\r\nContent-Type: audio/wav\r\n\r\nsound')
+  expect(first).toMatch(/filename="hello.wav"\r\nContent-Type: audio\/wav\r\n\r\nsound/)
 })
 
 test('search parameters', () => {
