@@ -8,24 +8,10 @@ import { OutlineReader } from '../../../prompts/outline-reader.js'
 import { followersOfCases, resultsWithoutCalls } from './entangled.js'
 import type { Suite } from './suite.js'
 
-interface SideCalls {
-  side: SuiteSide
-  calls: { name: string; record: RawRecord }[]
-}
-
 /** Ways in which a comparison that was made may mislead. */
 export function caveatsOf(sides: readonly SuiteSide[], suite: Suite, runFolder: string): Warning[] {
-  const turns = groupBy(suite.turns, ({ side, isProbe }) => (isProbe ? undefined : side.name))
-  const all = sides.map((side) => {
-    const tests = turns.get(side.name)?.flatMap((turn) => turn.tests) ?? []
-    const calls = tests.flatMap(({ name, test }) => recordsOfAll(test.executions).map((record) => ({ name, record })))
-    return { side, calls }
-  })
-  // Sides with the same swaps differ only in what the tests make of a variable.
-  const [alike = []] = groupBy(all, ({ side }) => JSON.stringify(side.swaps)).values()
-  const [baseline, ...others] = alike
   return [
-    ...(baseline ? sameRequests(baseline, others, new OutlineReader(runFolder)) : []),
+    ...sameRequests(sides, suite, new OutlineReader(runFolder)),
     ...chosenRecordings(sides, suite),
     ...withoutCalls(suite),
     ...uncheckedAnswers(suite),
@@ -34,33 +20,34 @@ export function caveatsOf(sides: readonly SuiteSide[], suite: Suite, runFolder: 
   ]
 }
 
-function sameRequests(baseline: SideCalls, others: SideCalls[], outlines: OutlineReader): Warning[] {
-  const requestsByCase = ({ calls }: SideCalls) =>
-    new Map(
-      [...groupBy(calls, ({ name }) => name)].map(([name, own]) => [
-        name,
-        requestsOf(
-          own.map(({ record }) => record),
-          outlines,
-        ),
-      ]),
-    )
-  if (others.length === 0) return []
+function sameRequests([baseline, ...rest]: readonly SuiteSide[], suite: Suite, outlines: OutlineReader): Warning[] {
+  // Sides with the same swaps differ only in what the tests make of a variable.
+  const others = rest.filter(({ swaps }) => JSON.stringify(swaps) === JSON.stringify(baseline?.swaps))
+  if (!baseline || others.length === 0) return []
+  const requestsByCase = (wanted: SuiteSide) => {
+    const tests = suite.countedTurns.flatMap(({ side, tests }) => (side.name === wanted.name ? tests : []))
+    const requests = new Map<string, string | undefined>()
+    for (const [name, runs] of groupBy(tests, ({ name }) => name)) {
+      const records = recordsOfAll(runs.flatMap(({ test }) => test.executions))
+      if (records.length > 0) requests.set(name, requestsOf(records, outlines))
+    }
+    return requests
+  }
   const original = requestsByCase(baseline)
   const copies = others.filter((other) => {
     const shared = [...requestsByCase(other)].filter(([name]) => original.has(name))
     return shared.length > 0 && shared.every(([name, requests]) => requests && requests === original.get(name))
   })
-  return copies.map(({ side }) => ({
+  return copies.map((side) => ({
     code: 'same_requests',
-    message: `"${side.name}" sent the very same requests as "${baseline.side.name}". Check that the tests read what differs. A config file or a global setup runs only once, and sees no side.`,
+    message: `"${side.name}" sent the very same requests as "${baseline.name}". Check that the tests read what differs. A config file or a global setup runs only once, and sees no side.`,
   }))
 }
 
 /** People record a test again until it passes, so a suite's recordings can be its model's best answers. */
-function chosenRecordings([baseline]: readonly SuiteSide[], { turns }: Suite): Warning[] {
-  const results = turns.flatMap(({ side, tests, isProbe }) =>
-    isProbe ? [] : tests.flatMap(({ test, usedModel }) => (usedModel ? { side: side.name, test } : [])),
+function chosenRecordings([baseline]: readonly SuiteSide[], { countedTurns }: Suite): Warning[] {
+  const results = countedTurns.flatMap(({ side, tests }) =>
+    tests.flatMap(({ test, usedModel }) => (usedModel ? { side: side.name, test } : [])),
   )
   const failing = new Set(results.filter(({ test }) => test.outcome === 'failed').map(({ side }) => side))
   if (!baseline || failing.size === 0 || failing.has(baseline.name)) return []

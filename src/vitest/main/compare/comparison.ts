@@ -23,8 +23,8 @@ import { executionsNotRun, faultsOf, remarksOf } from './review.js'
 import { Rotation, rotated } from './rotation.js'
 import { SlotRunner } from './slots.js'
 import { Suite } from './suite.js'
-import type { EndedTurn, SuiteFile } from './suite-file.js'
-import { hopelessSwaps, notesOf } from './swaps.js'
+import { type EndedTurn, notesOf, onlyTests, type SuiteFile } from './suite-file.js'
+import { hopelessSwaps } from './swaps.js'
 import { KeptTrail } from './trail.js'
 
 /** Runs a suite's plain tests as one experiment, and saves them as one run. */
@@ -74,7 +74,7 @@ export class SuiteComparison {
 
   private async runRotation(isProbe: boolean): Promise<void> {
     const { cases } = this.request
-    const only = cases && Object.fromEntries(cases.map((name) => [name, null]))
+    const only = cases && onlyTests(cases)
     await new Rotation(this.suite, this.sidesInOrder(), { only, isProbe }).run()
     for (const file of this.suite.files) file.dropCasesWithoutModel()
     if (isProbe) this.progress.probed = this.run.builtAhead.size
@@ -82,7 +82,7 @@ export class SuiteComparison {
     this.saveNotes()
   }
 
-  /** Only its answer shows whether a model has a price. If it has none, a limit in dollars should stop the run early. */
+  /** Under a limit in dollars, a model without a price stops the run. So a side that may have none goes first. */
   private sidesInOrder(): SuiteSide[] {
     const { sides } = this.request
     const { runBudget, budgets } = this.keeper.configuration.options
@@ -126,7 +126,7 @@ export class SuiteComparison {
   /** To run only some files whole would give their tests too much weight, so all run, as if there had been no search. */
   private async giveUpSearch(dependent: string) {
     if (this.experiment.stop_early?.max_usd !== undefined) {
-      // The first side could use up the limit.
+      // In a whole comparison, the first side could use up the limit before the others had run.
       this.refusal = `--max-spend needs a search, and "${dependent}" may check what other tests asked for. ${SEARCH_REMEDY} Or run it whole, with --max-run-usd as the limit.`
       return undefined
     }
@@ -158,8 +158,10 @@ export class SuiteComparison {
   private finish(ended: typeof this.experiment.ended): void {
     const { suite, experiment, request } = this
     const wasStopped = this.mustStop()
-    const stopReason = this.hasReachedMaxSpend() ? undefined : this.stopReason()
-    if (this.hasReachedMaxSpend()) experiment.ended = 'max_usd'
+    // `--max-spend` is held by the run cap, but reaching it is an ordinary end.
+    const isSpent = this.hasReachedMaxSpend()
+    const stopReason = isSpent ? undefined : this.stopReason()
+    if (isSpent) experiment.ended = 'max_usd'
     else if (!wasStopped) experiment.ended = ended
 
     const faults = stopReason ? hopelessSwaps(request.sides, suite.turns) : faultsOf(request.sides, suite)

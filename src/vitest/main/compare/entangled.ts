@@ -4,8 +4,7 @@ import { ASSERTED_NOTHING, isInTurn } from '../../../domain/turn.js'
 import { groupOf } from '../../../evidence/checks.js'
 import type { TurnTest } from '../../../evidence/turn-tests.js'
 import { isGraded } from '../../../verdicts/trial.js'
-import { type EndedTurn, madeCall, type PlannedTurn, type SuiteFile } from './suite-file.js'
-import { notesOf } from './swaps.js'
+import { type EndedTurn, madeCall, notesOf, onlyTests, type PlannedTurn, type SuiteFile } from './suite-file.js'
 
 // A test's result is not always its own: it can rest on an earlier test of its file, or on what another side left behind.
 
@@ -20,8 +19,7 @@ export function probeWithSetUp(file: SuiteFile): PlannedTurn[] {
   const leftOut = (file.declared ?? []).filter(
     (name) => passed.has(name) && !file.cases.has(name) && !isInTurn(name, turn),
   )
-  const only = Object.fromEntries([...leftOut, ...failed].map((name) => [name, null]))
-  return leftOut.length > 0 ? [{ file, side: turn.side, only, isProbe: true }] : []
+  return leftOut.length > 0 ? [{ file, side: turn.side, only: onlyTests([...leftOut, ...failed]), isProbe: true }] : []
 }
 
 /** A test or a file that may need more answers than it gets from a search, which runs a few tests at a time. */
@@ -36,8 +34,8 @@ export function dependentTest(files: readonly SuiteFile[]): string | undefined {
 }
 
 /** An `afterAll` that needs all the answers fails on every side, which would count against none. */
-function failingAfterwards({ path, turns, turnsThatFailAlone }: SuiteFile): string[] {
-  const hasFailed = turns.some(({ isProbe, failedAfterTests }) => !isProbe && failedAfterTests)
+function failingAfterwards({ path, countedTurns, turnsThatFailAlone }: SuiteFile): string[] {
+  const hasFailed = countedTurns.some(({ failedAfterTests }) => failedAfterTests)
   return hasFailed && turnsThatFailAlone.length === 0 ? [path] : []
 }
 
@@ -56,8 +54,8 @@ function dependentChecks({ checks, turns }: SuiteFile): string[] {
 /** Tests that judge or score, and ask nothing themselves. On a side that never asks, all tests look like that. */
 function graders(file: SuiteFile, askingSides: ReadonlySet<string>): string[] {
   const asked = new Set(file.tests.filter(madeCall).map(({ name }) => name))
-  return file.turns
-    .flatMap(({ side, isProbe, tests }) => (!isProbe && askingSides.has(side.name) ? tests : []))
+  return file.countedTurns
+    .flatMap(({ side, tests }) => (askingSides.has(side.name) ? tests : []))
     .filter(({ name, test }) => !asked.has(name) && test.executions.some(hasGraded))
     .map(({ name }) => name)
 }
@@ -69,8 +67,7 @@ const hasGraded = ({ scores, children }: RawExecution): boolean =>
  * The results that came without a call, though the test made one in another turn of the same `kind`. That is how a
  * cache on disk shows, which hands one side's answers to the next.
  */
-export function resultsWithoutCalls(file: SuiteFile, kind: (turn: EndedTurn) => string) {
-  const turns = file.turns.filter(({ isProbe }) => !isProbe)
+export function resultsWithoutCalls({ countedTurns: turns }: SuiteFile, kind: (turn: EndedTurn) => string) {
   const keyOf = (turn: EndedTurn, { name }: TurnTest) => `${kind(turn)} ${name}`
   const asked = new Set(turns.flatMap((turn) => turn.tests.filter(madeCall).map((test) => keyOf(turn, test))))
   return turns.flatMap((turn) => {
@@ -85,7 +82,7 @@ export function resultsWithoutCalls(file: SuiteFile, kind: (turn: EndedTurn) => 
   })
 }
 
-/** Tests that ran once, and follow a case at the top of their file that checks nothing itself. They may do it. */
+/** Tests without a model that ran on one side only, and follow a case that has no `expect`. They may check its answer. */
 export function followersOfCases({ declared = [], cases, checks, tests, turns }: SuiteFile): string[] {
   const unchecked = new Set(notesOf(turns, ASSERTED_NOTHING))
   for (const { name, test } of tests) if (test.executions.some(hasGraded)) unchecked.delete(name)
@@ -111,7 +108,7 @@ export function unknownResults(files: readonly SuiteFile[]): Map<TurnTest, Missi
   return unknown
 }
 
-/** A file that fails after its tests puts only passes in doubt, since nothing says which test was at fault. */
+/** Marks graded results as missing. Where a file failed after its tests, a test's own failure still counts. */
 export function overrule(executions: readonly RawExecution[], missing: Missing): void {
   for (const execution of executions.filter(isGraded)) {
     if (missing !== 'file' || execution.classification === 'passed') execution.missing = missing

@@ -7,62 +7,52 @@ import { weighChecks } from '../../../evidence/checks.js'
 import { isGraded } from '../../../verdicts/trial.js'
 import type { Remarks } from '../../../views/compare.js'
 import type { Suite } from './suite.js'
-import type { EndedTurn } from './suite-file.js'
-import { hopelessSwaps, notesOf, type SwapProblem, swapsWithoutAnswers, swapsWithoutRequests } from './swaps.js'
+import { type EndedTurn, notesOf } from './suite-file.js'
+import { type ComparisonFault, hopelessSwaps, swapsWithoutAnswers, swapsWithoutRequests } from './swaps.js'
 
 const MISSING = { classification: 'interrupted', missing: 'interrupted' } as const
 const SKIPPED = { classification: 'skipped' } as const
-const BAD_SCORE = 'a test gave a bad score, which counts against no side'
 
 /** Why the comparison was not made. Only the first kind of fault is given, since it causes the others. */
-export function faultsOf(sides: readonly SuiteSide[], suite: Suite): SwapProblem[] {
+export function faultsOf(sides: readonly SuiteSide[], suite: Suite): ComparisonFault[] {
+  const { cases, turns, countedTurns } = suite
   // The pilot of a suite's plain tests has one side, and finding that none uses a model is an answer.
-  if (suite.cases.length === 0 && sides[0]?.name === PILOT_SIDE && sides.length === 1) return []
-  if (suite.cases.length === 0) return [{ sides: [], message: 'no test used a model, so there is nothing to compare' }]
-  const { turns } = suite
+  const isPilot = sides.length === 1 && sides[0]?.name === PILOT_SIDE
+  if (cases.length === 0) return faultIf(!isPilot, 'no test used a model, so there is nothing to compare')
+  const lacksRecording = notesOf(countedTurns, 'replay_miss').length > 0 || hasFailure(countedTurns, 'replay_miss')
   const kinds = [
     hopelessSwaps(sides, turns),
-    missingRecordings(turns),
+    faultIf(lacksRecording, 'some requests had no recording'),
     swapsWithoutRequests(sides, turns),
-    swapsWithoutAnswers(sides, turns),
-    sidesWithoutResults(sides, turns),
-    hasFailure(turns, 'score') ? [{ sides: [], message: BAD_SCORE }] : [],
+    swapsWithoutAnswers(sides, countedTurns),
+    sidesWithoutResults(sides, new Set(cases), countedTurns),
+    faultIf(hasFailure(countedTurns, 'score'), 'a test gave a bad score, which counts against no side'),
   ]
   return kinds.find((faults) => faults.length > 0) ?? []
 }
 
-const executionsIn = ({ tests, isProbe }: EndedTurn): RawExecution[] =>
-  isProbe ? [] : tests.flatMap(({ test }) => test.executions)
+const faultIf = (holds: boolean, message: string): ComparisonFault[] => (holds ? [{ sides: [], message }] : [])
 
-function sidesWithoutResults(sides: readonly SuiteSide[], turns: readonly EndedTurn[]): SwapProblem[] {
-  const cases = new Set(turns.flatMap(({ tests }) => tests.filter((test) => test.usedModel).map(({ name }) => name)))
-  const hasResult = (turn: EndedTurn) =>
-    executionsIn({ ...turn, tests: turn.tests.filter(({ name }) => cases.has(name)) }).some(isGraded)
+function sidesWithoutResults(sides: readonly SuiteSide[], cases: Set<string>, turns: EndedTurn[]): ComparisonFault[] {
+  const hasResult = ({ tests }: EndedTurn) =>
+    tests.some(({ name, test }) => cases.has(name) && test.executions.some(isGraded))
   const withResults = new Set(turns.filter(hasResult).map(({ side }) => side.name))
   // `--max-spend` may end a search before every side has been tried, and that is an ordinary end.
-  const tried = new Set(turns.filter(({ isProbe }) => !isProbe).map(({ side }) => side.name))
+  const tried = new Set(turns.map(({ side }) => side.name))
   return sides
     .filter(({ name }) => !withResults.has(name) && (tried.has(name) || withResults.size < 2))
     .map(({ name }) => ({ sides: [], message: `the side "${name}" has no result, so it was not compared` }))
 }
 
-function missingRecordings(turns: readonly EndedTurn[]): SwapProblem[] {
-  const ran = turns.filter(({ isProbe }) => !isProbe)
-  const isMissing = notesOf(ran, 'replay_miss').length > 0 || hasFailure(ran, 'replay_miss')
-  return isMissing ? [{ sides: [], message: 'some requests had no recording' }] : []
-}
-
 const hasFailure = (turns: readonly EndedTurn[], kind: Failure['kind']): boolean =>
-  turns.flatMap(executionsIn).some(({ failure }) => failure?.kind === kind)
+  turns.some(({ tests }) => tests.some(({ test }) => test.executions.some(({ failure }) => failure?.kind === kind)))
 
 /** What a turn left out of its cases is missing if the turn failed, and else was skipped by the test's own wish. */
 export function executionsNotRun(suite: Suite, repeat: number): RawExecution[] {
   const stopped = new Set(suite.mustStop() ? suite.latestTurns : [])
   const failed = (turn: EndedTurn) => turn.error !== undefined || stopped.has(turn)
-  return suite.files.flatMap(({ turns, cases, checks }) =>
-    turns
-      .filter(({ isProbe }) => !isProbe)
-      .flatMap((turn) => notRunIn(turn, [...cases, ...checks], repeat, failed(turn))),
+  return suite.files.flatMap(({ countedTurns, cases, checks }) =>
+    countedTurns.flatMap((turn) => notRunIn(turn, [...cases, ...checks], repeat, failed(turn))),
   )
 }
 

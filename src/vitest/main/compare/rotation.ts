@@ -1,7 +1,7 @@
 import { differOnlyInSwaps, type SuiteSide } from '../../../domain/suite-sides.js'
 import { isInTurn, type Turn } from '../../../domain/turn.js'
 import type { Suite } from './suite.js'
-import type { PlannedTurn, SuiteFile } from './suite-file.js'
+import { type EndedTurn, onlyTests, type PlannedTurn, type SuiteFile } from './suite-file.js'
 
 /** The sides, beginning with another one for each `offset`, so that none always finds the prompt cache warm. */
 export function rotated<T>(sides: readonly T[], offset: number): T[] {
@@ -30,6 +30,7 @@ export class Rotation {
   async run(): Promise<void> {
     await this.runRounds()
     if (this.every.isProbe && !this.onlySwaps) await this.probeSilentSides()
+    // Tests that passed only on such a side are now due on the others.
     this.modelless = new Set(this.silentSides.map(({ name }) => name))
     await this.runRounds()
   }
@@ -37,7 +38,7 @@ export class Rotation {
   /** The sides that have had a turn, and used no model yet. */
   private get silentSides(): SuiteSide[] {
     return this.sides.filter(({ name }) => {
-      const own = this.suite.turns.filter((turn) => sideName(turn) === name)
+      const own = this.suite.turns.filter((turn) => turn.side.name === name)
       return own.length > 0 && !own.some(({ tests }) => tests.some((test) => test.usedModel))
     })
   }
@@ -46,7 +47,7 @@ export class Rotation {
   private async probeSilentSides(): Promise<void> {
     const file = this.suite.files.find(({ cases }) => cases.size > 0)
     if (!file) return
-    const only = Object.fromEntries([...file.cases].map((name) => [name, null]))
+    const only = onlyTests([...file.cases])
     for (const side of this.silentSides) {
       if (!this.suite.mustStop()) await this.suite.runRound([{ file, side, only, isProbe: true }])
     }
@@ -70,7 +71,7 @@ export class Rotation {
       (name) => !done.has(name) && isInTurn(name, this.every),
     )
     for (const side of rotated(this.sides, offset)) {
-      const own = file.turns.filter((turn) => sideName(turn) === side.name && Boolean(turn.isProbe) === isProbe)
+      const own = file.turns.filter((turn) => turn.side.name === side.name && Boolean(turn.isProbe) === isProbe)
       const isDue = file.declared ? due.some((name) => !own.some((turn) => isInTurn(name, turn))) : own.length === 0
       if (!isDue) continue
       // Tests can share state, so a side runs all of them in one turn.
@@ -80,15 +81,16 @@ export class Rotation {
     return undefined
   }
 
-  /** A test that a variable broke or skipped before its first call may still make one on another side. */
+  /** The tests that the turns so far have shown to use no model on any side. */
   private needNoModel(file: SuiteFile): string[] {
-    const names = file.turns.flatMap((turn) => {
-      if (this.onlySwaps && !turn.error) return (file.declared ?? []).filter((name) => isInTurn(name, turn))
-      if (this.modelless.has(sideName(turn)) && !this.onlySwaps) return []
-      return turn.tests.filter(({ test }) => this.onlySwaps || test.outcome === 'passed').map(({ name }) => name)
-    })
-    return names.filter((name) => !file.cases.has(name))
+    return file.turns.flatMap((turn) => this.settledBy(turn, file)).filter((name) => !file.cases.has(name))
+  }
+
+  private settledBy(turn: EndedTurn, { declared = [] }: SuiteFile): string[] {
+    const { error, side, tests } = turn
+    if (this.onlySwaps) return error ? tests.map(({ name }) => name) : declared.filter((name) => isInTurn(name, turn))
+    if (this.modelless.has(side.name)) return []
+    // A test that a variable broke or skipped before its first call may still make one on another side.
+    return tests.filter(({ test }) => test.outcome === 'passed').map(({ name }) => name)
   }
 }
-
-const sideName = ({ side }: Turn): string => side.name

@@ -36,7 +36,8 @@ export class SlotRunner {
       ended.push(...(await this.suite.runRound(queues.flatMap((queue) => queue.shift() ?? []))))
     }
     const unknown = unknownResults(this.suite.files)
-    const executions = ended.flatMap(({ tests, facts }) =>
+    const counted = ended.filter(({ isProbe }) => !isProbe)
+    const executions = counted.flatMap(({ tests, facts }) =>
       tests.flatMap((test) => {
         const copies = executionsOf(test, facts)
         const missing = unknown.get(test)
@@ -56,7 +57,7 @@ export class SlotRunner {
     const swaps = decidingSwaps(this.sides)
     if (swaps.length === 0) return []
     return this.suite.files.filter(
-      ({ turns }) => !turns.some(({ isProbe, tests }) => !isProbe && tests.some((test) => isTouched(test, swaps))),
+      ({ countedTurns }) => !countedTurns.some(({ tests }) => tests.some((test) => isTouched(test, swaps))),
     )
   }
 
@@ -75,13 +76,16 @@ export class SlotRunner {
   /** The last attempt decides, and all are paid for. */
   private resultOf(attempts: RawExecution[], isUntouched: boolean): SlotResult {
     const calls = splitRecords({ records: [], children: attempts })
-    const isMocked = calls.own.length > 0 && calls.own.every(({ origin }) => origin === 'mock')
+    const areAll = (wanted: RawRecord['origin']) => calls.own.every(({ origin }) => origin === wanted)
+    const hasCalls = calls.own.length > 0
+    // A test that talks only to mocks, or that no swap reaches, would be a tie for every side.
+    const isNoCase = hasCalls && (areAll('mock') || isUntouched)
     return {
       ...(attempts.at(-1) ?? { classification: 'interrupted' }),
-      ...((isMocked || (isUntouched && calls.own.length > 0)) && { classification: 'skipped' }),
+      ...(isNoCase && { classification: 'skipped' }),
       own: this.spendOf(calls.own),
       judges: this.spendOf(calls.judges),
-      replayed: calls.own.length > 0 && calls.own.every(({ origin }) => origin === 'replay'),
+      replayed: hasCalls && areAll('replay'),
       cutOff: calls.own.some(wasCutOff),
     }
   }

@@ -32,6 +32,11 @@ export class SuiteFile {
     return this.turns.flatMap(({ tests }) => tests)
   }
 
+  /** The turns that count for their sides: no probe, and none that was set aside. */
+  get countedTurns(): EndedTurn[] {
+    return this.turns.filter(({ isProbe }) => !isProbe)
+  }
+
   /** Its tests that use no model, and may read an earlier answer. One that fails in a probe may have missed it. */
   get checks(): string[] {
     return stretchesOf(this.selected, this.cases, testsThat('failed', this.turns)).flatMap(({ checks }) => checks)
@@ -57,7 +62,7 @@ export class SuiteFile {
 
   /** A test that ran beside another's late calls is a case, since they may be its own, until a turn shows that it needs none. */
   dropCasesWithoutModel(): void {
-    const ran = this.turns.filter(({ isProbe }) => !isProbe).flatMap(({ tests }) => tests)
+    const ran = this.countedTurns.flatMap(({ tests }) => tests)
     const idle = new Set(ran.filter((each) => !each.usedModel && passedUnaided(each)).map(({ name }) => name))
     for (const each of this.tests) if (!passedUnaided(each)) idle.delete(each.name)
     for (const { name, test } of this.tests) {
@@ -70,7 +75,7 @@ export class SuiteFile {
 
   /** Suites also check their answers in `afterAll`. So such a failure is the side's own, unless every side has it. */
   get turnsThatFailAlone(): EndedTurn[] {
-    const ran = this.turns.filter(({ isProbe }) => !isProbe)
+    const ran = this.countedTurns
     const failed = ran.filter(({ failedAfterTests }) => failedAfterTests)
     const failingSides = new Set(failed.map(({ side }) => side.name))
     return ran.some(({ side, error }) => !error && !failingSides.has(side.name)) ? failed : []
@@ -78,6 +83,14 @@ export class SuiteFile {
 }
 
 export type PlannedTurn = Omit<Turn, 'journal' | 'declared'> & { file: SuiteFile }
+
+/** A turn's `only` for these tests, each repeated as it would be in a plain run. */
+export const onlyTests = (names: readonly string[]): Turn['only'] =>
+  Object.fromEntries(names.map((name) => [name, null]))
+
+/** The messages of the warnings with this code, which is how a worker tells the main process about its turn. */
+export const notesOf = (turns: readonly EndedTurn[], code: string): string[] =>
+  turns.flatMap(({ facts }) => facts.warnings.filter((warning) => warning.code === code).map(({ message }) => message))
 
 const passedUnaided = ({ test }: TurnTest): boolean =>
   test.outcome === 'passed' && recordsOfAll(test.executions).length === 0

@@ -11,7 +11,7 @@ import { fileOfError, fileTaskOf, takeMeta } from '../../internals.js'
 import { provideTurns } from '../inject.js'
 import { firstLineOf, hasRun, isUnfinished, suitesWithErrors } from '../test-counts.js'
 import { probeWithSetUp } from './entangled.js'
-import { type EndedTurn, type PlannedTurn, SuiteFile } from './suite-file.js'
+import { type EndedTurn, onlyTests, type PlannedTurn, SuiteFile } from './suite-file.js'
 
 /** Runs test files for sides, in rounds. Each round is one run of Vitest's, and holds a file at most once. */
 export class Suite {
@@ -37,6 +37,10 @@ export class Suite {
     return this.files.flatMap(({ turns }) => turns)
   }
 
+  get countedTurns(): EndedTurn[] {
+    return this.files.flatMap(({ countedTurns }) => countedTurns)
+  }
+
   get cases(): string[] {
     return this.files.flatMap(({ cases }) => [...cases])
   }
@@ -56,7 +60,7 @@ export class Suite {
     }
     const again = planned.filter(({ file }) => lacking.includes(file))
     if (again.length > 0 && !this.mustStop()) turns.push(...(await this.runTurns(again)))
-    return turns.filter((turn) => planned[0]?.isProbe || !turn.isProbe)
+    return turns
   }
 
   /** Makes a turn count as a probe, for no side. Its journal says so, in case the run is killed. */
@@ -76,7 +80,7 @@ export class Suite {
     const started = planned.map(({ file, ...plan }) => {
       const { specification, declared } = file
       const turn: Turn = {
-        ...withTests(plan, file.companions),
+        ...withCompanions(plan, file.companions),
         declared,
         journal: `${specification.taskId}-${this.rounds}`,
       }
@@ -86,12 +90,13 @@ export class Suite {
     provideTurns(vitest, started)
     const { exitCode } = process
     const { unhandledErrors } = await vitest.runTestSpecifications(started.map(({ specification }) => specification))
-    // A test that fails is a result here.
+    // Vitest sets it when a test fails, which in a comparison is only a result.
     process.exitCode = exitCode
     // A probe's own refusals may go unhandled.
     if (!planned[0]?.isProbe) this.unhandledErrors.push(...unhandledErrors.map(firstLineOf))
 
     this.latestTurns = started.map(({ file, specification, turn, earlier }) => {
+      // A worker that died before it reported leaves the module of the round before.
       const module = specification.testModule === earlier ? undefined : specification.testModule
       const facts = run.fileEnded(turn.journal, module && takeMeta(module, UNSAVED_LINES))
       const failed = module ? failedSuites(module, turn) : []
@@ -108,9 +113,9 @@ export class Suite {
   }
 }
 
-/** `--case` and a search name the tests of a turn, and a rotation those that it leaves out. */
-function withTests(plan: Omit<PlannedTurn, 'file'>, names: readonly string[]): Omit<PlannedTurn, 'file'> {
-  const only = plan.only && { ...Object.fromEntries(names.map((name) => [name, null])), ...plan.only }
+/** Adds the tests that run in every turn, whether the plan lists what is to run or what is left out. */
+function withCompanions(plan: Omit<PlannedTurn, 'file'>, names: readonly string[]): Omit<PlannedTurn, 'file'> {
+  const only = plan.only && { ...onlyTests(names), ...plan.only }
   const except = { ...plan.except }
   for (const name of names) delete except[name]
   return { ...plan, only, except }

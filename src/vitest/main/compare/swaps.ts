@@ -6,10 +6,10 @@ import {
   swappedModel,
 } from '../../../domain/suite-sides.js'
 import { askedFor, type SwappableCall, swappableCalls } from '../../../evidence/untouched.js'
-import type { EndedTurn } from './suite-file.js'
+import { type EndedTurn, notesOf } from './suite-file.js'
 
 /** Why a comparison was not made. */
-export interface SwapProblem {
+export interface ComparisonFault {
   /** The sides whose results it makes worthless. */
   sides: string[]
   message: string
@@ -17,11 +17,8 @@ export interface SwapProblem {
 
 const MOST_MODELS = 8
 
-export const notesOf = (turns: readonly EndedTurn[], code: string): string[] =>
-  turns.flatMap(({ facts }) => facts.warnings.filter((warning) => warning.code === code).map(({ message }) => message))
-
 /** Faults that no further spending can mend. */
-export function hopelessSwaps(sides: readonly SuiteSide[], turns: readonly EndedTurn[]): SwapProblem[] {
+export function hopelessSwaps(sides: readonly SuiteSide[], turns: readonly EndedTurn[]): ComparisonFault[] {
   const impossible = turns.flatMap((turn) =>
     notesOf([turn], 'swap_failed').map((message) => ({ sides: [turn.side.name], message })),
   )
@@ -34,7 +31,7 @@ export function hopelessSwaps(sides: readonly SuiteSide[], turns: readonly Ended
 }
 
 /** Swaps for whose model no test has asked, on any side. */
-export function swapsWithoutRequests(sides: readonly SuiteSide[], turns: readonly EndedTurn[]): SwapProblem[] {
+export function swapsWithoutRequests(sides: readonly SuiteSide[], turns: readonly EndedTurn[]): ComparisonFault[] {
   const calls = turns.flatMap(callsOf)
   const models = [...new Set(calls.map(askedFor))].filter(Boolean).sort().slice(0, MOST_MODELS)
   const hint = models.length > 0 ? ` The tests asked for ${models.join(', ')}.` : ''
@@ -46,11 +43,11 @@ export function swapsWithoutRequests(sides: readonly SuiteSide[], turns: readonl
     }))
 }
 
-/** Swaps that no answer came through, though their sides ran. */
-export function swapsWithoutAnswers(sides: readonly SuiteSide[], turns: readonly EndedTurn[]): SwapProblem[] {
+/** Swaps that no answer came through, though their sides ran. `turns` are those that count. */
+export function swapsWithoutAnswers(sides: readonly SuiteSide[], turns: readonly EndedTurn[]): ComparisonFault[] {
   return distinctSwaps(sides).flatMap((swap) => {
     const own = sidesWith(swap, sides)
-    const ran = turns.filter(({ side, isProbe }) => !isProbe && own.includes(side.name))
+    const ran = turns.filter(({ side }) => own.includes(side.name))
     const isAnswered = ({ record, children }: SwappableCall) =>
       record.swapped_from !== undefined &&
       swappedModel([swap], record.swapped_from, children) === record.requested_model

@@ -14,7 +14,7 @@ import type { ComparisonRequest } from './request.js'
 export function takeOver(vitest: Vitest, request: ComparisonRequest): void {
   capSpend(vitest, request)
   const keeper = attachRunKeeper(vitest) as RunKeeper
-  // A reporter would take each round for the whole run, and a failing test for a failure.
+  // Any other reporter would print each round as a whole run, and report a side's failing test as the run's failure.
   setReporters(vitest, [
     ATTACHED_ELSEWHERE,
     { onTestRunStart: ({ length }) => void (length === 0 && reportFailure(vitest, 'no test file was found')) },
