@@ -2,36 +2,29 @@ import type { TestModule } from 'vitest/node'
 import type { PlannedSuite } from '../../analysis/plan/suite.js'
 import { pathFrom } from '../../basics/paths.js'
 import type { ExecutionIdentity, FileIdentity } from '../../domain/identity.js'
-import { testId } from '../../domain/raw.js'
 import { recordedExecutions } from '../../replay/inventory.js'
 import { testTaskOf } from '../internals.js'
-import { nameOf, occurrenceOf } from '../worker/test-names.js'
+import { identityOf, idOf } from '../worker/test-names.js'
 import { declaredOptions } from '../worker/test-options.js'
 
-function* testsIn(modules: readonly TestModule[], root: string) {
-  for (const module of modules) {
-    for (const test of module.children.allTests()) {
-      if (test.result().state === 'skipped') continue
-      const task = testTaskOf(test)
-      const identity = { name: nameOf(task), title: task.name, occurrence: occurrenceOf(task) }
-      const id = testId(module.project.name, pathFrom(root, module.moduleId), identity.name, identity.occurrence)
-      yield { id, module, task, identity }
-    }
-  }
-}
+const testsToRun = (module: TestModule) =>
+  [...module.children.allTests()].filter((test) => test.result().state !== 'skipped').map(testTaskOf)
 
 export function traitsIn(modules: readonly TestModule[], root: string): PlannedSuite['traits'] {
-  const experiments = [...testsIn(modules, root)].flatMap(({ id, task }) => {
+  const experiments = modules.flatMap(testsToRun).flatMap((task) => {
     const { traits } = declaredOptions(task)
-    return traits ? [[id, traits] as const] : []
+    return traits ? [[idOf(task, root), traits] as const] : []
   })
   return new Map(experiments)
 }
 
 export function recordedIn(modules: readonly TestModule[], root: string): PlannedSuite['isRecorded'] {
   const owners = new Map<string, FileIdentity & Pick<ExecutionIdentity, 'test'>>()
-  for (const module of modules) owners.set(pathFrom(root, module.moduleId), { ...fileOf(module), test: null })
-  for (const { id, module, identity } of testsIn(modules, root)) owners.set(id, { ...fileOf(module), test: identity })
+  for (const module of modules) {
+    const file = { file: module.moduleId, project: module.project.name, projectRoot: module.project.config.root }
+    owners.set(pathFrom(root, module.moduleId), { ...file, test: null })
+    for (const task of testsToRun(module)) owners.set(idOf(task, root), { ...file, test: identityOf(task) })
+  }
   const read = new Map<string, ReturnType<typeof recordedExecutions>>()
   return (id, { side, case: name }, repetition, ofSuite) => {
     const owner = owners.get(id)
@@ -42,9 +35,3 @@ export function recordedIn(modules: readonly TestModule[], root: string): Planne
     return isRecorded({ side, repetition }, ofSuite)
   }
 }
-
-const fileOf = ({ moduleId, project }: TestModule): FileIdentity => ({
-  file: moduleId,
-  project: project.name,
-  projectRoot: project.config.root,
-})

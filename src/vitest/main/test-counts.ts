@@ -4,12 +4,12 @@ import type { TestModule } from 'vitest/node'
 import { object, text } from '../../basics/json.js'
 import { pathFrom } from '../../basics/paths.js'
 import { sortedIfAny } from '../../basics/text.js'
-import { type RawTest, testId } from '../../domain/raw.js'
+import type { RawTest } from '../../domain/raw.js'
 import type { Run } from '../../domain/schema.js'
 import { digestOfTests } from '../../evidence/test-digest.js'
 import type { RunnerResults } from '../../run/live-run.js'
 import { fileTaskOf } from '../internals.js'
-import { nameOf, occurrenceOf, testsIn } from '../worker/test-names.js'
+import { idOf, testsIn } from '../worker/test-names.js'
 
 export const isUnfinished = (module: TestModule): boolean => ['pending', 'queued'].includes(module.state())
 
@@ -46,9 +46,6 @@ function countTests(modules: readonly TestModule[], metered: readonly RawTest[],
     failed_hooks: filesOf(failedSuites.filter(hasRun)),
   }
 }
-
-const idOf = (test: RunnerTestCase, root: string): string =>
-  testId(test.file.projectName ?? '', pathFrom(root, test.file.filepath), nameOf(test), occurrenceOf(test))
 
 export function suitesWithErrors(task: RunnerTask): RunnerTask[] {
   if (task.type !== 'suite') return []

@@ -10,7 +10,7 @@ export interface TestOptions {
 }
 
 /** What `ab` adds, so that `plan` can count its executions. */
-export interface ExperimentOptions {
+interface ExperimentOptions {
   sides?: string[]
   cases?: string[]
   concurrency?: number
@@ -35,10 +35,16 @@ export const NO_OPTIONS: DeclaredOptions = Object.freeze({})
 
 type Declaring = Pick<RunnerTask, 'name' | 'meta'> & { suite?: Declaring }
 
+/** The options on the task itself, unchecked. */
+export const ownOptions = ({ meta }: Declaring): DeclaredOptions | undefined =>
+  (meta as { quickstarted?: DeclaredOptions }).quickstarted
+
+export const isPlainTest = (task: Declaring): boolean => !ownOptions(task)?.sides
+
 /** Merges key by key down the ancestors. Vitest's own merge is shallow, and would drop a budget. */
 export function declaredOptions(task: Declaring): DeclaredOptions {
   const inherited = task.suite ? declaredOptions(task.suite) : NO_OPTIONS
-  const own = (task.meta as { quickstarted?: DeclaredOptions }).quickstarted
+  const own = ownOptions(task)
   if (own === undefined) return inherited
   const place = `meta.quickstarted of "${task.name}"`
   checkFields(place, own, { ...testOptionRules, ...experimentRules })

@@ -23,7 +23,7 @@ import {
 } from '../internals.js'
 import { Attempt } from './attempt.js'
 import { failureOf } from './failure.js'
-import { nameOf, occurrenceOf } from './test-names.js'
+import { identityOf, nameOf, occurrenceOf } from './test-names.js'
 import { type DeclaredOptions, declaredOptions, NO_OPTIONS } from './test-options.js'
 
 /** What an `ab` sets for each of its executions. */
@@ -210,8 +210,7 @@ export class TestRun implements TestHandle {
   }
 
   identity(): TestIdentity {
-    const { task } = this
-    return { name: nameOf(task), title: task.name, occurrence: occurrenceOf(task) }
+    return identityOf(this.task)
   }
 
   /** Puts the test in the journal, with all its attempts so far. */

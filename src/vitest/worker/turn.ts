@@ -1,13 +1,11 @@
 import type { RunnerTask, RunnerTestCase, RunnerTestFile } from 'vitest'
-import { pathFrom } from '../../basics/paths.js'
 import type { Settings } from '../../domain/options.js'
-import { testId } from '../../domain/raw.js'
 import { ASSERTED_NOTHING, COMPARISON_STOPPED, isInTurn, type Turn } from '../../domain/turn.js'
 import { isFaultOfSetUp } from '../../journal/facts.js'
 import type { Meter } from '../../meter/meter.js'
 import { assertionsOf } from '../internals.js'
-import { nameOf, occurrenceOf, testsIn } from './test-names.js'
-import type { DeclaredOptions } from './test-options.js'
+import { idOf, testsIn } from './test-names.js'
+import { isPlainTest } from './test-options.js'
 import type { Assignment, TestRun } from './test-run.js'
 import { TurnLanes } from './turn-lanes.js'
 
@@ -38,7 +36,7 @@ export class TurnRun {
     const { journal, settings } = this.meter
     const { side, isProbe, only, declared } = this.turn
     const all = testsIn(file)
-    const names = caseNames(all.filter(isPlain), declared, settings.root)
+    const names = caseNames(all.filter(isPlainTest), declared, settings.root)
     this.names = names
     for (const test of all) {
       const name = names.get(test)
@@ -70,7 +68,7 @@ export class TurnRun {
     task.mode = 'skip'
   }
 
-  /** Vitest calls no hook before a repetition that could hold it back, so the one before it waits. */
+  /** Takes the next repetition's lane now, since Vitest awaits no hook of ours just before a repetition. */
   async afterAttempt({ task, attempt, repeat }: TestRun): Promise<void> {
     const last = repeat + (this.assignments.get(task)?.before ?? 0)
     if (!attempt || attempt.plan.position.repetition >= last) return
@@ -97,14 +95,9 @@ export class TurnRun {
   }
 }
 
-const isPlain = ({ meta }: RunnerTestCase): boolean => !(meta as { quickstarted?: DeclaredOptions }).quickstarted?.sides
-
 /** A title can quote the variable that differs between sides. Such a test is known by its place in the file. */
 function caseNames(tests: RunnerTestCase[], declared: string[] | undefined, root: string): Map<RunnerTestCase, string> {
-  const own = tests.map((test) => {
-    const { projectName = '', filepath } = test.file
-    return testId(projectName, pathFrom(root, filepath), nameOf(test), occurrenceOf(test))
-  })
+  const own = tests.map((test) => idOf(test, root))
   const [ownNames, declaredNames] = [new Set(own), new Set(declared)]
   return new Map(
     own.map((name, at) => {

@@ -1,6 +1,6 @@
 import type { RunnerTestCase } from 'vitest'
 import type { Settings } from '../../../domain/options.js'
-import type { DeclaredOptions } from '../test-options.js'
+import { isPlainTest } from '../test-options.js'
 
 /** The names that `--side` or `--case` leaves, in the test's own order. */
 export function selected(names: Iterable<string>, wanted: string[] | undefined): string[] {
@@ -14,6 +14,5 @@ export function selected(names: Iterable<string>, wanted: string[] | undefined):
  */
 export function skipIfUnselected(task: RunnerTestCase, { sides, cases, abPilot }: Settings): void {
   if (!sides && !cases && !abPilot) return
-  const declared = (task.meta as { quickstarted?: DeclaredOptions }).quickstarted
-  if (!declared?.sides && task.mode !== 'todo') task.mode = 'skip'
+  if (isPlainTest(task) && task.mode !== 'todo') task.mode = 'skip'
 }
