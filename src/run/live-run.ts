@@ -24,6 +24,7 @@ export class LiveRun {
   readonly folder: JournalFolder
   /** The main process is mostly idle while tests run, so each is built as it finishes. */
   readonly builtAhead = new Map<RawTest, Test>()
+  /** Ends the main process's own capture, so that its journal is whole when it is read. */
   beforeFinish: (() => void) | undefined
   journalFault: string | undefined
   private readonly reader: JournalReader

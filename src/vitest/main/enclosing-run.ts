@@ -22,7 +22,7 @@ export function enclosingRun(): EnclosingRun | undefined {
 /** A nested run meters its own tests. When it ends, what it spent is booked to the test that started it as well. */
 class EnclosingRun {
   readonly refuseLive: string | undefined
-  private doubt: Entry | undefined
+  private placeholder: Entry | undefined
 
   constructor(
     mode: Settings['mode'],
@@ -31,9 +31,9 @@ class EnclosingRun {
     if (isOffline(mode)) this.refuseLive = `the run that started this one is in ${mode} mode, so no live call is made`
   }
 
-  /** If this run is killed, the other must not pass for complete. */
+  /** Books this run as unmetered until `end`, so that the enclosing run's cost is `partial` if this one is killed. */
   begin(): void {
-    this.doubt ??= this.starter && bookUnmetered(this.starter, NAME)
+    this.placeholder ??= this.starter && bookUnmetered(this.starter, NAME)
   }
 
   end(evidence: Evidence): void {
@@ -45,7 +45,7 @@ class EnclosingRun {
       const entry = newEntry(starter, { placeholder: record.usage_gap === 'unmetered' })
       entry.write([{ ...record, process: record.process ?? NAME }])
     }
-    this.doubt?.write([])
-    this.doubt = undefined
+    this.placeholder?.write([])
+    this.placeholder = undefined
   }
 }

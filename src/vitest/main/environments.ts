@@ -18,7 +18,7 @@ export function uncapturedPlace({ config }: TestProject): string | undefined {
 const describe = (project: TestProject): string =>
   `${uncapturedPlace(project)}${project.name && ` (project ${project.name})`}`
 
-/** Server code runs in a Workers pool, so a guard that cannot hold there must not seem to. */
+/** Throws if a Workers pool is given a guard. Unlike a browser it runs server code, whose calls would go unguarded. */
 export function refuseGuards(project: TestProject, { mode, budgets, runBudget = {} }: Settings): void {
   if (uncapturedPlace(project) === BROWSER) return
   const isSet = (limits: object) => Object.values(limits).some((limit) => limit !== undefined)

@@ -65,6 +65,7 @@ export function mergeOptions(...layers: Options[]): Options {
 export function onlyOptions(options: Options, wanted: (definition: OptionDefinition) => boolean | undefined): Options {
   const chosen: Options = {}
   for (const name of OPTION_NAMES) if (wanted(OPTIONS[name])) setOption(chosen, name, optionIn(options, name))
+  // Merging drops the keys that have no value.
   return mergeOptions(chosen)
 }
 
@@ -96,7 +97,10 @@ export function environmentOptions(): Options {
   return mergeOptions(...layers)
 }
 
-/** See `Settings`. A variable that a flag overrides is left out. */
+/**
+ * The variables that set the mode and the cap, each with the values that a worker may find in it: what it holds now, and
+ * what is in force. Any other was set too late to count. A variable that a flag overrides is left out.
+ */
 export function guardVariables(options: Options, flags: Options): Record<string, string[]> {
   const harmless: Record<string, string[]> = {}
   for (const name of OPTION_NAMES) {

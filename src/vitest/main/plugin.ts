@@ -18,7 +18,7 @@ export function quickstarted(options: Options = {}): Plugin {
   return {
     name: PLUGIN_NAME,
     api,
-    // The hook below fires only for projects that extend this config, and there may be none.
+    // `configureVitest` fires only for projects that extend this config. In case none does, a global setup attaches us.
     config: {
       order: 'post',
       handler({ test }) {

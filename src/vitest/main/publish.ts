@@ -21,26 +21,23 @@ const JOB_SUMMARY_BYTES = 1024 * 1024
 /** Vitest's own GitHub reporter may still add to it. */
 const ROOM_FOR_OTHERS = 16 * 1024
 
+/** Warnings that fail the run, since something that was paid for is lost. */
 const LOSSES = ['journal_failed', 'recording_failed']
 
 /** Saves and prints the evidence, and says whether it was saved. The totals are printed either way. */
 export function publish(
   vitest: Vitest,
-  { root, outputFile }: Configuration,
+  configuration: Configuration,
   evidence: Evidence,
   facts: RawTest[],
   notes: Block[],
 ): boolean {
-  let failure: string | undefined
-  try {
-    saveEvidence(evidence, root, outputFile)
-  } catch (error) {
-    failure = messageOf(error)
-  }
-  const saved = failure ? '' : `\n  ${kleur.dim(`evidence: ${plain(relative(process.cwd(), outputFile))}`)}\n`
+  const failure = save(evidence, configuration)
+  const path = plain(relative(process.cwd(), configuration.outputFile))
+  const saved = failure ? '' : `\n  ${kleur.dim(`evidence: ${path}`)}\n`
   const blocks = [...summary(evidence, TERMINAL_ROWS, facts), ...notes, ...replayNotes(vitest, evidence)]
-  vitest.logger[stdoutIsTaken(vitest) ? 'error' : 'log'](toTerminal(blocks) + saved)
-  if (failure) reportUnsaved(vitest, outputFile, failure)
+  print(vitest, toTerminal(blocks) + saved)
+  if (failure) reportFailure(vitest, failure)
   if (evidence.run.status === 'interrupted' || evidence.warnings.some(({ code }) => LOSSES.includes(code)))
     process.exitCode ||= 1
   addToJobSummary(vitest, evidence)
@@ -48,27 +45,28 @@ export function publish(
 }
 
 /** Saves a run's evidence again, now with the calls that came after its summary. */
-export function amend(vitest: Vitest, { root, outputFile }: Configuration, evidence: Evidence): boolean {
+export function amend(vitest: Vitest, configuration: Configuration, evidence: Evidence): boolean {
   const { estimated_cost_usd, cost_status } = evidence.totals
   const cost = estimated_cost_usd === null ? 'unknown' : `${dollars(estimated_cost_usd)} (${cost_status})`
   const line = `  quickstarted: with those after the last test, ${callsText(evidence.totals, 'model call')}; estimated cost: ${cost}`
-  vitest.logger[stdoutIsTaken(vitest) ? 'error' : 'log'](line)
+  print(vitest, line)
   if (evidence.run.stop_reason) reportFailure(vitest, evidence.run.stop_reason)
-  try {
-    saveEvidence(evidence, root, outputFile)
-  } catch (error) {
-    reportUnsaved(vitest, outputFile, messageOf(error))
-    return false
-  }
-  return true
+  const failure = save(evidence, configuration)
+  if (failure) reportFailure(vitest, failure)
+  return failure === undefined
 }
 
-function reportUnsaved(vitest: Vitest, outputFile: string, cause: string): void {
-  reportFailure(
-    vitest,
-    `THE EVIDENCE WAS NOT SAVED to ${outputFile}: ${cause}. The next run recovers what the journal holds.`,
-  )
+/** Gives what to tell the user, if it fails. */
+function save(evidence: Evidence, { root, outputFile }: Configuration): string | undefined {
+  try {
+    saveEvidence(evidence, root, outputFile)
+    return undefined
+  } catch (error) {
+    return `THE EVIDENCE WAS NOT SAVED to ${outputFile}: ${messageOf(error)}. The next run recovers what the journal holds.`
+  }
 }
+
+const print = (vitest: Vitest, text: string): void => vitest.logger[stdoutIsTaken(vitest) ? 'error' : 'log'](text)
 
 export function reportFailure(vitest: Vitest, message: string): void {
   vitest.logger.error(kleur.red(`quickstarted: ${plain(message)}`))

@@ -24,14 +24,14 @@ import { runtimeWarnings, unseenIn } from './environments.js'
 import { handedOver } from './handover.js'
 import { injectRunner, provideSettings } from './inject.js'
 import { decorateReporters } from './progress.js'
-import { publish, reportFailure } from './publish.js'
+import { amend, publish, reportFailure } from './publish.js'
 import { filtersOf } from './selection.js'
 import { addToBlob, type Priced, readFromBlobs } from './shards.js'
-import { TeardownCalls } from './teardown-calls.js'
+import { withTeardownCalls } from './teardown-calls.js'
 import { resultsOf } from './test-counts.js'
 import { unmatchedSelection } from './unmatched.js'
 
-/** In a list of reporters, it says that the Vitest has a run keeper which is driven by other means. */
+/** Holds the run keeper's place among the reporters while `compare` drives it, so that the plugin adds no second one. */
 export const ATTACHED_ELSEWHERE = { [ATTACHED]: true } as Reporter
 
 interface Finished extends Priced {
@@ -67,11 +67,12 @@ export class RunKeeper implements Reporter {
   readonly cap: RunCap | undefined
   private readonly enclosing = enclosingRun()
   private readonly merging: boolean
-  /** Oldest first. Vitest announces a run before the one that it cancels has ended. */
+  /** Oldest first, since watch mode starts a run before the one that it cancels has ended. One that failed to start is `undefined`. */
   private readonly runs: (LiveRun | undefined)[] = []
   private finished: Finished | undefined
   private isExiting = false
-  private teardown: TeardownCalls | undefined
+  /** A run that has been published, and the journal for the calls that its global teardowns may still make. */
+  private teardown: { ended: Finished; late: LiveRun } | undefined
   /** Has the calls of this process go to a run's journal. Only a suite with a global setup needs it. */
   private captureFor: ((run: LiveRun) => void) | undefined
 
@@ -79,6 +80,7 @@ export class RunKeeper implements Reporter {
     const configuration = new Configuration(vitest)
     this.configuration = configuration
     this.merging = isMerging(vitest)
+    // Only for their errors, which should come before Vitest starts on any test.
     configuration.prices()
     prepareOutput(configuration.root, configuration.outputFile)
     if (this.merging) return
@@ -186,7 +188,7 @@ export class RunKeeper implements Reporter {
     if (saved && this.captureFor && this.runs.length === 0 && !this.isExiting) {
       const late = new LiveRun(this.configuration.root, this.describeRun([]), finished.prices, [], false)
       this.captureFor(late)
-      this.teardown = new TeardownCalls(late, finished)
+      this.teardown = { ended: finished, late }
       process.on('exit', this.settleTeardown)
     } else this.handOver(finished.evidence)
   }
@@ -211,7 +213,11 @@ export class RunKeeper implements Reporter {
     const { teardown } = this
     this.teardown = undefined
     process.off('exit', this.settleTeardown)
-    if (teardown) this.handOver(teardown.settle(this.vitest, this.configuration, this.cap))
+    if (!teardown) return
+    const { ended, late } = teardown
+    const amended = withTeardownCalls(ended, late, this.cap)
+    if (!amended || amend(this.vitest, this.configuration, amended)) late.folder.remove()
+    this.handOver(amended ?? ended.evidence)
   }
 
   private finishOldest(results: RunnerResults | undefined, stopReason: string | undefined): void {

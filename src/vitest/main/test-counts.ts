@@ -30,7 +30,7 @@ function countTests(modules: readonly TestModule[], metered: readonly RawTest[],
   const withoutCalls = (some: RunnerTestCase[]) =>
     some.map((test) => idOf(test, root)).filter((id) => !meteredIds.has(id))
   const passedIn = (file: RunnerTask) => testsIn(file).filter(({ result }) => result?.state === 'pass')
-  // Only a forecast asks for them, and a run in which all tests used a model, or none did, tells it nothing.
+  // `plan` reads `passed_without_calls` to tell unit tests from new ones, which matters only where a run has both kinds.
   const isMixed = metered.length > 0 && metered.length < ran.length
   const passedByFile = isMixed ? files.map((file) => withoutCalls(passedIn(file))).filter((ids) => ids.length > 0) : []
   const failedSuites = files.flatMap(suitesWithErrors)
