@@ -14,7 +14,7 @@ export const SETTINGS_KEY = 'quickstarted'
 export const TURNS_KEY = 'quickstarted turns'
 /** Under `plan`, the key in a test file's `meta` that says whether a run may have more of its tests. */
 export const MAY_LACK_TESTS = 'quickstarted_may_lack_tests'
-/** Its value. Most skips are meant, so earlier runs have to show whether a key's placeholder caused them. */
+/** Its value. A text means that a key's placeholder may have caused the file's skips, which only earlier runs can settle. */
 export type Lack = boolean | 'names a key' | 'has a key'
 
 // In the main process: vitest/src/node/core.ts and vitest/src/node/reporters
@@ -168,7 +168,7 @@ export function failAttempt({ result }: RunnerTestCase): void {
   if (result) Object.assign(result, { pending: false, state: 'fail' })
 }
 
-/** Vitest has read the count already, but asks the condition after each attempt. */
+/** Lowering `retry` would do nothing, since Vitest has read the count already. But it asks the condition after each attempt. */
 export function stopRetries(task: RunnerTestCase, declared: RunnerTestCase['retry']): void {
   const count = typeof declared === 'object' ? declared.count : declared
   if (count) task.retry = { count, condition: () => false }

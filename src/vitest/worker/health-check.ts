@@ -5,7 +5,10 @@ import { hasVendorKey, namesReplacedKey } from '../../wire/vendor-variables.js'
 import type { Lack } from '../internals.js'
 import type { Runtime } from './runtime.js'
 
-/** A health check can fail under `plan` alone: here, in a child or in a global setup, or on a placeholder for a key. */
+/**
+ * Whether a real run may have more of a file's tests than `plan` finds. Suites skip tests when a health check fails, and
+ * under `plan` one can: its call is refused, here, in a child or in a global setup, or its key is a placeholder.
+ */
 export function mayLackTests({ meter, sources }: Runtime, { filepath }: RunnerTestFile, usesSkip: boolean): Lack {
   if (meter.outside.stop) return true
   if (!usesSkip) return false

@@ -61,7 +61,7 @@ function addHooks(runner: VitestTestRunner): void {
     turnRun = turn && new TurnRun(turn, runtime.meter)
     usesOnly = false
     usesSkip = false
-    // Vitest sends a collected file to the main process before it calls any hook of ours.
+    // A getter, since no hook of ours runs between a file's collection and its being sent to the main process.
     const get = () => mayLackTests(runtime, task, usesSkip)
     if (settings.mode === 'plan') Object.defineProperty(task.meta, MAY_LACK_TESTS, { get, enumerable: true })
     await onCollectStart?.call(runner, task)

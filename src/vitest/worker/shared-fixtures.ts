@@ -42,9 +42,9 @@ function metered(runtime: Runtime, fixture: FixtureFunction, name: string, isWor
 }
 
 /** Throws if a call was refused, whatever the fixture swallowed. */
-function close(execution: Execution, verdict: 'passed' | 'failed'): void {
+function close(execution: Execution, result: 'passed' | 'failed'): void {
   if (execution.outcome) return
-  const outcome = execution.end(verdict)
+  const outcome = execution.end(result)
   if (execution.root.knownAs !== undefined) execution.books.recordings?.executionEnded(execution.identity(), outcome)
-  if (execution.stop && verdict === 'passed') throw execution.stop.error
+  if (execution.stop && result === 'passed') throw execution.stop.error
 }

@@ -9,8 +9,8 @@ export const isConcurrent = (suite: RunnerTask): boolean => lineage(suite).some(
 
 /** The hooks of a concurrent suite run beside the tests of other suites, which must not get their calls. */
 export function scopeOfHooks(runtime: Runtime, suite: RunnerTask): Scope | undefined {
-  const suites = lineage(suite)
   if (!isConcurrent(suite)) return undefined
+  const suites = lineage(suite)
   const isInHook = () => {
     // A suite's `afterAll` runs in the scope that its last child left.
     const open = suites.find(({ result }) => result?.state === 'run')

@@ -66,7 +66,9 @@ export class TestRun implements TestHandle {
   private repetitions = 0
   private retriesSeen = 0
   private errorsBefore = 0
+  /** Whether the attempt had errors when its hooks were done. */
   private threw: boolean | undefined
+  /** We make Vitest repeat it. */
   private repeating = false
   private failedRepetition = false
 
@@ -100,7 +102,7 @@ export class TestRun implements TestHandle {
     const previous = this.attempt
     const retrying = previous !== undefined && retries > this.retriesSeen
     this.endAttempt(retrying)
-    // The journal lists a test's attempts in order.
+    // Opened now, or a late call could open it after this one, and the journal would list the two out of order.
     previous?.open()
     this.retriesSeen = retries
     if (!retrying) this.repetitions++
@@ -121,7 +123,7 @@ export class TestRun implements TestHandle {
     this.attempt = attempt
     this.usage = undefined
     if (previous || isBackground || hasLimit(budgets) || this.meter.followsEveryTest) attempt.open()
-    // A test can be a case of a comparison, and yet end on this side before its first call.
+    // Under `compare` every test goes in the journal: one that fails before its first call may be a case on another side.
     if (this.meter.settings.side) attempt.session.key()
     Object.defineProperty(task.context, 'usage', this.runtime.usageProperty)
     return attempt
@@ -146,8 +148,8 @@ export class TestRun implements TestHandle {
   }
 
   /** `error` is the one that made it fail. */
-  closeSide(execution: Execution, verdict: TestResult, error?: unknown): Outcome {
-    const outcome = this.close(execution, verdict, error)
+  closeSide(execution: Execution, result: TestResult, error?: unknown): Outcome {
+    const outcome = this.close(execution, result, error)
     this.meter.journal.flush()
     return outcome
   }
@@ -169,7 +171,7 @@ export class TestRun implements TestHandle {
     if (!attempt || !task.result) return
     attempt.stopClock()
     this.threw = this.hasNewErrors()
-    // Only failures would get another try, which would hide how often a side fails.
+    // Under `compare`, retrying a model's wrong answer would hide how often its side fails.
     if (this.meter.settings.side && attempt.opened && wasDecidedByModel(attempt.opened)) this.forbidRetry()
     const error = attempt.opened?.stop?.error
     if (!error) return
@@ -178,7 +180,7 @@ export class TestRun implements TestHandle {
     if (!task.result.errors?.slice(this.errorsBefore).some(({ message }) => message === error.message)) throw error
   }
 
-  /** Gives the error that ends an `ab` when the run cap is reached between its executions. */
+  /** Gives the error that ends an `ab` early, as at the run cap. A retry would pay again, and end the same way. */
   interrupt(reason: string): Error {
     this.forbidRetry()
     return new Error(`quickstarted: ${reason}`)
@@ -234,10 +236,10 @@ export class TestRun implements TestHandle {
     return execution
   }
 
-  close(execution: Execution, verdict: TestResult, error: unknown): Outcome {
+  close(execution: Execution, result: TestResult, error: unknown): Outcome {
     const { recordings, settings } = this.meter
     if (error !== undefined) this.meter.profiler?.answers.error(execution, error)
-    const outcome = execution.end(verdict, error === undefined ? undefined : failureOf(error, settings.root))
+    const outcome = execution.end(result, error === undefined ? undefined : failureOf(error, settings.root))
     if (execution.root.knownAs !== undefined) recordings?.executionEnded(execution.identity(), outcome)
     return outcome
   }
@@ -271,12 +273,12 @@ export class TestRun implements TestHandle {
     // By now Vitest may have turned the result of `test.fails` round, errors and all.
     const failed = task.fails ? !(this.threw ?? this.hasNewErrors()) : this.threw || this.hasNewErrors()
     const unexpectedPass = failed && task.fails ? new Error('The test was expected to fail') : undefined
-    attempt.end(this.skipVerdict() ?? (failed ? 'failed' : 'passed'), unexpectedPass ?? this.firstError)
+    attempt.end(this.resultIfSkipped() ?? (failed ? 'failed' : 'passed'), unexpectedPass ?? this.firstError)
     this.failedRepetition ||= failed && !retrying
   }
 
   /** A test that Vitest cancels is skipped too, but is not marked as pending. */
-  private skipVerdict(): TestResult | undefined {
+  private resultIfSkipped(): TestResult | undefined {
     if (resultOf(this.task)?.pending) return 'skipped'
     return this.task.result?.state === 'skip' ? 'interrupted' : undefined
   }

@@ -7,14 +7,15 @@ import { integer } from '../../../basics/numbers.js'
 import { budgetRules } from '../../../domain/budgets.js'
 import { workerState } from '../../internals.js'
 import { runtime, withTestRun } from '../fixture.js'
-import { pilotCases, traitsOfSides } from '../plan-hints.js'
 import { type DeclaredOptions, testOptionRules } from '../test-options.js'
 import { TestRunner } from '../test-runner.js'
 import { casesByName } from './cases.js'
 import { grid } from './grid.js'
-import type { AbOptions, AnyBody, AnyOptions, Body, CaseIdFor, Dataset } from './options.js'
+import type { AbOptions, AnyBody, AnyOptions, Body, CaseIdFor, Dataset, Definition } from './options.js'
+import { pilotOf } from './pilot.js'
 import { AbRun } from './run.js'
 import { selected } from './selection.js'
+import { traitsOfSides } from './traits.js'
 
 const dataset: Rule = {
   expected: 'an object of names and values, or a list of items with a name or an id',
@@ -116,43 +117,36 @@ function casesIfKnown(options: AnyOptions): string[] {
   }
 }
 
+function define(place: string, options: AnyOptions, body: AnyBody): Definition {
+  checkOptions(place, options, body)
+  const { settings } = runtime.meter
+  const inputs = options.cases ? casesByName(place, options.cases, options.caseId) : undefined
+  return {
+    options,
+    body,
+    inputs,
+    sides: selected(Object.keys(options.sides), settings.sides),
+    // Under `--case`, a test without cases has none of those that are wanted.
+    cases: inputs || settings.cases ? selected(inputs?.keys() ?? [], settings.cases) : undefined,
+    concurrency: settings.concurrency ?? options.concurrency ?? 1,
+    inheritedTimeout: TestRunner.getCurrentSuite().options?.timeout ?? workerState()?.config.testTimeout ?? 5000,
+  }
+}
+
 function register(name: string, options: AnyOptions, body: AnyBody, mode: Mode): void {
   if (mode.skip) {
     const declared: DeclaredOptions = { cases: casesIfKnown(options) }
     test.skip(name, { meta: { quickstarted: declared } }, () => {})
     return
   }
-  const place = `ab(${JSON.stringify(name)})`
-  checkOptions(place, options, body)
-  const inputs = options.cases ? casesByName(place, options.cases, options.caseId) : undefined
-
   const { settings } = runtime.meter
-  const sides = selected(Object.keys(options.sides), settings.sides)
-  let cases = inputs || settings.cases ? selected(inputs?.keys() ?? [], settings.cases) : undefined
-  const concurrency = settings.concurrency ?? options.concurrency ?? 1
-  let firstWave: number | undefined
-  if (settings.abPilot) {
-    // As large a share starts cold as in the whole run, or a little more. The rest show what they find in the cache.
-    const executions = sides.length * (cases?.length ?? 1) * (options.repeat ?? settings.repeat)
-    firstWave = sides.length * Math.ceil((settings.abPilot * concurrency) / executions)
-    const repeat = inputs ? 1 : Math.min(options.repeat ?? settings.repeat, settings.abPilot)
-    options = { ...options, repeat, stopEarly: false }
-    cases &&= pilotCases(cases, inputs ?? new Map(), settings.abPilot)
-  }
-  const stopEarly = Boolean(options.stopEarly)
-  const declared: DeclaredOptions = {
-    budgets: options.budgets,
-    repeat: options.repeat,
-    sides,
-    cases,
-    concurrency,
-    stopEarly,
-  }
+  const whole = define(`ab(${JSON.stringify(name)})`, options, body)
+  const definition = settings.abPilot ? pilotOf(whole, settings.abPilot, settings) : whole
+  const { sides, cases, concurrency } = definition
+  const { budgets, repeat, stopEarly } = definition.options
+  const declared: DeclaredOptions = { budgets, repeat, sides, cases, concurrency, stopEarly: Boolean(stopEarly) }
   if (settings.mode === 'plan') declared.traits = traitsOfSides(options.sides)
   const nothingSelected = sides.length === 0 || cases?.length === 0
-
-  const inheritedTimeout = TestRunner.getCurrentSuite().options?.timeout ?? workerState()?.config.testTimeout ?? 5000
-  const definition = { options, body, inputs, sides, cases, concurrency, firstWave, inheritedTimeout }
   // Each execution has its own timeout, so the test as a whole has none.
   test(
     name,

@@ -89,7 +89,7 @@ export class AbExecution {
     // A test that swallows the error of a bad score is still at fault.
     if (metered.badScore && this.errors.length === 0) this.errors.push(new TypeError(metered.badScore.message))
     const error = this.errors.find((each) => !(each instanceof Skip))
-    const outcome = this.test.closeSide(metered, this.verdict(), error)
+    const outcome = this.test.closeSide(metered, this.testResult(), error)
     return Object.assign(this.trialOf(outcome), { error: metered.stop?.error ?? error })
   }
 
@@ -109,7 +109,7 @@ export class AbExecution {
     }
   }
 
-  private verdict(): TestResult {
+  private testResult(): TestResult {
     if (this.outer.signal.aborted) return 'interrupted'
     if (this.errors.length === 0) return 'passed'
     return this.errors.every((each) => each instanceof Skip) ? 'skipped' : 'failed'

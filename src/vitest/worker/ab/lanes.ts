@@ -23,7 +23,7 @@ const RECOVERY_STEP = 0.0005
 /** Some vendors say with a 429 that the credit is used up, and no wait mends that. */
 const NO_CREDIT = 'credit'
 
-/** Who kept an execution from its answers, if a call failed it. */
+/** Why a failed call left an execution without a result: the vendor, the account, or its credit. */
 export function lossOf({ outcome, faults }: Execution): string | undefined {
   if (outcome?.missing === 'account') return faults.standing[0]?.name === '429' ? NO_CREDIT : 'account'
   return outcome?.missing === 'vendor' ? 'vendor' : undefined

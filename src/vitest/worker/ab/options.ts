@@ -93,6 +93,6 @@ export interface Definition {
   inputs: Map<string, unknown> | undefined
   concurrency: number
   /** In a pilot, so many executions end before the others start. */
-  firstWave: number | undefined
+  firstWave?: number
   inheritedTimeout: number
 }

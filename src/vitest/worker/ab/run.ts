@@ -17,7 +17,7 @@ import { checkResults, directionsOf, experimentOf, hasBadScore, timeoutOf } from
 import { AbSearch } from './search.js'
 import { catchSoftFailures } from './soft.js'
 
-/** The test fails with the first. This many show that it is no accident, and that the rest would be paid for in vain. */
+/** One bad score fails the test. After this many the scorer is plainly broken, so nothing more is paid for. */
 const MOST_BAD_SCORES = 50
 
 /** One attempt at an `ab` test: all its executions, and then its gates. */
@@ -64,7 +64,7 @@ export class AbRun {
       while (this.open.size > 0) await this.nextEvent()
       stopListening()
     }
-    // The last executions may have been cut short with none left waiting.
+    // Only a start checks the cap, so one that cut the very last executions short has not been noticed yet.
     if (results.some(({ classification }) => classification === 'interrupted')) this.checkRun()
     this.copies.settle()
     // A second attempt would spend `max_usd` again.

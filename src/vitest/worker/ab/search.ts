@@ -45,6 +45,7 @@ export class AbSearch {
     }
     const { mode } = test.meter.settings
     const recorded = mode === 'replay' || mode === 'auto' ? this.loadTrail(mode) : undefined
+    // Under another `max_usd`, `auto` may pay to finish what the recorded one cut short.
     const mayRunOn = mode === 'auto' && recorded?.trail.cutAt !== this.maxUsd
     this.cutShort = new Set(mayRunOn ? [] : recorded?.trail.cutShort)
     this.search = new Search({ sides, experiment, recorded })
@@ -122,7 +123,10 @@ export class AbSearch {
     return isObject(object(trail).depths) ? { trail: trail as KeptTrail, mode } : undefined
   }
 
-  /** A part of the experiment, under `--side` or `--case`, is another search. In replay each side still has its recorded depth. */
+  /**
+   * Whose recordings hold the trail. A run under `--side` or `--case` is another search, so it neither reads nor replaces
+   * it. A replay under `--side` does read it, to run each side on as many cases as were recorded.
+   */
   private get owner(): RecordingOwner | undefined {
     const { file, settings } = this.test.meter
     return settings.cases || (settings.sides && settings.mode !== 'replay')
@@ -130,7 +134,7 @@ export class AbSearch {
       : { ...file, test: this.test.identity() }
   }
 
-  /** So is `auto`, for as long as it follows a recorded search and pays for nothing. */
+  /** `auto` counts as replay too, for as long as it follows a recorded search and pays for nothing. */
   private get isReplay(): boolean {
     return this.test.meter.settings.mode === 'replay' || (this.search.followsRecording && !this.hasPaid)
   }

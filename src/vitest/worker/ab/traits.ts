@@ -1,8 +1,4 @@
-import { digest } from '../../basics/hash.js'
-import { mean } from '../../stats/intervals.js'
-import { shuffled } from '../../stats/schedule.js'
-
-// What an `ab` test does for `plan`.
+import { digest } from '../../../basics/hash.js'
 
 const MOST_DEPTH = 4
 const MOST_TRAITS = 200
@@ -28,25 +24,4 @@ function traitsOf(side: unknown): Record<string, string> {
     }
   }
   return Object.fromEntries(traits)
-}
-
-/** Long inputs cost more, so the cases are sorted by size into `count` equal groups, and each gives a typical one. */
-export function pilotCases(names: readonly string[], inputs: ReadonlyMap<string, unknown>, count: number): string[] {
-  if (names.length <= count) return [...names]
-  const sized = shuffled(names).map((name) => ({ name, size: sizeOf(inputs.get(name)) }))
-  sized.sort((a, b) => a.size - b.size)
-  return Array.from({ length: count }, (_, at) => {
-    const group = sized.slice(Math.floor((at * sized.length) / count), Math.floor(((at + 1) * sized.length) / count))
-    const typical = mean(group.map(({ size }) => size))
-    return group.reduce((best, each) => (Math.abs(each.size - typical) < Math.abs(best.size - typical) ? each : best))
-      .name
-  })
-}
-
-function sizeOf(input: unknown): number {
-  try {
-    return JSON.stringify(input)?.length ?? 0
-  } catch {
-    return 0
-  }
 }
