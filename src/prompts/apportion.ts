@@ -12,9 +12,10 @@ const SLACK = 100
  */
 export function apportion(call: OutlinedCall): number[] {
   const { blocks, total, link } = call
-  const sameTokenizer = link?.earlier.model === call.model
-  const known = link && sameTokenizer ? knownSizes(call, link) : []
-  const scale = link && sameTokenizer ? scaleOf(link.earlier) : 1
+  // Another model has another tokenizer, so its counts say nothing.
+  const sameModel = link?.earlier.model === call.model
+  const known = sameModel ? knownSizes(call, link) : []
+  const scale = sameModel ? scaleOf(link.earlier) : 1
   const sizes = blocks.map((block, at) => known[at] ?? (isHidden(block) ? 0 : block.weight * scale))
   if (link) sizeEchoes(call, link, known, sizes)
 

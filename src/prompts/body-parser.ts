@@ -2,7 +2,7 @@ import { crc32 } from 'node:zlib'
 import { type Json, object, tryParse } from '../basics/json.js'
 
 /** A shorter body is not worth comparing. */
-const PIECE = 8 * 1024
+const CHUNK = 8 * 1024
 const BETWEEN_ITEMS = '},{'
 /** `},{` also stands between the parts of one message, where the rest cannot be parsed, so a few places are tried. */
 const MOST_TRIES = 8
@@ -13,7 +13,7 @@ const REST = ' rest'
 export interface ParsedBody {
   text: string
   value: unknown
-  /** A running checksum, after each piece of the text. */
+  /** A running checksum, after each chunk of the text. */
   checksums: number[]
 }
 
@@ -25,12 +25,12 @@ export class BodyParser {
   private previous: ParsedBody = { text: '', value: undefined, checksums: [] }
 
   parse(text: string): ParsedBody {
-    if (text.length < PIECE) return { text, value: JSON.parse(text), checksums: [crc32(text)] }
+    if (text.length < CHUNK) return { text, value: JSON.parse(text), checksums: [crc32(text)] }
     const { previous } = this
     const common = commonLength(previous.text, text)
-    const checksums = previous.checksums.slice(0, Math.floor(common / PIECE))
-    for (let at = checksums.length * PIECE; at < text.length; at += PIECE) {
-      checksums.push(crc32(text.slice(at, at + PIECE), checksums.at(-1)))
+    const checksums = previous.checksums.slice(0, Math.floor(common / CHUNK))
+    for (let at = checksums.length * CHUNK; at < text.length; at += CHUNK) {
+      checksums.push(crc32(text.slice(at, at + CHUNK), checksums.at(-1)))
     }
     this.previous = { text, value: parseAfter(previous, text, common) ?? JSON.parse(text), checksums }
     return this.previous

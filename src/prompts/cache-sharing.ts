@@ -54,8 +54,6 @@ export interface Reader {
   lenders: Lenders | undefined
 }
 
-export const readBy = ({ record }: OutlinedCall): number => record.tokens.cache_read ?? 0
-
 /** Takes the openings that one cache served, in the order that they were sent, and gives them side by side. */
 export function readersBySide(served: readonly Opening[]): Reader[][] {
   const openings = served.map((opening) => {
@@ -73,7 +71,7 @@ function lendersByEntry(openings: readonly WithPrefixes[]): Map<number, Lenders>
     for (const id of entries) {
       const lenders = byEntry.get(id) ?? { first: execution, areSeveral: false, leastRead: Infinity, wrote: false }
       lenders.areSeveral ||= lenders.first !== execution
-      lenders.leastRead = Math.min(lenders.leastRead, readBy(call))
+      lenders.leastRead = Math.min(lenders.leastRead, call.read)
       lenders.wrote ||= Boolean(call.record.tokens.cache_write)
       byEntry.set(id, lenders)
     }
@@ -103,7 +101,7 @@ function readersOf(ofSide: readonly WithPrefixes[], byEntry: ReadonlyMap<number,
     const own = prefixes.findLast(isOwn)
     for (const id of entries) cachedAt.set(id, Math.min(cachedAt.get(id) ?? Infinity, call.atVendor.answeredAt))
 
-    // The shortest has all who left the longer ones, and so the one that paid.
+    // The shortest such prefix is taken: whoever left a longer one left it too, so its lenders include the first, who paid.
     const lenders = prefixes
       .filter(({ tokens }) => tokens >= (own?.tokens ?? 0) + SMALLEST_MISS)
       .map(({ id }) => byEntry.get(id))

@@ -1,6 +1,7 @@
 import { crc32 } from 'node:zlib'
 import type { PromptBlock } from '../wire/prompt/prompt.js'
 
+/** So many lengths are told apart. With the CRC's 32 bits, a checksum is still a safe integer. */
 const LENGTHS = 2 ** 17
 
 /** A CRC, which is faster than a hash, and the length. */

@@ -1,5 +1,5 @@
 import type { BlockOutline } from './outline.js'
-import { extendId, type Link, type OutlinedCall, sameToolNames } from './outlined-call.js'
+import { historyIds, type Link, type OutlinedCall, sameToolNames } from './outlined-call.js'
 import { areAlike } from './sketch.js'
 
 /** How many calls with the same history are kept. A router and the agent that it chooses both send the first turn. */
@@ -24,15 +24,14 @@ export class Conversations {
   add(call: OutlinedCall): Link | undefined {
     const { blocks, headLength, record } = call
     const extended: Link[] = []
-    let history = 0
-    for (let at = headLength; at < blocks.length; at++) {
-      history = extendId(history, blocks[at] as BlockOutline)
-      const sameSoFar = this.byHistory.get(history)
-      if (!sameSoFar) continue
-      for (const earlier of sameSoFar) extended.push({ earlier, length: at + 1, rewritten: false })
+    const histories = historyIds(call)
+    for (const [at, id] of histories.entries()) {
+      for (const earlier of this.byHistory.get(id) ?? [])
+        extended.push({ earlier, length: headLength + at + 1, rewritten: false })
     }
     const link = this.storedLink(call) ?? this.historyLink(call, extended)
 
+    const history = histories.at(-1) ?? 0
     this.byHistory.set(history, [...(this.byHistory.get(history) ?? []), call].slice(-MOST_PER_HISTORY))
     if (record.id) this.byAnswerId.set(record.id, call)
     const lastReply = blocks.findLast(isReply)

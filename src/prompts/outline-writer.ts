@@ -1,7 +1,7 @@
 import { asText, type Prompt, type PromptBlock } from '../wire/prompt/prompt.js'
 import { blockId, checksum } from './checksum.js'
 import { estimateTokens } from './estimate.js'
-import { type BlockOutline, endOfPieces, isHidden, type OutlineLine } from './outline.js'
+import { type BlockOutline, endOfPieces, isHead, isHidden, type OutlineLine } from './outline.js'
 import type { PromptFile } from './prompt-file.js'
 import { sketchOf } from './sketch.js'
 
@@ -21,7 +21,7 @@ function piecesOf({ text, sizing }: PromptBlock): number[] | undefined {
 function outlineOf(block: PromptBlock, id: number): BlockOutline {
   const { kind, name, text, sizing } = block
   const weight = isHidden(block) ? 1 : estimateTokens(text) + TOKENS_AROUND_A_BLOCK
-  const sketch = kind === 'system' || kind === 'tools' ? sketchOf(text) : undefined
+  const sketch = isHead(block) ? sketchOf(text) : undefined
   const pieces = piecesOf(block)
   return { id, kind, name: name?.slice(0, LONGEST_NAME), sizing, weight: Math.round(weight), sketch, pieces }
 }

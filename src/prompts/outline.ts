@@ -29,6 +29,9 @@ export const endOfPieces = (count: number): number =>
 export const isHidden = ({ sizing }: Pick<PromptBlock, 'sizing'>): boolean =>
   sizing === 'hidden' || sizing === 'varying'
 
+/** A prompt's head is its tools and its system prompt, and its history is the rest. */
+export const isHead = ({ kind }: { kind: string }): boolean => kind === 'tools' || kind === 'system'
+
 interface RequestFacts {
   host: string
   /** A checksum of the whole request. */

@@ -1,7 +1,7 @@
 import type { RawRecord } from '../domain/raw.js'
 import { promptSize } from '../domain/tokens.js'
 import type { CacheRules } from '../wire/prompt/cache-rules.js'
-import type { BlockOutline, Outline } from './outline.js'
+import { type BlockOutline, isHead, type Outline } from './outline.js'
 import { joinSketches, type Sketch } from './sketch.js'
 
 export type CallCache = CacheRules & { minimum: number }
@@ -19,7 +19,6 @@ export class OutlinedCall {
   readonly answeredAt: number
   /** The same two times as the vendor saw them, which for a replayed call was when it was recorded. */
   readonly atVendor: { sentAt: number; answeredAt: number }
-  /** The head is the tools and the system prompt, and the history is the rest. */
   readonly headLength: number
   readonly headId: number
   /** The tokens of each block, which add up to `total`. */
@@ -41,7 +40,7 @@ export class OutlinedCall {
     this.model = record.model ?? ''
     this.total = promptSize(record.tokens)
     this.startedAt = Date.parse(record.started_at ?? '')
-    // Start times are cut to whole milliseconds.
+    // Start times are cut to whole milliseconds, so without the `- 1` the next call could seem to start before this answer.
     // A replayed call has its recording's times, but was answered at once.
     this.answeredAt = this.startedAt + (record.origin === 'replay' ? 0 : (record.first_byte_ms ?? 0)) - 1
     const { recorded_at: sentAt, first_byte_ms = 0 } = record
@@ -49,14 +48,19 @@ export class OutlinedCall {
       sentAt === undefined
         ? { sentAt: this.startedAt, answeredAt: this.answeredAt }
         : { sentAt, answeredAt: sentAt + first_byte_ms - 1 }
-    const firstTurn = this.blocks.findIndex(({ kind }) => kind !== 'tools' && kind !== 'system')
+    const firstTurn = this.blocks.findIndex((block) => !isHead(block))
     this.headLength = firstTurn < 0 ? this.blocks.length : firstTurn
     this.headId = this.blocks.slice(0, this.headLength).reduce(extendId, 0)
   }
 
+  /** The tokens that it read from the cache. */
+  get read(): number {
+    return this.record.tokens.cache_read ?? 0
+  }
+
   /** The tokens that it read from the cache or wrote to it. */
   get cached(): number {
-    return (this.record.tokens.cache_read ?? 0) + (this.record.tokens.cache_write ?? 0)
+    return this.read + (this.record.tokens.cache_write ?? 0)
   }
 
   /** Whether the entry of the call that it follows had expired. */
@@ -100,6 +104,15 @@ export function extendId(list: number, { id }: { id: number }): number {
   const low = Math.imul((list ^ id) + 1, 0x9e3779b1)
   const high = Math.imul((list / HIGH) ^ (id / HIGH) ^ (low >>> 11), 0x85ebca6b)
   return (high >>> 11) * HIGH + ((low ^ (high >>> 15)) >>> 0)
+}
+
+/** For each block after the head, the id of the history up to it. */
+export function historyIds({ blocks, headLength }: OutlinedCall): number[] {
+  let id = 0
+  return blocks.slice(headLength).map((block) => {
+    id = extendId(id, block)
+    return id
+  })
 }
 
 export function sameToolNames(a: OutlinedCall, b: OutlinedCall): boolean {

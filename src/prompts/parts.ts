@@ -10,7 +10,7 @@ export const isLargeResult = ({ kind, name }: { kind: string; name?: string }, t
 
 /** Sums a call's blocks by kind and name, in whole tokens. */
 export function partsOf(call: OutlinedCall): PromptPart[] {
-  const read = call.record.tokens.cache_read ?? 0
+  const { read } = call
   const parts = new Map<string, PromptPart>()
   let exactEnd = 0
   let start = 0

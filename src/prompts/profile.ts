@@ -38,7 +38,7 @@ export function profileRun(run: Pick<RawRun, 'tests' | 'outside_tests'>, runFold
   return [...profiled]
 }
 
-/** A judge is in no side's cost. */
+/** Leaves out the calls of judges, which are in no side's cost. */
 function comparedExecution({ id }: RawTest, execution: RawExecution, calls: OutlinedCall[]): ComparedExecution {
   const side = execution.side === null ? undefined : JSON.stringify([id, execution.side])
   const own = new Set(splitRecords(execution).own)
@@ -105,7 +105,7 @@ function markRepeats(calls: readonly OutlinedCall[]): void {
     // Requests that leave together draw several samples on purpose, and none has an answer to keep yet.
     if (same && same.answeredAt <= call.startedAt) record.repeated = true
     else if (!same && similar && similar.answeredAt <= call.startedAt) {
-      similar.record.asked_again = { cache_read: record.tokens.cache_read ?? 0 }
+      similar.record.asked_again = { cache_read: call.read }
     }
     firstByRequest.set(request, same ?? call)
     latestByPrompt.set(prompt, call)

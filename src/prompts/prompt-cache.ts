@@ -40,7 +40,7 @@ export class PromptCache {
     call.cache = { ...rules, minimum, needsMarker, lifetime: Math.max(lifetime, rules.lifetime) }
     if (call.total < minimum) return undefined
 
-    // The sides of an `ab` differ on purpose.
+    // Each side of an `ab` has its own, since their prompts differ on purpose and that is no break.
     const prefixes = this.prefixes.get(call.side) ?? new SharedPrefixes()
     this.prefixes.set(call.side, prefixes)
     // A gateway may add markers of its own, which shows in the counts.
@@ -65,7 +65,6 @@ function notRequested(call: OutlinedCall, link: Link): CacheBreak | undefined {
 
 function missed(call: OutlinedCall, link: Link): CacheBreak | undefined {
   const { needsMarker, minimum } = call.cache
-  const { cache_read, cache_write } = call.record.tokens
   const [change] = allChanges(call, link)
   let readable = sharedTokens(call, link)
   if (needsMarker) {
@@ -83,8 +82,8 @@ function missed(call: OutlinedCall, link: Link): CacheBreak | undefined {
 
   // An automatic cache also misses by chance, and a change cannot be blamed for what lies before it.
   const { at, ...what } = cause
-  const blameless = needsMarker || cache_write ? 0 : call.tokensIn(at)
-  const tokens = Math.round(readable - Math.max(cache_read ?? 0, blameless))
+  const blameless = needsMarker || call.record.tokens.cache_write ? 0 : call.tokensIn(at)
+  const tokens = Math.round(readable - Math.max(call.read, blameless))
   if (tokens < Math.max(SMALLEST_MISS, call.link ? 0 : readable * SMALLEST_SHARE)) return undefined
   return { ...what, tokens }
 }

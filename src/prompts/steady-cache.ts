@@ -1,6 +1,6 @@
 import { groupBy } from '../basics/groups.js'
 import { percentile } from '../stats/percentile.js'
-import { type ComparedExecution, type Reader, readBy, readersBySide } from './cache-sharing.js'
+import { type ComparedExecution, type Reader, readersBySide } from './cache-sharing.js'
 import type { OutlinedCall } from './outlined-call.js'
 import { goesByMarkers } from './prefixes.js'
 import { SMALLEST_MISS } from './prompt-cache.js'
@@ -27,7 +27,7 @@ export function addSteadyCounts(executions: readonly ComparedExecution[]): void 
     .filter(({ call }) => opensConversation(call) && isCounted(call))
     .sort((a, b) => a.call.atVendor.sentAt - b.call.atVendor.sentAt)
   for (const served of groupBy(openings, ({ call }) => `${call.outline.host} ${call.model}`).values()) {
-    if (!served.some(({ call, execution }) => execution.side !== undefined && readBy(call) >= SMALLEST_MISS)) continue
+    if (!served.some(({ call, execution }) => execution.side !== undefined && call.read >= SMALLEST_MISS)) continue
     for (const readers of readersBySide(served)) {
       for (const alike of groupBy(readers, ({ own }) => own?.id).values()) steady(alike)
     }
@@ -38,7 +38,7 @@ export function addSteadyCounts(executions: readonly ComparedExecution[]): void 
 function steady(readers: readonly Reader[]): void {
   const usual = usualRead(readers)
   for (const [at, { call, own, isCommon, warmFrom, lenders }] of readers.entries()) {
-    const read = readBy(call)
+    const { read } = call
     // A miss after the first answer is the vendor's habit, and no cold start.
     const isEarly = call.atVendor.sentAt < warmFrom || (isCommon && at === 0)
     const isCold = isEarly && read < WHOLE_SHARE * usual
@@ -53,18 +53,14 @@ function steady(readers: readonly Reader[]): void {
 
 /** The vendor's own count for their prefix, or 0 if nothing shows that it is cached. */
 function usualRead(readers: readonly Reader[]): number {
-  return (
-    percentile(
-      readers.flatMap((reader) => readOfOwnPrefix(reader) ?? []),
-      0.5,
-    ) ?? 0
-  )
+  const reads = readers.flatMap((reader) => readOfOwnPrefix(reader) ?? [])
+  return percentile(reads, 0.5) ?? 0
 }
 
 function readOfOwnPrefix({ call, own, lenders }: Reader): number | undefined {
   if (!own || own.tokens < call.cache.minimum) return undefined
   const { low, high, piece } = NEAR_ESTIMATE
-  const read = readBy(call)
+  const { read } = call
   const unaided = lenders?.leastRead ?? read
   if (unaided >= WHOLE_SHARE * own.tokens) return unaided
   // A lender may have missed the cache, or marked less of the prompt.
@@ -74,7 +70,7 @@ function readOfOwnPrefix({ call, own, lenders }: Reader): number | undefined {
 
 function setRead(call: OutlinedCall, read: number, isWritten: boolean): void {
   const { cache_write: billed } = call.record.tokens
-  const lost = readBy(call) - read
+  const lost = call.read - read
   if (Math.abs(lost) < SMALLEST_MISS) return
   // What it now reads comes off its writes first, since those begin where the read ends.
   const stillWritten = billed && lost < 0 ? Math.max(0, billed + lost) : billed

@@ -1,12 +1,13 @@
+import { isHead } from '../outline.js'
 import { extendId, type OutlinedCall } from '../outlined-call.js'
-import { isHead, type ModelledCall, type Piece, sizeOf } from './cache-model.js'
+import { type ModelledCall, type Piece, sizeOf } from './cache-model.js'
 
 /** One agent's calls as they were made, in the cache model's terms. */
 export function asMade(calls: readonly OutlinedCall[]): ModelledCall[] {
   const made = new Map<OutlinedCall | undefined, ModelledCall>()
   for (const call of calls) {
     const pieces = piecesOf(call, made.get(call.link?.earlier))
-    let read = call.record.tokens.cache_read ?? 0
+    let { read } = call
     for (const piece of pieces) {
       piece.read = Math.min(read, piece.size)
       read -= piece.read

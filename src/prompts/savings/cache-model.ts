@@ -1,3 +1,5 @@
+import { hash } from '../../basics/hash.js'
+import { isHead } from '../outline.js'
 import { extendId, type OutlinedCall } from '../outlined-call.js'
 
 /** A block of a prompt, as a cache sees it. */
@@ -39,12 +41,11 @@ const SAFETY = 1.15
 /** Runs calls, in the order that they started, through a prefix cache that follows their vendor's documented rules. */
 export function modelCache(calls: readonly ModelledCall[]): CacheUse[] {
   const entries = new Map<number, { from: number; until: number }>()
-  const seeds = new Map<string, number>()
   return calls.map(({ call, model, pieces, options, lifetime, shrunk }) => {
     const { minimum, most, needsMarker } = call.cache
     const least = shrunk ? minimum * SAFETY : minimum
     const use = { read: 0, held: 0 }
-    const prefixes = prefixesOf(pieces, seeds.get(model) ?? seeds.set(model, seeds.size + 1).size, options)
+    const prefixes = prefixesOf(pieces, model, options)
     let sinceMarker = Number.POSITIVE_INFINITY
     for (const { id, tokens, marked } of prefixes.reverse()) {
       if (tokens < least) break
@@ -61,8 +62,9 @@ export function modelCache(calls: readonly ModelledCall[]): CacheUse[] {
   })
 }
 
-function prefixesOf(pieces: readonly Piece[], seed: number, options: number) {
-  let id = seed
+function prefixesOf(pieces: readonly Piece[], model: string, options: number) {
+  // Each model has a cache of its own.
+  let id = hash(model)
   let tokens = 0
   return pieces.map((piece) => {
     id = extendId(id, piece)
@@ -71,7 +73,5 @@ function prefixesOf(pieces: readonly Piece[], seed: number, options: number) {
     return { id, tokens, marked: piece.marked }
   })
 }
-
-export const isHead = ({ kind }: Piece): boolean => kind === 'tools' || kind === 'system'
 
 export const sizeOf = (pieces: readonly Piece[]): number => pieces.reduce((sum, { size }) => sum + size, 0)

@@ -1,7 +1,8 @@
 import type { FixName } from '../../domain/schema.js'
-import { extendId, type OutlinedCall } from '../outlined-call.js'
+import { isHead } from '../outline.js'
+import { historyIds, type OutlinedCall } from '../outlined-call.js'
 import { isLargeResult } from '../parts.js'
-import { isHead, type ModelledCall, type Piece } from './cache-model.js'
+import type { ModelledCall, Piece } from './cache-model.js'
 
 // Each fix gives one agent's calls as they would be if its finding's advice were followed.
 
@@ -46,29 +47,24 @@ const sameTools: Fix = (calls) => {
   })
 }
 
+/** How many of a call's blocks repeat the call before it. Counted from the end, since a fix may have changed the start. */
+const sentBefore = ({ call, pieces }: ModelledCall): number =>
+  call.link ? pieces.length - (call.blocks.length - call.link.length) : 0
+
 const appendOnly = inConversation((each, earlier) => {
-  const added = each.call.blocks.length - (each.call.link?.length ?? 0)
+  const old = sentBefore(each)
   const history = earlier.pieces
     .filter((piece) => !isHead(piece))
     .map((piece) => ({ ...piece, marked: false, read: 0 }))
-  const newest = each.pieces.slice(each.pieces.length - added)
+  const newest = each.pieces.slice(old)
   // A marker that stood in the old history stays at its end.
-  const hadMarker = each.pieces.some((piece, at) => piece.marked && !isHead(piece) && at < each.pieces.length - added)
+  const hadMarker = each.pieces.some((piece, at) => piece.marked && !isHead(piece) && at < old)
   const last = history.at(-1)
   if (last) last.marked = hadMarker
   return { ...each, pieces: [...each.pieces.filter(isHead), ...history, ...newest] }
 })
 
-/** For each block after the head, the id of all up to it. A block's own id would also match it behind other text. */
-function prefixIds({ blocks, headLength }: OutlinedCall): number[] {
-  let id = 0
-  return blocks.slice(headLength).map((block) => {
-    id = extendId(id, block)
-    return id
-  })
-}
-
-/** The prefixes that calls share, such as a document. A whole prompt is only a repetition, and counts for want of others. */
+/** The prefixes that calls share, such as a document. A whole prompt that a repeated test sent again counts only if there are no others. */
 function sharedPrefixes(calls: readonly OutlinedCall[]): Set<number | undefined> {
   const shared = calls.flatMap((call) => {
     const length = call.follows?.length ?? 0
@@ -76,7 +72,7 @@ function sharedPrefixes(calls: readonly OutlinedCall[]): Set<number | undefined>
   })
   const partly = shared.filter(({ call, length }) => length < call.blocks.length)
   const telling = partly.length > 0 ? partly : shared
-  return new Set(telling.map(({ call, length }) => prefixIds(call)[length - call.headLength - 1]))
+  return new Set(telling.map(({ call, length }) => historyIds(call)[length - call.headLength - 1]))
 }
 
 /** On the head, and on the newest message of a conversation or else on the ends of what calls share. */
@@ -84,7 +80,7 @@ const withMarkers: Fix = (calls) => {
   const shared = calls.some(({ call }) => call.link) ? undefined : sharedPrefixes(calls.map(({ call }) => call))
   return calls.map((each) => {
     const head = each.pieces.filter(isHead).length
-    const ids = shared ? prefixIds(each.call) : []
+    const ids = shared ? historyIds(each.call) : []
     const isMarked = (at: number) =>
       at + 1 === head || (shared ? at >= head && shared.has(ids[at - head]) : at + 1 === each.pieces.length)
     return { ...each, pieces: each.pieces.map((piece, at) => (isMarked(at) ? { ...piece, marked: true } : piece)) }
@@ -122,10 +118,10 @@ export const withNotes =
   (tool: string | undefined): Fix =>
   (calls) =>
     calls.map((each) => {
-      const sentBefore = each.call.link ? each.pieces.length - (each.call.blocks.length - each.call.link.length) : 0
+      const old = sentBefore(each)
       let shrunk = false
       const pieces = each.pieces.map((piece, at) => {
-        const isReplaced = piece.name === tool && isLargeResult(piece, piece.size) && at < sentBefore
+        const isReplaced = piece.name === tool && isLargeResult(piece, piece.size) && at < old
         shrunk ||= isReplaced
         if (isReplaced) return { ...piece, id: -piece.id, size: NOTE, read: 0 }
         return shrunk ? { ...piece, read: 0 } : piece

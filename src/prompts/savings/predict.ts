@@ -81,7 +81,7 @@ function causesOf(call: OutlinedCall): CacheFix[] {
 }
 
 const readAllShared = (call: OutlinedCall): boolean =>
-  (call.record.tokens.cache_read ?? 0) + SLACK_TOKENS >= call.tokensIn(call.follows?.length ?? 0)
+  call.read + SLACK_TOKENS >= call.tokensIn(call.follows?.length ?? 0)
 
 function couldBeMarked({ outline: { markers = [] }, headLength, blocks, link, follows }: OutlinedCall): boolean {
   const end = link ? blocks.length : (follows?.length ?? headLength)
@@ -114,7 +114,7 @@ function countsAfter({ call, pieces }: ModelledCall, before: CacheUse, after: Ca
   const total = Math.round(sizeOf(pieces))
   const stillRead = pieces.reduce((sum, { read }) => sum + read, 0)
   const wasRead = stillRead >= call.cache.minimum ? stillRead : 0
-  const read = Math.round(Math.min(total, corrected(cache_read ?? 0, before.read, after.read, wasRead)))
+  const read = Math.round(Math.min(total, corrected(call.read, before.read, after.read, wasRead)))
   const billsWrites = call.cache.needsMarker || Boolean(cache_write)
   const held = billsWrites ? corrected(call.cached, before.held, after.held, after.held) : 0
   const written = Math.max(0, Math.round(Math.min(total, held)) - read)
