@@ -3,7 +3,7 @@ import { isHead } from '../outline.js'
 import { extendId, type OutlinedCall } from '../outlined-call.js'
 
 /** A block of a prompt, as a cache sees it. */
-export interface Piece {
+export interface ModelledBlock {
   id: number
   size: number
   kind: string
@@ -18,7 +18,7 @@ export interface Piece {
 export interface ModelledCall {
   call: OutlinedCall
   model: string
-  pieces: Piece[]
+  blocks: ModelledBlock[]
   /** Stands for the options whose change drops the cached history. */
   options: number
   /** Seconds for which its entries last. */
@@ -41,11 +41,11 @@ const SAFETY = 1.15
 /** Runs calls, in the order that they started, through a prefix cache that follows their vendor's documented rules. */
 export function modelCache(calls: readonly ModelledCall[]): CacheUse[] {
   const entries = new Map<number, { from: number; until: number }>()
-  return calls.map(({ call, model, pieces, options, lifetime, shrunk }) => {
+  return calls.map(({ call, model, blocks, options, lifetime, shrunk }) => {
     const { minimum, most, needsMarker } = call.cache
     const least = shrunk ? minimum * SAFETY : minimum
     const use = { read: 0, held: 0 }
-    const prefixes = prefixesOf(pieces, model, options)
+    const prefixes = prefixesOf(blocks, model, options)
     let sinceMarker = Number.POSITIVE_INFINITY
     for (const { id, tokens, marked } of prefixes.reverse()) {
       if (tokens < least) break
@@ -62,16 +62,16 @@ export function modelCache(calls: readonly ModelledCall[]): CacheUse[] {
   })
 }
 
-function prefixesOf(pieces: readonly Piece[], model: string, options: number) {
+function prefixesOf(blocks: readonly ModelledBlock[], model: string, options: number) {
   // Each model has a cache of its own.
   let id = hash(model)
   let tokens = 0
-  return pieces.map((piece) => {
-    id = extendId(id, piece)
-    if (!isHead(piece)) id = extendId(id, { id: options })
-    tokens += piece.size
-    return { id, tokens, marked: piece.marked }
+  return blocks.map((block) => {
+    id = extendId(id, block)
+    if (!isHead(block)) id = extendId(id, { id: options })
+    tokens += block.size
+    return { id, tokens, marked: block.marked }
   })
 }
 
-export const sizeOf = (pieces: readonly Piece[]): number => pieces.reduce((sum, { size }) => sum + size, 0)
+export const sizeOf = (blocks: readonly ModelledBlock[]): number => blocks.reduce((sum, { size }) => sum + size, 0)

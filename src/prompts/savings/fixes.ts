@@ -2,7 +2,7 @@ import type { FixName } from '../../domain/schema.js'
 import { isHead } from '../outline.js'
 import { historyIds, type OutlinedCall } from '../outlined-call.js'
 import { isLargeResult } from '../parts.js'
-import type { ModelledCall, Piece } from './cache-model.js'
+import type { ModelledBlock, ModelledCall } from './cache-model.js'
 
 // Each fix gives one agent's calls as they would be if its finding's advice were followed.
 
@@ -27,41 +27,41 @@ function inConversation(change: (each: ModelledCall, earlier: ModelledCall) => M
 const sameSystemPrompt: Fix = (calls) =>
   calls.map((each) => ({
     ...each,
-    pieces: each.pieces.map((piece) => (piece.kind === 'system' ? { ...piece, id: 0 } : piece)),
+    blocks: each.blocks.map((block) => (block.kind === 'system' ? { ...block, id: 0 } : block)),
   }))
 
 const sameTools: Fix = (calls) => {
-  const all = new Map<string | number, Piece>()
-  for (const { pieces } of calls) {
-    for (const piece of pieces) if (piece.kind === 'tools') all.set(piece.name ?? piece.id, piece)
+  const all = new Map<string | number, ModelledBlock>()
+  for (const { blocks } of calls) {
+    for (const block of blocks) if (block.kind === 'tools') all.set(block.name ?? block.id, block)
   }
   return calls.map((each) => {
-    const own = each.pieces.filter(({ kind }) => kind === 'tools')
-    const ownByName = new Map(own.map((piece) => [piece.name ?? piece.id, piece]))
+    const own = each.blocks.filter(({ kind }) => kind === 'tools')
+    const ownByName = new Map(own.map((block) => [block.name ?? block.id, block]))
     const tools = [...all].map(([name, { id, ...tool }], at) => ({
       ...(ownByName.get(name) ?? { ...tool, read: 0 }),
       id,
       marked: at === all.size - 1 && own.some(({ marked }) => marked),
     }))
-    return { ...each, pieces: [...tools, ...each.pieces.slice(own.length)] }
+    return { ...each, blocks: [...tools, ...each.blocks.slice(own.length)] }
   })
 }
 
 /** How many of a call's blocks repeat the call before it. Counted from the end, since a fix may have changed the start. */
-const sentBefore = ({ call, pieces }: ModelledCall): number =>
-  call.link ? pieces.length - (call.blocks.length - call.link.length) : 0
+const sentBefore = ({ call, blocks }: ModelledCall): number =>
+  call.link ? blocks.length - (call.blocks.length - call.link.length) : 0
 
 const appendOnly = inConversation((each, earlier) => {
   const old = sentBefore(each)
-  const history = earlier.pieces
-    .filter((piece) => !isHead(piece))
-    .map((piece) => ({ ...piece, marked: false, read: 0 }))
-  const newest = each.pieces.slice(old)
+  const history = earlier.blocks
+    .filter((block) => !isHead(block))
+    .map((block) => ({ ...block, marked: false, read: 0 }))
+  const newest = each.blocks.slice(old)
   // A marker that stood in the old history stays at its end.
-  const hadMarker = each.pieces.some((piece, at) => piece.marked && !isHead(piece) && at < old)
+  const hadMarker = each.blocks.some((block, at) => block.marked && !isHead(block) && at < old)
   const last = history.at(-1)
   if (last) last.marked = hadMarker
-  return { ...each, pieces: [...each.pieces.filter(isHead), ...history, ...newest] }
+  return { ...each, blocks: [...each.blocks.filter(isHead), ...history, ...newest] }
 })
 
 /** The prefixes that calls share, such as a document. A whole prompt that a repeated test sent again counts only if there are no others. */
@@ -79,11 +79,11 @@ function sharedPrefixes(calls: readonly OutlinedCall[]): Set<number | undefined>
 const withMarkers: Fix = (calls) => {
   const shared = calls.some(({ call }) => call.link) ? undefined : sharedPrefixes(calls.map(({ call }) => call))
   return calls.map((each) => {
-    const head = each.pieces.filter(isHead).length
+    const head = each.blocks.filter(isHead).length
     const ids = shared ? historyIds(each.call) : []
     const isMarked = (at: number) =>
-      at + 1 === head || (shared ? at >= head && shared.has(ids[at - head]) : at + 1 === each.pieces.length)
-    return { ...each, pieces: each.pieces.map((piece, at) => (isMarked(at) ? { ...piece, marked: true } : piece)) }
+      at + 1 === head || (shared ? at >= head && shared.has(ids[at - head]) : at + 1 === each.blocks.length)
+    return { ...each, blocks: each.blocks.map((block, at) => (isMarked(at) ? { ...block, marked: true } : block)) }
   })
 }
 
@@ -104,13 +104,13 @@ export const withoutTools =
   (isUnused: (name: string | undefined) => boolean): Fix =>
   (calls) =>
     calls.map((each) => {
-      const pieces: Piece[] = []
-      for (const piece of each.pieces) {
-        const last = pieces.at(-1)
-        if (piece.kind !== 'tools' || !isUnused(piece.name)) pieces.push({ ...piece })
-        else if (last) last.marked ||= piece.marked
+      const blocks: ModelledBlock[] = []
+      for (const block of each.blocks) {
+        const last = blocks.at(-1)
+        if (block.kind !== 'tools' || !isUnused(block.name)) blocks.push({ ...block })
+        else if (last) last.marked ||= block.marked
       }
-      return { ...each, pieces, shrunk: pieces.length < each.pieces.length }
+      return { ...each, blocks, shrunk: blocks.length < each.blocks.length }
     })
 
 /** A large result of this tool is sent once, and is a note from then on. */
@@ -120,11 +120,11 @@ export const withNotes =
     calls.map((each) => {
       const old = sentBefore(each)
       let shrunk = false
-      const pieces = each.pieces.map((piece, at) => {
-        const isReplaced = piece.name === tool && isLargeResult(piece, piece.size) && at < old
+      const blocks = each.blocks.map((block, at) => {
+        const isReplaced = block.name === tool && isLargeResult(block, block.size) && at < old
         shrunk ||= isReplaced
-        if (isReplaced) return { ...piece, id: -piece.id, size: NOTE, read: 0 }
-        return shrunk ? { ...piece, read: 0 } : piece
+        if (isReplaced) return { ...block, id: -block.id, size: NOTE, read: 0 }
+        return shrunk ? { ...block, read: 0 } : block
       })
-      return { ...each, pieces, shrunk }
+      return { ...each, blocks, shrunk }
     })

@@ -109,10 +109,10 @@ function sizeCandidates(calls: readonly OutlinedCall[], used: ReadonlySet<string
 }
 
 /** What the vendor really counted, plus the change that the cache model predicts for the fix. */
-function countsAfter({ call, pieces }: ModelledCall, before: CacheUse, after: CacheUse): IfFixed['tokens'] {
+function countsAfter({ call, blocks }: ModelledCall, before: CacheUse, after: CacheUse): IfFixed['tokens'] {
   const { cache_read, cache_write } = call.record.tokens
-  const total = Math.round(sizeOf(pieces))
-  const stillRead = pieces.reduce((sum, { read }) => sum + read, 0)
+  const total = Math.round(sizeOf(blocks))
+  const stillRead = blocks.reduce((sum, { read }) => sum + read, 0)
   const wasRead = stillRead >= call.cache.minimum ? stillRead : 0
   const read = Math.round(Math.min(total, corrected(call.read, before.read, after.read, wasRead)))
   const billsWrites = call.cache.needsMarker || Boolean(cache_write)
