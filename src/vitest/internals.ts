@@ -87,6 +87,9 @@ export function addToReporters(
   }
 }
 
+/** A module that serves as a reporter has no constructor. */
+const classOf = (reporter: Reporter): string => reporter.constructor?.name ?? ''
+
 const MACHINE_REPORTERS: Record<string, string> = {
   JsonReporter: 'json',
   JUnitReporter: 'junit',
@@ -98,7 +101,7 @@ const MACHINE_REPORTERS: Record<string, string> = {
 export function stdoutIsTaken(vitest: Vitest): boolean {
   const { outputFile } = vitest.config
   return reportersOf(vitest).some((reporter) => {
-    const name = MACHINE_REPORTERS[reporter.constructor.name]
+    const name = MACHINE_REPORTERS[classOf(reporter)]
     const file =
       reporter.options?.outputFile ?? (typeof outputFile === 'string' ? outputFile : name && outputFile?.[name])
     return name === 'tap' || (name !== undefined && !file)
@@ -106,7 +109,7 @@ export function stdoutIsTaken(vitest: Vitest): boolean {
 }
 
 export const writesBlob = (vitest: Vitest): boolean =>
-  reportersOf(vitest).some((reporter) => reporter.constructor.name === 'BlobReporter')
+  reportersOf(vitest).some((reporter) => classOf(reporter) === 'BlobReporter')
 
 /** Whether it was started with `--merge-reports`. */
 export const isMerging = (vitest: Vitest): boolean => vitest.state.blobs !== undefined

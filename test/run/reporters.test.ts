@@ -51,6 +51,13 @@ test.for([
   expect([times(stdout, 'Test Files'), times(stdout, 'quickstarted: 3')]).toEqual([1, 1])
 })
 
+test('a reporter may be a module, which has no constructor', async () => {
+  const app = await withConfig(suite('reporters/module-as-reporter.config.js'))
+  app.write({ 'hooks.js': "export const onTestRunEnd = () => console.log('from a module')" })
+  const { stdout } = succeeded(await app.vitest())
+  expect([times(stdout, 'from a module'), times(stdout, 'quickstarted: 3')]).toEqual([1, 1])
+})
+
 describe('each test’s usage shows', () => {
   const finishedProject = shared(async () => {
     const app = await withReporters([

@@ -1,0 +1,3 @@
+import * as own from './hooks.js'
+
+export default { test: { reporters: ['quickstarted', own] } }
