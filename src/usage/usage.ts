@@ -128,12 +128,14 @@ export function createUsage(runtime: UsageHost, own: Session): Usage {
     },
     judge(fn) {
       checkFields('usage.judge', { fn: fn ?? '' }, { fn: rules.callback })
+      const judge = innermost().child('judge', 'judge')
       const endJudging = execution.clock.pause('judge')
       const onError = (error: unknown) => {
         execution.judgeThrew ||= runtime.failureOf(error).failure.kind !== 'assertion'
         endJudging()
       }
-      return whenSettled(() => runIn(innermost().child('judge', 'judge'), fn), endJudging, onError)
+      // It waits inside the session, since some requests, such as supertest's, are sent only when `then` is called.
+      return runIn(judge, (inner) => whenSettled(() => fn(inner), endJudging, onError))
     },
     score(...args: unknown[]) {
       try {

@@ -133,6 +133,11 @@ describe('explicit records', () => {
   })
 })
 
+test('a judge gets the call of a request that is sent only once it is awaited', async () => {
+  const [execution] = succeeded(await runSuite('usage/lazy-judge.js')).evidence.tests[0].executions
+  expect(execution).toMatchObject({ records: [{}], children: [{ role: 'judge', records: [{}] }] })
+})
+
 test('fixtures can depend on usage without the reporter', async () => {
   expect(succeeded(await projectOf('usage/fixture.js').vitest()).evidence).toBeUndefined()
 })
