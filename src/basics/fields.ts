@@ -1,3 +1,4 @@
+import { isObject } from './json.js'
 import { LIMITS } from './limits.js'
 import { show, unknownKey } from './nearest.js'
 
@@ -29,18 +30,20 @@ export const rules = {
   ),
   callback: rule('a function', (value) => typeof value === 'function'),
   list: rule('a list', Array.isArray),
-  object: rule('an object', (value) => typeof value === 'object' && value !== null && !Array.isArray(value)),
+  object: rule('an object', isObject),
+}
+
+/** Throws unless a value that must be given passes its rule. */
+export function checkValue(place: string, name: string, value: unknown, { accepts, expected }: Rule): void {
+  if (!accepts(value)) throw new TypeError(`${place}: ${name} must be ${expected}, got ${show(value)}`)
 }
 
 /** Throws unless every key is known and every value that is given passes its rule. */
-export function checkFields(place: string, value: unknown, shape: Record<string, Rule>): void {
-  if (!rules.object.accepts(value)) throw new TypeError(`${place}: expected an object, got ${show(value)}`)
-  for (const key in value as object) {
-    const field = (value as Record<string, unknown>)[key]
+export function checkFields(place: string, fields: unknown, shape: Record<string, Rule>): void {
+  if (!isObject(fields)) throw new TypeError(`${place}: expected an object, got ${show(fields)}`)
+  for (const key in fields) {
     const check = Object.hasOwn(shape, key) ? shape[key] : undefined
     if (!check) throw new TypeError(`${place}: ${unknownKey(key, Object.keys(shape))}`)
-    if (field != null && !check.accepts(field)) {
-      throw new TypeError(`${place}: ${key} must be ${check.expected}, got ${show(field)}`)
-    }
+    if (fields[key] != null) checkValue(place, key, fields[key], check)
   }
 }

@@ -1,4 +1,4 @@
-import { checkFields, rules } from '../basics/fields.js'
+import { checkFields, checkValue, rules } from '../basics/fields.js'
 import { isObject, object, text } from '../basics/json.js'
 import { show } from '../basics/nearest.js'
 import { hasScore, type Score } from '../domain/grades.js'
@@ -53,7 +53,7 @@ function scoreIn(args: unknown[]): Score & Pick<ScoreOptions, 'reason'> {
     throw new TypeError('usage.score: got a promise. Await it first')
   }
   const [name, given, options = {}] = isObject(args[0]) ? [args[0].name, ...args] : args
-  checkFields('usage.score', { name: name ?? '' }, { name: rules.name })
+  checkValue('usage.score', 'name', name, rules.name)
   checkFields('usage.score', options, optionRules)
   const { reason, lowerIsBetter } = options as ScoreOptions
   const result = isObject(given) ? given : { score: given }

@@ -1,5 +1,5 @@
 import type { Environment } from '../basics/environment.js'
-import { checkFields, rules } from '../basics/fields.js'
+import { checkValue, rules } from '../basics/fields.js'
 import { object } from '../basics/json.js'
 import { SESSION } from '../basics/shared-keys.js'
 import { bindTo, type Host } from '../context/host.js'
@@ -110,24 +110,25 @@ export function createUsage(runtime: UsageHost, own: Session): Usage {
       return runtime.sources.track(agent, innermost())
     },
     async env(base = process.env) {
-      checkFields('usage.env', { base }, { base: rules.object })
+      checkValue('usage.env', 'base', base, rules.object)
       const defined = Object.fromEntries(Object.entries(base).filter(([, value]) => value !== undefined))
       const routed = await runtime.sources?.capture.gateway.environmentFor(innermost(), defined)
       return (routed ?? defined) as Record<string, string>
     },
     async gateway(upstream) {
       const url = String(upstream)
-      checkFields('usage.gateway', { upstream: url }, { upstream: rules.httpUrl })
+      checkValue('usage.gateway', 'upstream', url, rules.httpUrl)
       return runtime.sources?.capture.gateway.urlFor(innermost(), url) ?? url
     },
     totals: () => own.totals(),
     calls: () => callsIn(own),
     child(name, fn) {
-      checkFields('usage.child', { name: name ?? '', fn: fn ?? '' }, { name: rules.name, fn: rules.callback })
+      checkValue('usage.child', 'name', name, rules.name)
+      checkValue('usage.child', 'fn', fn, rules.callback)
       return runIn(innermost().child(name), fn)
     },
     judge(fn) {
-      checkFields('usage.judge', { fn: fn ?? '' }, { fn: rules.callback })
+      checkValue('usage.judge', 'fn', fn, rules.callback)
       const judge = innermost().child('judge', 'judge')
       const endJudging = execution.clock.pause('judge')
       const onError = (error: unknown) => {
@@ -152,7 +153,7 @@ export function createUsage(runtime: UsageHost, own: Session): Usage {
       execution.books.journal.add(['output', execution.root.key()])
     },
     bind(fn) {
-      checkFields('usage.bind', { fn: fn ?? '' }, { fn: rules.callback })
+      checkValue('usage.bind', 'fn', fn, rules.callback)
       return bindTo(scopes, { session: innermost(), bound: true }, fn)
     },
   }

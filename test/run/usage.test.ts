@@ -120,6 +120,7 @@ describe('explicit records', () => {
     'usage.record refuses a fraction',
     'usage.record refuses a count that is text',
     'usage.record names the field nearest to a misspelt one',
+    'a missing argument is named as missing',
     'children nest 100 deep and no deeper',
   ])('%s', async (title) => {
     const results = JSON.parse((await run()).app.read('out.json')).testResults.flatMap((file) => file.assertionResults)

@@ -1,5 +1,5 @@
 import { test } from 'vitest'
-import { checkFields, type Rule, rules } from '../../../basics/fields.js'
+import { checkFields, checkValue, type Rule, rules } from '../../../basics/fields.js'
 import { isObject } from '../../../basics/json.js'
 import { LIMITS } from '../../../basics/limits.js'
 import { show } from '../../../basics/nearest.js'
@@ -87,12 +87,12 @@ export const ab: Ab = Object.assign(inMode({}), {
 function checkOptions(place: string, options: AnyOptions, body: AnyBody): void {
   checkFields(place, options, optionRules)
   checkFields(`${place}: budgets`, options.budgets ?? {}, budgetRules)
-  checkFields(place, { body: body ?? '' }, { body: rules.callback })
+  checkValue(place, 'body', body, rules.callback)
   checkFields(`${place}: maxLatency`, options.maxLatency ?? {}, { p95: rules.positive, firstTokenP95: rules.positive })
   if (isObject(options.stopEarly)) checkFields(`${place}: stopEarly`, options.stopEarly, { max_usd: rules.positive })
   for (const gate of ['minScore', 'maxScore'] as const) {
     for (const [score, bound] of Object.entries(options[gate] ?? {})) {
-      checkFields(`${place}: ${gate}`, { [score]: bound ?? Number.NaN }, { [score]: rules.fraction })
+      checkValue(`${place}: ${gate}`, score, bound, rules.fraction)
     }
   }
   const inBoth = Object.keys(options.maxScore ?? {}).find((score) => Object.hasOwn(options.minScore ?? {}, score))
