@@ -68,7 +68,7 @@ export class TurnRun {
     task.mode = 'skip'
   }
 
-  /** Takes the next repetition's lane now, since Vitest awaits no hook of ours just before a repetition. */
+  /** Waits for the next repetition's lane, since Vitest calls no hook before a repetition that could hold it back. */
   async afterAttempt({ task, attempt, repeat }: TestRun): Promise<void> {
     const last = repeat + (this.assignments.get(task)?.before ?? 0)
     if (!attempt || attempt.plan.position.repetition >= last) return
