@@ -70,10 +70,15 @@ export class RunCap {
     return !this.stopReason() && this.underWay.crowdOut(call, this.sums, this.limits)
   }
 
+  /** Takes in what other processes have spent. It stops no run, since an estimate past the cap may be taken back. */
+  refresh(): void {
+    this.failClosed(() => this.catchUp())
+  }
+
   /** Why the run has stopped, if it has. */
   stopReason(): string | undefined {
     if (this.stopped) return this.stopped
-    this.failClosed(() => this.catchUp())
+    this.refresh()
     this.stopped ??= this.limitReached()
     return this.stopped
   }

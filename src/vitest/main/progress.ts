@@ -36,8 +36,7 @@ function experimentLines(run: LiveRun | undefined): string[] {
 function progressLines(run: LiveRun | undefined, cap: RunCap | undefined): string[] {
   const spent = run?.spentSoFar
   if (!spent || (spent.calls === 0 && !cap)) return []
-  // Asking brings `cap.tokens` and `cap.usd` up to date with the workers.
-  cap?.stopReason()
+  cap?.refresh()
   const { max_tokens, max_usd } = cap?.limits ?? {}
   // Calls in flight would make every figure read as partial.
   const parts = [
