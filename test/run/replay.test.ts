@@ -72,6 +72,12 @@ describe('with every real client', () => {
   })
 })
 
+test('the command that records what is missing keeps the limits of the run', async () => {
+  const app = projectOf('replay/changed-prompt.js', { ...(await vendor()).env, PROMPT: 'Is it on sale?' })
+  const { output } = await app.cli('run', '--mode', 'replay', '--rpm', '600', '--max-turns', '9')
+  expect(output).toContain('run --mode auto --max-turns=9 --rpm=600')
+})
+
 describe('a changed prompt', () => {
   const run = shared(async () => {
     const server = await vendor()

@@ -1,6 +1,7 @@
 import { basename } from 'node:path'
 import type { Vitest } from 'vitest/node'
 import { ourCommand } from '../../basics/command.js'
+import { object } from '../../basics/json.js'
 import { plural } from '../../basics/numbers.js'
 import { pathFrom } from '../../basics/paths.js'
 import type { Options } from '../../domain/options.js'
@@ -68,7 +69,8 @@ function ownFlags(): string[] {
   const given = givenOptions()
   return OPTION_NAMES.filter((name) => name !== 'mode').flatMap((name) => {
     const flag = OPTIONS[name].flag?.[0].split(' ')[0]
-    const value = optionIn(given, name)
+    const { table } = OPTIONS[name]
+    const value = table ? object(optionIn(given, name))[table.keyOfFlag] : optionIn(given, name)
     if (!flag || value === undefined || value === false) return []
     return value === true ? flag : [value].flat().map((each) => `${flag}=${each}`)
   })
