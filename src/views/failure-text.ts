@@ -1,4 +1,5 @@
-import type { Execution, Failure, Missing } from '../domain/schema.js'
+import type { RawExecution, RawSession } from '../domain/raw.js'
+import type { Failure, Missing } from '../domain/schema.js'
 import { isVendorFault } from '../wire/vendor-fault.js'
 
 /** A failure in words, for where its message is not at hand. */
@@ -34,18 +35,13 @@ const CAUSES: Record<Missing, string> = {
   unchecked: 'a later test that may check its answer did not finish, or failed without showing for which answer',
 }
 
-interface Attempts {
-  rejected?: { status: number }[] | undefined
-  children: Attempts[]
-}
-
-export const rejectedStatuses = ({ rejected = [], children }: Attempts): number[] => [
+export const rejectedStatuses = ({ rejected = [], children }: RawSession): number[] => [
   ...rejected.map(({ status }) => status),
   ...children.flatMap(rejectedStatuses),
 ]
 
 /** What else is known of why an execution did not pass, or does not count. It names a culprit only if one was seen. */
-export function failureNote(execution: Pick<Execution, 'failure' | 'missing'> & Attempts): string | undefined {
+export function failureNote(execution: RawExecution): string | undefined {
   const { failure, missing } = execution
   if (missing) {
     const status = failure?.kind === 'vendor' ? ` (${failure.name})` : ''
