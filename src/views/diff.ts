@@ -35,7 +35,7 @@ function growth(before: Readings, after: Readings, key: 'tokens' | 'cost_usd'): 
 
 const hitRate = ({ cache_hit_rate }: Readings): string => orUnknown(cache_hit_rate, percent)
 
-function remarks({ before, after, cold_cache, within_noise }: RowChange): string {
+function rowNotes({ before, after, cold_cache, within_noise }: RowChange): string {
   const notes = cold_cache ? ['cold cache'] : []
   if (within_noise.length > 0) notes.push('within noise')
   if (before.replayed && after.replayed) notes.push('replayed: both')
@@ -54,7 +54,7 @@ function row(change: RowChange, isOverall: boolean): string[] {
     growth(before, after, 'tokens'),
     shift(hitRate(before), hitRate(after)),
     growth(before, after, 'cost_usd'),
-    isOverall ? 'one execution of each' : remarks(change),
+    isOverall ? 'one execution of each' : rowNotes(change),
   ]
 }
 
@@ -80,7 +80,7 @@ function suiteTable({ before, after }: Diff['suite']): Block {
 }
 
 function scoreTable(changes: RowChange[], overall: RowChange): Block[] {
-  // The overall p-value is about all tests moving together. A large one would seem to deny a clear loss in a single test.
+  // The overall row shows its p-value only if that is small: a large one would seem to deny a clear loss in one test.
   const isTelling = (change: RowChange, p: number) => change !== overall || p < SIGNIFICANCE
   const scores = changes.flatMap((change) => change.scores.map((score) => ({ change, score })))
   scores.sort((a, b) => Number(b.score.fell) - Number(a.score.fell))

@@ -27,12 +27,12 @@ export function planBlocks(plan: RunPlan): Block[] {
   ]
 }
 
-const filesNamed = (first: string, others: string[]): string =>
+const filesNamed = ([first = '', ...others]: string[]): string =>
   others.length > 0 ? `${first} and ${plural(others.length, 'other file')}` : first
 
-function lackingTests([first, ...others]: string[]): Block[] {
-  if (first === undefined) return []
-  const warning = `The counts, forecast and ceiling may be incomplete: plan refuses model calls and hides the vendors' keys, so a health check in ${filesNamed(first, others)} may have skipped tests that a run would pay for. Move the check into the tests or beforeEach.`
+function lackingTests(files: string[]): Block[] {
+  if (files.length === 0) return []
+  const warning = `The counts, forecast and ceiling may be incomplete: plan refuses model calls and hides the vendors' keys, so a health check in ${filesNamed(files)} may have skipped tests that a run would pay for. Move the check into the tests or beforeEach.`
   return [{ warning }]
 }
 
@@ -81,17 +81,15 @@ function forecastLines(plan: RunPlan): string[] {
       `It may be too low for ${executions}: what was measured had crashed, failed, timed out, been stopped or lost a call.`,
     )
   }
-  const [unsampled, ...more] = forecast?.unsampled_files ?? []
-  if (unsampled !== undefined) {
+  if (forecast?.unsampled_files?.length) {
     const files = new Set(plan.tests.map(({ id }) => fileOfId(id))).size
     lines.push(
-      `No test of ${filesNamed(unsampled, more)} has run, and other files may cost very differently. --pilot ${files} runs one of each file.`,
+      `No test of ${filesNamed(forecast.unsampled_files)} has run, and other files may cost very differently. --pilot ${files} runs one of each file.`,
     )
   }
-  const [shared, ...others] = forecast?.hooks_of_other_projects ?? []
-  if (shared !== undefined) {
+  if (forecast?.hooks_of_other_projects?.length) {
     lines.push(
-      `The hooks of ${filesNamed(shared, others)} may have last run in other projects, and are taken to cost the same in each.`,
+      `The hooks of ${filesNamed(forecast.hooks_of_other_projects)} may have last run in other projects, and are taken to cost the same in each.`,
     )
   }
   if (plan.recordings?.recorded) {

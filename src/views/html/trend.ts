@@ -9,7 +9,8 @@ import { PriceList } from '../../pricing/price-list.js'
 import { sum } from '../../stats/intervals.js'
 import { runTime } from './run-times.js'
 
-// A run's total falls when its tests crash, are turned away or are skipped. So runs are compared on what they share.
+// A run's total falls when its tests crash, are refused or are skipped, which would look like a saving.
+// So runs are compared only on the tests that each of them completed.
 
 export type TrendMeasure = 'cost' | 'tokens'
 
@@ -80,7 +81,7 @@ export function trendRun(evidence: Evidence, latest: Pricing | null = evidence.p
   }
 }
 
-/** A model that only one of them prices is no change. */
+/** Whether two price lists give any live call different costs. A model that only one of them prices does not count. */
 function differOn(records: UsageRecord[], one: PriceList, other: PriceList): boolean {
   return records.some((record) => {
     if (record.origin !== 'live') return false
