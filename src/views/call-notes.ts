@@ -1,6 +1,6 @@
 import { dollars, integer } from '../basics/numbers.js'
 import type { CacheBreak, UsageRecord } from '../domain/schema.js'
-import { wasCutOff } from '../evidence/findings/calls.js'
+import { reachedOutputLimit } from '../evidence/findings/calls.js'
 
 function causeOf({ kind, name, change }: CacheBreak): string {
   switch (kind) {
@@ -33,7 +33,7 @@ export function recordNotes(record: UsageRecord): string[] {
   if (tool_calls?.length) notes.push(`called ${tool_calls.join(', ')}`)
   if (cache_break) notes.push(`cache missed about ${integer(cache_break.tokens)}: ${causeOf(cache_break)}`)
   if (repeated) notes.push('repeats an earlier request')
-  if (wasCutOff(record)) notes.push('cut off')
+  if (reachedOutputLimit(record)) notes.push('cut off')
   if (record.process) notes.push(`made by ${record.process}`)
   if (record.attribution) notes.push('may belong to another execution')
   return notes

@@ -7,7 +7,7 @@ import type { Waste } from './waste.js'
 // Each vendor's word for an answer that reached the limit on output.
 const CUT_OFF = /^(length|max_tokens|max_output_tokens|model_length|limit)$/i
 
-export const wasCutOff = ({ finish_reason, api }: UsageRecord): boolean =>
+export const reachedOutputLimit = ({ finish_reason, api }: UsageRecord): boolean =>
   finish_reason === 'incomplete' ? api?.startsWith('gemini') === true : CUT_OFF.test(finish_reason ?? '')
 
 /** One of the two calls must still pay for the prompt in full, so the fix saves the other's prompt and the first answer. */
@@ -29,7 +29,7 @@ export function wastedCalls(records: readonly UsageRecord[], prices: PriceList):
       return { code: 'repeated_request', message, record, tokens, usd }
     }
     // A classifier asks for one token on purpose.
-    if (!wasCutOff(record) || (record.tokens.output ?? 0) <= 1) return []
+    if (!reachedOutputLimit(record) || (record.tokens.output ?? 0) <= 1) return []
     if (record.asked_again) {
       const message = 'An answer was cut off at the token limit, and then asked for again. Start with the higher limit.'
       const usd = costOfAskingTwice(record, record.asked_again.cache_read, prices)
