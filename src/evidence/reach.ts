@@ -1,8 +1,11 @@
 import { groupBy } from '../basics/groups.js'
+import { type RawRecord, splitRecords } from '../domain/raw.js'
 import type { Experiment } from '../domain/schema.js'
 import { changesBeside, changesOf, distinctSwaps, type SuiteSide, type Swap } from '../domain/suite-sides.js'
+import { isHead } from '../prompts/outline.js'
 import type { OutlineReader } from '../prompts/outline-reader.js'
-import { openingRequestsOf } from './same-requests.js'
+import { rejectedModelIn } from './rejected-model.js'
+import { requestsOf } from './same-requests.js'
 import type { NotedTurn, TurnTest } from './turn-tests.js'
 import { isTouched } from './untouched.js'
 
@@ -46,17 +49,62 @@ function reachOfSetting(
   outlines: OutlineReader,
 ): Reach {
   const otherChanges = new Map(sides.map((side) => [side.name, changesBeside(setting, changesOf(side))]))
+  const openings = runs.map((run) => openingOf(run, outlines))
+  const agentsOfSide = new Map(
+    [...groupBy(openings, ({ side }) => side)].map(([side, own]) => [
+      side,
+      new Set(own.flatMap(({ agents }) => agents)),
+    ]),
+  )
+  // After the same first request, a router's answer or an outage took it to other prompts, which all these sides use.
+  const wentAnotherWay = (alike: Opening[]) =>
+    !differIn('first', alike) &&
+    differIn('route', alike) &&
+    !alike.some(({ wasRejected }) => wasRejected) &&
+    [...new Set(alike.flatMap(({ agents }) => agents))].every((agent) =>
+      alike.every(({ side }) => agentsOfSide.get(side)?.has(agent)),
+    )
+
   const met = new Set<string>()
   const left = new Set<string>()
-  for (const alike of groupBy(runs, ({ name, side }) => `${otherChanges.get(side)} ${name}`).values()) {
-    const bySide = [...groupBy(alike, ({ side }) => side).values()]
-    const requests = bySide.flatMap(([{ test, usedModel }]) =>
-      usedModel ? (openingRequestsOf(test.executions[0], outlines) ?? []) : 'no call',
-    )
-    if (requests.length < 2) continue
-    const tests = new Set(requests).size > 1 ? met : left
-    tests.add(alike[0].name)
+  for (const alike of groupBy(openings, ({ name, side }) => `${otherChanges.get(side)} ${name}`).values()) {
+    const known = [...groupBy(alike, ({ side }) => side).values()].flatMap(([own]) => (own.requests ? own : []))
+    if (known.length < 2) continue
+    if (!differIn('requests', known)) left.add(alike[0].name)
+    else if (!wentAnotherWay(known)) met.add(alike[0].name)
   }
-  // A router's answer can change the requests of one pair by chance.
+  // An earlier answer can change the requests of one pair by chance.
   return { met: [...met].filter((name) => !left.has(name)), left: [...left] }
+}
+
+type Opening = ReturnType<typeof openingOf>
+
+const differIn = (field: 'first' | 'route' | 'requests', all: readonly Opening[]): boolean =>
+  new Set(all.map((each) => each[field])).size > 1
+
+/** What a test sent, judges aside, less the later turns of a conversation, which vary with the answers. */
+function openingOf({ name, side, test, usedModel }: SideTest, outlines: OutlineReader) {
+  const [execution] = test.executions
+  const outlineOf = ({ outline = '' }: RawRecord) => outlines.get(outline)
+  const isLaterTurn = (record: RawRecord) => {
+    const { continues, blocks = [] } = outlineOf(record) ?? {}
+    return continues !== undefined || blocks.some(({ kind }) => kind === 'assistant' || kind === 'tool_result')
+  }
+  const headOf = (record: RawRecord) =>
+    String(
+      outlineOf(record)
+        ?.blocks.filter(isHead)
+        .map(({ id }) => id),
+    )
+  // The first may hold examples of answers, which the test wrote.
+  const calls = (execution ? splitRecords(execution).own : []).filter((record, at) => at === 0 || !isLaterTurn(record))
+  return {
+    name,
+    side,
+    requests: usedModel ? requestsOf(calls, outlines) : 'no call',
+    first: requestsOf(calls.slice(0, 1), outlines),
+    route: calls.map(headOf).sort().join(' '),
+    agents: calls.map((record) => `${record.requested_model} ${headOf(record)}`),
+    wasRejected: execution !== undefined && rejectedModelIn(execution) !== undefined,
+  }
 }

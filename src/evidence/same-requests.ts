@@ -10,20 +10,6 @@ export function requestsOf(records: readonly RawRecord[], outlines: OutlineReade
   return requests.includes(undefined) ? undefined : [...new Set(requests)].sort().join() || undefined
 }
 
-/** The same for an execution's own calls, less the later turns of a conversation, which vary with the answers. */
-export function openingRequestsOf(execution: RawExecution | undefined, outlines: OutlineReader): string | undefined {
-  const isLaterTurn = ({ outline = '' }: RawRecord) => {
-    const { continues, blocks = [] } = outlines.get(outline) ?? {}
-    return continues !== undefined || blocks.some(({ kind }) => kind === 'assistant' || kind === 'tool_result')
-  }
-  const { own = [] } = execution ? splitRecords(execution) : {}
-  // The first may hold examples of answers, which the test wrote.
-  return requestsOf(
-    own.filter((record, at) => at === 0 || !isLaterTurn(record)),
-    outlines,
-  )
-}
-
 /** Tests that send the same requests are repetitions of one case, and must not each add to the confidence. */
 export function markCopies(executions: readonly RawExecution[], outlines: OutlineReader): void {
   const bySide = [...groupBy(executions, ({ side }) => side).values()]
