@@ -8,7 +8,7 @@ import { betOn } from '../verdicts/bet/bet.js'
 import { betTermsOf, type Contender, contenderOf } from '../verdicts/bet/contender.js'
 import { comparableCosts } from '../verdicts/bet/costs.js'
 import { type Figures, figuresOf, meritOf } from '../verdicts/figures.js'
-import { narrowChangeGates } from '../verdicts/narrow-changes.js'
+import { asDoubt, narrowChangeGates } from '../verdicts/narrow-changes.js'
 import { noRecommendation, recommend } from '../verdicts/recommend.js'
 import { Side, withCostsForBet } from '../verdicts/side.js'
 import { countStarted, coverageOf, type Row } from '../verdicts/table.js'
@@ -28,7 +28,7 @@ export function comparisonOf(test: Test): FullComparison | undefined {
 }
 
 /** Summarises each side of an `ab` test, sets it against the first, and says which to ship. */
-export function compare(test: AbTest): FullComparison | undefined {
+export function compare(test: AbTest, sparesBaseline = false): FullComparison | undefined {
   if (!test.sides) return undefined
   const trials = savedTrialsOf(test)
   const table = tableOfTest(test, trials)
@@ -38,9 +38,11 @@ export function compare(test: AbTest): FullComparison | undefined {
   const turnedDown = turnedDownDoubts(table.rows)
   const costsOfRow = (row: Row<SavedTrial>) => costsOf(table, row, { misattributed, isSteady, turnedDown })
   const narrowGates = narrowChangeGates(table, figures)
-  const sides = table.rows.map(
-    (row) => new Side(table, row, figures, withCostsForBet(row, costsOfRow), narrowGates.get(row.side)),
-  )
+  const sides = table.rows.map((row, at) => {
+    const gates = narrowGates.get(row.side) ?? []
+    const kept = sparesBaseline && at === 0 ? gates.map(asDoubt) : gates
+    return new Side(table, row, figures, withCostsForBet(row, costsOfRow), kept)
+  })
   const [baseline, ...others] = sides
   if (!baseline) return undefined
 
@@ -59,6 +61,9 @@ export function compare(test: AbTest): FullComparison | undefined {
     sides.map((side) => contenderFrom(side, figures, { isTrusted: withheld === undefined, countsTokens })),
     betTermsOf(table.rules, figures),
   )
+  // Where no side can take its place, to keep the baseline is still the answer.
+  const isBarred = !sparesBaseline && narrowGates.get(baseline.name)?.some(({ state }) => state === 'failed')
+  if (isBarred && !withheld && !bet.best_bet) return compare(test, true)
   const ranking = bestFirst(sides, figures, bet.estimates)
   const { leads, ...recommendation } = withheld
     ? noRecommendation(withheld)

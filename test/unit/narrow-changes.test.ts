@@ -73,3 +73,37 @@ test.for([
   const ran = dataset(CASES, { old: (n) => (n < 6 ? [] : {}), new: (n) => passing(n >= failures, 500) })
   expect(compared(ran, { ...settingsFor(6), ...SEARCHED }).best_bet.side).toBe(bet)
 })
+
+const OUTAGE = { classification: 'infra_error', missing: 'vendor' }
+
+test.for([
+  ['all of its own', () => ({}), () => OUTAGE, 'old'],
+  ['half of its own', () => ({}), (n) => (n < 3 ? OUTAGE : {}), 'old'],
+  ['one of its own', () => ({}), (n) => (n < 1 ? OUTAGE : {}), 'new'],
+  ['the baseline’s, where it fails', () => OUTAGE, () => passing(false), 'old'],
+  ['the baseline’s, where it passes', () => OUTAGE, () => ({}), 'new'],
+])('results that are missing there do not speak for a new value: %s', ([, before, after, bet]) => {
+  const sideOf = (reached, tokens) => (n) => ({ ...(n < 6 && reached(n)), tokens })
+  const ran = dataset(CASES, { old: sideOf(before, 1000), new: sideOf(after, 500) })
+  expect(compared(ran, settingsFor(6)).best_bet.side).toBe(bet)
+})
+
+test.for([
+  ['is behind in a score', (n) => ({ scores: { tone: n < 6 ? 0.5 : 0.9 } })],
+  ['has no price', () => ({ scores: { tone: 0.9 }, record: { model: 'unknown', requested_model: 'unknown' } })],
+])('a baseline that is behind there stays the bet, without a proof, if the other side %s', ([, other]) => {
+  const old = (n) => ({ ...passing(n >= 2), scores: { tone: 0.9 } })
+  const { best_bet, recommended, reason } = compared(dataset(CASES, { old, new: other }), settingsFor(6))
+  expect([best_bet?.side, recommended]).toEqual(['old', null])
+  expect(reason).toContain('"old" is 0.33 behind "new" in success rate on the 6 cases that P reaches')
+})
+
+test('copies of a test count once, and tests that no swap met not at all', () => {
+  const copying = (passes) => (n) => (n < 300 ? { ...passing(passes), input_digest: `${n % 3}` } : {})
+  expect(
+    compared(dataset(CASES, { old: copying(true), new: copying(false) }), settingsFor(300)).sides.new,
+  ).toMatchObject({ failed_gates: ['is 1.00 behind "old" in success rate on the 3 cases that P reaches'] })
+  const touching = (failures) => (n) => (n < 20 ? passing(n >= failures) : { untouched: true })
+  const { sides } = compared(dataset(CASES, { old: touching(2), new: touching(0) }), settingsFor(20))
+  expect(sides.old.failed_gates).toEqual([])
+})

@@ -36,7 +36,7 @@ export interface BetTerms {
 /** Up to this share, a side that lacks too many results for a verdict can be the bet. */
 const MOST_LACKING = 1 / 6
 
-const isEnoughForBet = (gap: Gap): boolean => !gap.lacksTooMuch || gap.lacking <= MOST_LACKING * gap.sampled
+export const isEnoughForBet = (gap: Gap): boolean => !gap.lacksTooMuch || gap.lacking <= MOST_LACKING * gap.sampled
 
 /** A search's default `minPassRate` of 1, the first gate, cannot be met with results missing. It bars only a side that failed. */
 function passesGates(side: Side): boolean {
