@@ -53,7 +53,7 @@ test.for([
 
 test('a reporter may be a module, which has no constructor', async () => {
   const app = await withConfig(suite('reporters/module-as-reporter.config.js'))
-  app.write({ 'hooks.js': "export const onTestRunEnd = () => console.log('from a module')" })
+  app.write({ 'hooks.js': suite('reporters/hooks.js') })
   const { stdout } = succeeded(await app.vitest())
   expect([times(stdout, 'from a module'), times(stdout, 'quickstarted: 3')]).toEqual([1, 1])
 })

@@ -1,0 +1,1 @@
+export const onTestRunEnd = () => console.log('from a module')
