@@ -5,13 +5,16 @@ import type { Reservation, StopCause } from '../journal/facts.js'
 import { CallsUnderWay } from './calls-under-way.js'
 import { type Charge, NO_CHARGE } from './charge.js'
 
-export type Limit = Exclude<keyof Budgets, 'max_seconds'>
+export const LIMITS = ['max_turns', 'max_tokens', 'max_usd'] as const
+export type Limit = (typeof LIMITS)[number]
 
 /** What one execution, or one experiment, has used, against its limits on turns, tokens and dollars. */
 export class Budget {
   private readonly used = { ...NO_CHARGE }
   private readonly doubtful = new Set<Charge>()
+  private uncounted = 0
   private readonly underWay = new CallsUnderWay()
+  private readonly sums: Record<Limit, number>[] = []
 
   constructor(private readonly limits: Budgets) {}
 
@@ -22,11 +25,14 @@ export class Budget {
   /** Counts a call's charge or, with a sign of -1, takes it back. */
   count(charge: Charge, sign: 1 | -1): void {
     const { used } = this
+    this.countInSums(-1)
     used.turns += sign * charge.turns
     used.tokens += sign * charge.tokens
     used.nanoUsd += sign * charge.nanoUsd
     used.estimatedTokens += sign * charge.estimatedTokens
     used.estimatedNanoUsd += sign * charge.estimatedNanoUsd
+    this.countInSums(1)
+    if (charge.uncounted) this.uncounted += sign
     if (sign < 0) {
       this.doubtful.delete(charge)
       if (charge.reserved) this.underWay.remove(charge.reserved.id)
@@ -52,7 +58,13 @@ export class Budget {
   /** The number of calls that cannot be counted against this limit. */
   unknownTo(limit: Limit): number {
     if (limit === 'max_turns') return 0
-    return [...this.doubtful].filter(({ uncounted }) => uncounted || limit === 'max_usd').length
+    return limit === 'max_usd' ? this.doubtful.size : this.uncounted
+  }
+
+  /** Adds what it has left to `sum`, and keeps that up to date. */
+  addTo(sum: Record<Limit, number>): void {
+    for (const limit of LIMITS) sum[limit] += this.leftOf(limit)
+    this.sums.push(sum)
   }
 
   /** Whether a call must wait for those under way. */
@@ -105,6 +117,12 @@ export class Budget {
     const toCome = count > 0 ? `, with ${integer(count)} still under way and not in that figure` : ''
     const message = `the budget ${budget} = ${this.limits[budget]} is exhausted, after ${plural(turns, 'model call')} and ${amount}${estimated}${toCome}`
     return { classification: 'budget_exhausted', budget, message }
+  }
+
+  private countInSums(sign: 1 | -1): void {
+    for (const sum of this.sums) {
+      for (const limit of LIMITS) if (Number.isFinite(sum[limit])) sum[limit] += sign * this.leftOf(limit)
+    }
   }
 
   private doubtAbout(budget: keyof Budgets, kind: 'uncounted' | 'unpriced'): StopCause | undefined {

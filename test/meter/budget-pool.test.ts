@@ -1,4 +1,5 @@
-import { expect, test } from 'vitest'
+import { expect, onTestFinished, test, vi } from 'vitest'
+import { Budget } from '../../src/meter/budget.js'
 import { answer, inAnotherProcess, newMeter, request, startTest, untilRefused, used } from '../support/meter.js'
 
 function ended(meter, budgets, calls = 0) {
@@ -86,4 +87,17 @@ test('a server that several files share goes by the budgets of their tests', () 
   const server = newMeter()
   const candidates = [1, 2].map((max_turns) => startTest(newMeter(), 'a', { max_turns }))
   expect(untilRefused(server.outside.root, undefined, { caller: { candidates } })[0]).toBe(3)
+})
+
+test('a call costs no more work after many tests than after one', () => {
+  const leftOf = vi.spyOn(Budget.prototype, 'leftOf')
+  onTestFinished(() => leftOf.mockRestore())
+  const [few, many] = [1, 200].map((tests) => {
+    const meter = newMeter()
+    for (let each = 0; each < tests; each++) ended(meter, { max_turns: 3 })
+    leftOf.mockClear()
+    answer(request(sharedQueue({ max_turns: 3 }, meter).starter.root), used(100))
+    return leftOf.mock.calls.length
+  })
+  expect(many).toBe(few)
 })
