@@ -14,7 +14,7 @@ export function withLines(text: string, lines: string[], path: string): string |
     : `${text}${/\n$/.test(text) ? '' : newline}[models]${added}${newline}`
   try {
     const { perTokens, rates } = parsePriceFile(result.replace(/^\uFEFF/, ''), path)
-    if (perTokens !== undefined || suspectUnit(rates) === undefined) return result
+    if (perTokens !== undefined || suspectUnit(rates, result) === undefined) return result
     // Cheap models would have the file refused for not stating its unit.
     return result.replace(/^\uFEFF?/, (mark) => `${mark}per_tokens = ${MILLION}${newline}`)
   } catch {

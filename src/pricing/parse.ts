@@ -50,7 +50,7 @@ export function parsePrices(text: string, path: string, file = parsePriceFile(te
   if (perTokens !== undefined) {
     return Object.fromEntries(Object.entries(rates).map(([name, entry]) => [name, rescale(entry, perTokens, MILLION)]))
   }
-  const suspicion = suspectUnit(rates)
+  const suspicion = suspectUnit(rates, text)
   if (suspicion === undefined) return rates
   const setting = isJsonBook(text, path) ? '"per_tokens": 1000' : 'per_tokens = 1000'
   throw new InputError(

@@ -51,11 +51,17 @@ function typical(rates: number[]): number | undefined {
   return low === undefined || high === undefined ? undefined : tidy(Math.sqrt(low * high))
 }
 
-/** Why these rates are unlikely to be per million tokens, if they are. */
-export function suspectUnit(rates: Record<string, Rates>): string | undefined {
+/** The name of an entry below the comment that `prices import` writes. A `vendor` shows nothing, since users write that too. */
+const IMPORTED = /, imported \d{4}-\d\d-\d\d\r?\n[ \t]*"?([^"\s]+)"? *=/g
+
+/** Why the rates of a file with this `text` are unlikely to be per million tokens, if they are. */
+export function suspectUnit(rates: Record<string, Rates>, text: string): string | undefined {
   const describe = (kind: string, rate: number) => `${kind} is $${Number(rate.toPrecision(3))}`
   // The starter's rates say nothing of those that a user typed.
   const entries = Object.entries(rates).filter(([name]) => name !== STARTER_MODEL)
+  const imported = new Set(Array.from(text.matchAll(IMPORTED), ([, name]) => name))
+  const typed = entries.filter(([name]) => !imported.has(name))
+  if (typed.length === 0) return undefined
   const output = typical(entries.map(([, entry]) => entry.output))
   const input = typical(entries.map(([, entry]) => entry.input))
   if (output !== undefined && output < LEAST_TYPICAL_OUTPUT) return describe('its typical output rate', output)
@@ -63,7 +69,7 @@ export function suspectUnit(rates: Record<string, Rates>): string | undefined {
     return describe('its typical input rate', input)
   }
   // One entry may be copied from a page with another unit.
-  for (const [name, entry] of entries) {
+  for (const [name, entry] of typed) {
     const [kind, least] =
       entry.output > 0 ? (['output', LEAST_OUTPUT] as const) : (['input', LEAST_TYPICAL_EMBEDDING] as const)
     if (entry[kind] > 0 && entry[kind] < least)

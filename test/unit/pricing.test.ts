@@ -328,6 +328,18 @@ test.for([0.08, 0.02])('an output rate of %d that is imported beside the starter
   expect(parsePrices(text, 'p').m.output).toBe(output)
 })
 
+test.for([
+  ['starter-model = { input = 2, output = 8 }', 0.08],
+  ['own = { input = 2, output = 8 }', 0.02],
+])('beside %s, an output rate of %d that an earlier import wrote loads', ([other, output]) => {
+  const comment = '# LiteLLM (litellm.json): groq/m at groq, imported 2027-01-05'
+  const text = `[models]\n${comment}\n"m" = { input = 0.02, output = ${output}, vendor = "groq" }\n${other}\n`
+  expect(parsePrices(text, 'p').m.output).toBe(output)
+  expect(() => parsePrices(`${text}typed = { input = 0.0025, output = 0.01, vendor = "openai" }`, 'p')).toThrow(
+    'per thousand',
+  )
+})
+
 test('a small cost never prints as nothing', () => {
   expect([0.272669, 0.00004, 1e-9].map(dollars)).toEqual(['$0.2727', '$0.000040', '$0.0000000010'])
 })
