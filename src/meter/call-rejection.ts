@@ -14,21 +14,18 @@ export interface RejectedCall {
   request: ModelRequest
   head: AnswerHead
   sentAt: number
-  fields: Pick<RawRecord, 'origin' | 'requested_model' | 'first_byte_ms' | 'waited_ms'>
+  staged: true | undefined
+  fields: Pick<RawRecord, 'requested_model' | 'first_byte_ms' | 'waited_ms'>
 }
-
-/** Whether the suite itself answers the request, and so means any failure. */
-export const isStaged = (request: ModelRequest, { origin }: Pick<RawRecord, 'origin'>): true | undefined =>
-  origin === 'mock' || request.toMeteredServer || undefined
 
 /** Notes it as soon as its status is known. An SDK that retries never reads the error. */
 export function noteRejection(call: RejectedCall, transcript: string | undefined): void {
-  const { session, request, head, sentAt, fields } = call
+  const { session, head, sentAt, staged, fields } = call
   const meter = meterOf(session.execution)
   const rejection = {
     status: head.status,
     model: fields.requested_model ?? undefined,
-    staged: isStaged(request, fields),
+    staged,
     started_at: isoTime(sentAt),
     duration_ms: fields.first_byte_ms,
     waited_ms: fields.waited_ms,
@@ -41,11 +38,11 @@ export function noteRejection(call: RejectedCall, transcript: string | undefined
 }
 
 /** Says who is to blame. The error's text can change that, so it is said again once that has been read. */
-export function noteBlame({ session, request, head, sentAt, fields }: RejectedCall, errorText?: string): void {
+export function noteBlame({ session, request, head, sentAt, staged, fields }: RejectedCall, errorText?: string): void {
   const { faults, books } = session.execution
   const { status } = head
   const fault = faultOf(status, errorText)
-  if (fault) faults.failed(session, request, { ...fault, isStaged: isStaged(request, fields) }, sentAt)
+  if (fault) faults.failed(session, request, { ...fault, isStaged: staged }, sentAt)
   const mayBeTheSwap = request.swappedFrom && status >= 400 && fault?.blame !== 'vendor'
   if (mayBeTheSwap && errorText !== undefined)
     swapNotes().noteRejected(books, request, fields.requested_model, status, errorText)

@@ -13,7 +13,7 @@ import { AnswerBody } from './answer-body.js'
 import { type Attribution, type Caller, poolFor, reportDoubt } from './attribution.js'
 import { noteReply } from './bystanders.js'
 import { type CallFacts, factsOf, gapOf, recordsFor, wasModelCall } from './call-records.js'
-import { isStaged, noteBlame, noteRejection, type RejectedCall } from './call-rejection.js'
+import { noteBlame, noteRejection, type RejectedCall } from './call-rejection.js'
 import type { CallWatch } from './call-watch.js'
 import { cautiousEstimate } from './charge.js'
 import { newEntry } from './entry.js'
@@ -59,6 +59,8 @@ export class Call implements Observer, OpenCall {
   private request: ModelRequest | undefined
   private rejected: RejectedCall | undefined
   private readonly turn: CallTurn | undefined
+  /** Set if the suite itself answers the request, and so means any failure. */
+  private staged: true | undefined
   private head: AnswerHead | undefined
   private body: AnswerBody | undefined
   private recorder: Recorder | undefined
@@ -79,6 +81,7 @@ export class Call implements Observer, OpenCall {
     this.facts.common.started_at = isoTime(this.sentAt)
     this.facts.common.waited_ms = turn?.waitedMs
     this.turn = turn
+    this.staged = origin === 'mock' || request.toMeteredServer || undefined
     const relayedTo = request.mayBeRelayed ? request.host : undefined
     const notes = {
       uncertain,
@@ -127,7 +130,8 @@ export class Call implements Observer, OpenCall {
   }
 
   /** Books a recorded answer in the vendor's place. */
-  replay({ status, headers, chunks, open, times, broke, isInRealTime }: RecordedAnswer): void {
+  replay({ status, headers, chunks, open, staged, times, broke, isInRealTime }: RecordedAnswer): void {
+    this.staged ||= staged || undefined
     const { first_byte_ms, first_token_ms, duration_ms } = times ?? {}
     Object.assign(this.facts.common, { first_byte_ms, first_token_ms, duration_ms })
     if (this.watch) this.watch.recordedAt = times?.started_at
@@ -173,10 +177,11 @@ export class Call implements Observer, OpenCall {
     common.first_byte_ms ??= this.sinceSent()
     if (head.mocked && common.origin === 'live') {
       common.origin = 'mock'
+      this.staged = true
       // The call was booked as live, and its answer may never be read.
       if (this.entry.records.length > 0) this.begin()
     }
-    this.recorder?.respond(head.status, head.header)
+    this.recorder?.respond(head.status, head.header, this.staged)
     const transcript = accepted ? this.watch?.transcript : undefined
     transcript?.respond(head.header)
     this.body = new AnswerBody(accepted ? route.format : undefined, head, [this.recorder, transcript])
@@ -247,7 +252,8 @@ export class Call implements Observer, OpenCall {
     else if (wallTime() - this.lastProgress.at > STALLED_MS) this.chargeIfUnattended()
   }
 
-  end(ending: CallEnding): void {
+  end(ending: CallEnding, mocked?: boolean): void {
+    if (mocked) this.staged = true
     if (this.ended) return
     this.ended = true
     this.replied()
@@ -308,8 +314,7 @@ export class Call implements Observer, OpenCall {
     const isLost = ending === 'complete' ? this.body?.lacksItsEnd : ending === 'network_error' || ending === 'unsent'
     const fault = this.body?.fault ?? (isLost ? NETWORK_ERROR : undefined)
     if (!fault || !request || entry.notes.forwarded) return
-    const ofCall = { ...fault, isStaged: isStaged(request, this.facts.common) }
-    this.execution.faults.failed(entry.session, request, ofCall, this.sentAt)
+    this.execution.faults.failed(entry.session, request, { ...fault, isStaged: this.staged }, this.sentAt)
   }
 
   private reject(head: AnswerHead): void {
@@ -319,6 +324,7 @@ export class Call implements Observer, OpenCall {
       request: this.request as ModelRequest,
       head,
       sentAt,
+      staged: this.staged,
       fields: facts.common,
     }
     this.takeBack()

@@ -41,5 +41,6 @@ export interface Observer {
    * the promise settles, which is soon.
    */
   leaving(): Promise<void> | undefined
-  end(ending: CallEnding): void
+  /** `mocked` is for an error that a mock gave in place of an answer. */
+  end(ending: CallEnding, mocked?: boolean): void
 }

@@ -26,6 +26,8 @@ import { type ComparableBody, RequestReader } from './requests/request-reader.js
 export interface RecordedAnswer extends LocalAnswer {
   /** The call was under way when its execution ran into this limit. */
   timedOut?: TimedOut
+  /** Its error was the suite's own. */
+  staged?: boolean
   /** No answer came, and the call ended so. */
   broke?: Exchange['broke']
   /** The caller must not have the answer before this. */
@@ -185,6 +187,7 @@ export class Player {
     const timedOut = this.auto && exchange.timed_out?.missing ? undefined : exchange.timed_out
     return {
       ...answer,
+      staged: response?.staged,
       times: duration_ms === undefined ? undefined : { started_at, first_byte_ms, first_token_ms, duration_ms },
       timedOut,
     }

@@ -47,6 +47,7 @@ interface OpenCall {
 /** One exchange while it is being recorded. */
 export class Recorder {
   private status = 0
+  private staged: boolean | undefined
   private size = 0
   private readonly headers: Record<string, string> = {}
   private readonly chunks: Buffer[] = []
@@ -63,8 +64,9 @@ export class Recorder {
     })
   }
 
-  respond(status: number, header: Header): void {
+  respond(status: number, header: Header, staged?: boolean): void {
     this.status = status
+    this.staged = staged
     for (const name of KEPT_HEADERS) {
       const value = header(name)
       if (value) this.headers[name] = value
@@ -134,12 +136,14 @@ export class Recorder {
     const { status, headers } = this
     for (const [id, name] of reading?.answer.toolNamesById ?? []) memory.storer.tools.add(id, name)
     const failed = reading?.fault !== undefined || (ending === 'complete' && reading?.lacksItsEnd) || undefined
-    if (status >= 400 || failed) redactor.expectError()
+    const isError = status >= 400 || failed
+    if (isError) redactor.expectError()
+    const staged = isError && this.staged
 
     const type = headers['content-type'] ?? ''
     const [bytes, { lost }] = [Buffer.concat(this.chunks), memory.learnt]
     const body = withPromptTokensBlanked(blankedAnswer(bytes, type, redactor, lost), type, redactor, lost)
     const chunks = body.text && this.chunks.length > 0 ? this.chunks.length : undefined
-    return { status, headers, abandoned: ending === 'abandoned' || undefined, failed, chunks, ...body }
+    return { status, headers, abandoned: ending === 'abandoned' || undefined, failed, staged, chunks, ...body }
   }
 }

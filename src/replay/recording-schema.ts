@@ -34,6 +34,8 @@ export const responseHead = z.object({
   abandoned: z.optional(z.boolean()),
   /** The vendor reported an error inside a successful response. */
   failed: z.optional(z.boolean()),
+  /** The error came from a mock or a server of the suite's own, so the test meant it. */
+  staged: z.optional(z.boolean()),
 })
 
 const response = z.extend(responseHead, {

@@ -24,6 +24,8 @@ export class Capture extends ProcessContext<CaptureOptions> {
   readonly children = new Children(this, this.gateway)
   /** Admitted `fetch` calls whose answers have not begun, among which undici's queued requests find their own. */
   readonly unanswered = new Set<Carried>()
+  /** The same for `node:http`. A handler of msw may be holding one. */
+  readonly unansweredHttp1 = new Set<object>()
   /** For the patches that are made only once a transport is used. They run when the hooks come off. */
   readonly undos: Undo[] = []
 

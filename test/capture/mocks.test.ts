@@ -28,6 +28,14 @@ test('what a handler of msw fetches with bypass() counts once, and replays', asy
   expect(server.bill).toHaveLength(length)
 })
 
+test('an error that msw stages fails no matcher, live or in replay', async () => {
+  const staging = projectOf('clients/staged-errors.js', (await vendor()).env)
+  succeeded(await staging.run([], { QUICKSTARTED_MODE: 'record' }))
+  const { evidence } = succeeded(await staging.run(['-t', 'status'], { QUICKSTARTED_MODE: 'replay' }))
+  const ran = evidence.tests.filter(({ name }) => name.includes('status'))
+  expect(ran.map(({ executions }) => executions[0].failed_call)).toEqual([undefined, undefined])
+})
+
 describe('a suite of only mocked calls', () => {
   const run = shared(async () => {
     const files = { 'vitest.config.js': config({ reporters: [['quickstarted', { mockHosts: ['127.0.0.1'] }]] }) }

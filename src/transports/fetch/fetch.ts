@@ -88,7 +88,8 @@ async function exchange(
   const described: ModelRequest = { route, method, host: url.host, path, header, headerNames, ...read }
   if (read.body === undefined) described.unreplayable = STREAMED_IN_STEP
   // Near a limit on spend, a handler's call would wait for the very call that waits for it.
-  const turn = isFromHandler ? capture.admit(described, scope) : admissionOf(capture, described, scope, args)
+  const isAwaited = isFromHandler || (capture.unansweredHttp1.size > 0 && isBypass(args.request))
+  const turn = isAwaited ? capture.admit(described, scope) : admissionOf(capture, described, scope, args)
   const admission = 'action' in turn ? turn : await turn
   if (!admission) return send()
   if (admission.action === 'serve') return localResponse(admission.answer, url, signal)
@@ -99,6 +100,7 @@ async function exchange(
   const bookAnother = () => bookUnread(capture, described, scope)
   const carried = new Carried(observer, { route, path: change?.path ?? path }, bookAnother)
   const releaseControl = observer.needsControl ? takeControl(carried, args) : undefined
+  const stayedInMock = () => !carried.dispatched && ((overMock && !carried.passedThrough) || usesMockAgent(args.init))
   let response: Response
   try {
     capture.unanswered.add(carried)
@@ -107,16 +109,15 @@ async function exchange(
   } catch (error) {
     releaseControl?.()
     const { refusal, dispatched } = carried
-    observer.end(refusal ? 'abandoned' : endingOf({ sent: dispatched, byCaller: signal?.aborted, error }))
+    const ending = refusal ? 'abandoned' : endingOf({ sent: dispatched, byCaller: signal?.aborted, error })
+    observer.end(ending, stayedInMock())
     if (refusal) return refused(refusal)
     throw error
   } finally {
     capture.unanswered.delete(carried)
   }
 
-  const mocked = carried.dispatched
-    ? carried.wasMocked?.() === true
-    : (overMock && !carried.passedThrough) || usesMockAgent(args.init)
+  const mocked = stayedInMock() || (carried.dispatched && carried.wasMocked?.() === true)
   observe(response, observer, { mocked, signal, onEnd: releaseControl })
   return response
 }

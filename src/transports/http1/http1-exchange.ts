@@ -164,6 +164,7 @@ export class Http1Exchange {
   private send(observer: Observer, connect: (() => void) | undefined): void {
     const { request } = this
     this.observer = observer
+    this.capture.unansweredHttp1.add(this)
     observer.onDeadline((error) => request.destroy(error))
     // The guards are asked again, since the calls that held the pool's sockets may have used up the budget.
     onSocketAssigned(request, (socket) => {
@@ -185,6 +186,7 @@ export class Http1Exchange {
     const { observer, request } = this
     if (event === 'response') this.answered = true
     if (event === 'close') this.giveUpTurn?.()
+    if (event === 'response' || event === 'error' || event === 'close') this.capture.unansweredHttp1.delete(this)
     if (!observer || observer.ended) return
     if (event === 'response') this.follow(observer, subject as IncomingMessage)
     if (event !== 'error' && event !== 'close') return

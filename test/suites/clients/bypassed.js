@@ -50,10 +50,14 @@ for (const [client, ask] of Object.entries(CLIENTS)) {
   }
 }
 
-test('a handler near a limit on spend', limits({ max_tokens: 350 }), async () => {
-  server.use(http.post(URL, HANDLERS['gives its own answer']))
-  expect(await CLIENTS['node-fetch']()).toHaveProperty('usage')
-})
+test.for(['node-fetch', 'axios'])(
+  'a handler near a limit on spend, under %s',
+  limits({ max_tokens: 350 }),
+  async (client) => {
+    server.use(http.post(URL, HANDLERS['gives its own answer']))
+    expect(await CLIENTS[client]()).toHaveProperty('usage')
+  },
+)
 
 test('no handler', async () => {
   expect(await (await fetch(bypass(URL, chat()))).json()).toHaveProperty('usage')
