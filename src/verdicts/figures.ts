@@ -3,13 +3,19 @@ import type { Sample } from '../stats/sample.js'
 import { gradedOf, type Row, type Rules, type Table } from './table.js'
 import type { Trial } from './trial.js'
 
+export interface Reader<T> {
+  (trial: T): number | null | undefined
+  /** The cases that are known to have no such figure, so that a missing execution of one takes nothing from it. */
+  absentFrom?: ReadonlySet<string | undefined> | undefined
+}
+
 /** A measure of quality from 0 to 1: the success rate, or a score. */
 export interface Figure {
   /** `null` stands for the success rate. */
   name: string | null
   lowerIsBetter: boolean
   /** A graded execution's value. `null` if it is not known, and `undefined` if its case has no such figure. */
-  read(trial: Trial): number | null | undefined
+  read: Reader<Trial>
 }
 
 export const SUCCESS: Figure = {
@@ -41,13 +47,16 @@ export function scoreFigure(name: string, graded: readonly Trial[], lowerIsBette
     if (givenScore(trial, name) !== undefined) scored.add(trial.case)
     if (trial.classification === 'passed') passed.add(trial.case)
   }
-  const read = (trial: Trial) => {
+  const applies = (trial: Trial) => scored.has(trial.case) || (scored.size > 0 && !passed.has(trial.case))
+  const read = (trial: Trial): number | null | undefined => {
     const given = givenScore(trial, name)
     if (given !== undefined) return given
-    const applies = scored.has(trial.case) || (scored.size > 0 && !passed.has(trial.case))
-    if (!applies) return undefined
+    if (!applies(trial)) return undefined
     return trial.classification === 'passed' ? null : worstOf(figure)
   }
+  // A side that never gives the score does not show which cases have it.
+  const scoring = new Set(graded.filter((trial) => givenScore(trial, name) !== undefined).map(({ side }) => side))
+  read.absentFrom = new Set(graded.filter((each) => scoring.has(each.side) && !applies(each)).map((each) => each.case))
   const figure = { name, lowerIsBetter, read }
   return figure
 }
@@ -109,7 +118,7 @@ export const mayLack = (lacking: number, cases: number): boolean =>
 export function resultsOf<T>(
   { hasCases }: Pick<Table, 'hasCases'>,
   { cells }: Row<T>,
-  read: (trial: T) => number | null | undefined,
+  read: Reader<T>,
   assumed: Assumed = {},
 ): Results {
   const values: number[] = []
@@ -119,7 +128,8 @@ export function resultsOf<T>(
   for (const [name, cell] of cells) {
     const given = cell.graded.map(read)
     const known = given.filter((value) => typeof value === 'number')
-    const unknown = cell.missing + given.filter((value) => value === null).length
+    const missing = given.length === 0 && read.absentFrom?.has(name) ? 0 : cell.missing
+    const unknown = missing + given.filter((value) => value === null).length
     if (given.length > 0 && given.every((value) => value === undefined)) continue
     if (known.length + unknown > 0) sampled++
     if (unknown > 0) lacking += unknown / (known.length + unknown)

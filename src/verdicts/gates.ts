@@ -3,7 +3,16 @@ import { integer, percent, plural } from '../basics/numbers.js'
 import { boundsOf, momentsOf } from '../stats/bounds.js'
 import { mean, sum, withoutRoundingError } from '../stats/intervals.js'
 import { percentile } from '../stats/percentile.js'
-import { type Assumed, type Figure, type Figures, figuresOf, type Results, resultsOf, SUCCESS } from './figures.js'
+import {
+  type Assumed,
+  type Figure,
+  type Figures,
+  figuresOf,
+  type Reader,
+  type Results,
+  resultsOf,
+  SUCCESS,
+} from './figures.js'
 import { levelOf } from './levels.js'
 import { gradedOf, type Row, type Table } from './table.js'
 import { type Trial, whyMissing } from './trial.js'
@@ -23,7 +32,7 @@ export interface Gate {
 interface Limit {
   /** As "the minScore of 0.8". */
   title: string
-  merit(trial: Trial): number | null | undefined
+  merit: Reader<Trial>
   least: number
   /** Whether the mean is over executions or over cases. */
   over: 'values' | 'units'
@@ -134,12 +143,13 @@ function scoreLimit(option: 'minScore' | 'maxScore', name: string, bound: number
   const flipped = (value: number) => (isMinimum ? value : 1 - value)
   // Rounded away from the bound, so that it never reads as the bound itself.
   const shown = (merit: number) => Number(flipped(Math.floor(merit * 1000 + 1e-9) / 1000).toFixed(3))
+  const merit = (trial: Trial) => {
+    const value = figure?.read(trial)
+    return typeof value === 'number' ? flipped(value) : value
+  }
   return {
     title: `the ${option} of ${bound}`,
-    merit: (trial) => {
-      const value = figure?.read(trial)
-      return typeof value === 'number' ? flipped(value) : value
-    },
+    merit: Object.assign(merit, { absentFrom: figure?.read.absentFrom }),
     least: flipped(bound),
     over: 'units',
     shortfall: ({ units }, { unsampled }) =>
