@@ -27,9 +27,9 @@ test("a browser agent's password or cookie is in no file, and replay gives it ba
   }))
   const app = projectOf('recordings/browser-agent.js', server.env)
   succeeded(await app.cli('run', '--mode', 'record', '--transcripts'))
-  expect(recorded(app).match(/\[redacted \d of \d\]/g)).toHaveLength(15)
+  expect(recorded(app).match(/\[redacted \d of \d\]/g)).toHaveLength(18)
   expect(recorded(app) + Object.values(filesIn(app, '.quickstarted')).join()).not.toContain('Zx9Kp44')
 
   succeeded(await app.cli('run', '--mode', 'replay'))
-  expect(server.bill).toHaveLength(15)
+  expect(server.bill).toHaveLength(18)
 })

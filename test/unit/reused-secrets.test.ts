@@ -53,6 +53,12 @@ test.for([
   `**Password:**\n\`\`\`text\n${VALUE}\n\`\`\``,
   { cookies: { theme: 'dark', remember: VALUE } },
   `requests.get(url, cookies={'theme': 'dark', 'remember': '${VALUE}'})`,
+  `Log in as bob / ${VALUE}, and buy a teapot.`,
+  `Sign in to https://shop.example/admin with ann@shop.example and ${VALUE}.`,
+  `Log into the portal as user "bob" with "${VALUE}"`,
+  `You are logged in using \`bob:${VALUE}\`\nGo on.`,
+  `Test login: **bob** / **${VALUE}**`,
+  { task: `Authenticate as bob/${VALUE}`, steps: 3 },
 ])('the value in %j is blanked where an answer uses it alone', (content) => {
   for (const { request, save, restore } of [after(content), after(JSON.stringify({ output: content }))]) {
     const saved = save(`Type ${VALUE}`)
@@ -80,7 +86,14 @@ test.for([
   'Password:\n12-character minimum',
   'Enter the password:\nann@host1:~$',
   'password:\nport=5432',
-])('%j holds no typed password, value below its label, or cookie', (content) => {
+  'Sign in with Google and OAuth2 tokens',
+  'Log in as ann@shop.example and bob2@shop.example',
+  'Log in with email and password',
+  'Last login: 2026-01-05T10:30:00Z',
+  'login: localhost:3000/sign-in',
+  'Log in as bob / [redacted 1 of 2]',
+  'The catalog in use with model and gpt-5-mini',
+])('%j holds no typed password, value below its label, cookie or login', (content) => {
   expect(secretsInRequest(JSON.stringify(content)).filter(({ edition }) => edition === SIXTH_EDITION)).toEqual([])
   expect(JSON.parse(after(content).request).content).toEqual(content)
 })
@@ -134,6 +147,8 @@ test.for([
   'cookies={"a":"',
   'password for a ',
   'password is:\n',
+  'log in as ',
+  'login ',
 ])('a long run of %j is searched in linear time', (unit) => {
   const started = performance.now()
   after(`password\n${unit.repeat(400_000 / unit.length)}`)

@@ -12,6 +12,6 @@ export const THIRD_EDITION = 2
 export const FOURTH_EDITION = 3
 /** Cookies, labels, lists of rows, text with markup, and the parts of a value. */
 export const FIFTH_EDITION = 4
-/** What a browser's tool types, a value on the line below its label, and cookies by name. */
+/** What a browser's tool types, a value on the line below its label, cookies by name, and a login in a sentence. */
 export const SIXTH_EDITION = 5
 export const LATEST_EDITION = SIXTH_EDITION

@@ -16,6 +16,7 @@ import {
 } from '../old-rules/shapes.js'
 import { remembered } from '../remembered.js'
 import { FIFTH_EDITION, SECOND_EDITION, THIRD_EDITION } from './editions.js'
+import { passwordsInLogins } from './logins.js'
 import { namedValuesIn } from './named-values.js'
 import { isSecretParameter, secrecyOf } from './secret-names.js'
 import type { Secret } from './values.js'
@@ -63,6 +64,7 @@ export const secretsInRequest: (text: string) => readonly Secret[] = remembered(
   ...keysIn(text),
   ...parametersIn(text).filter(({ name, value }) => secrecyOf(name) === 'certain' || looksLikeKey(value)),
   ...namedValuesIn(text),
+  ...passwordsInLogins(text),
 ])
 
 /** As manuals write a key: AWS's end in `EXAMPLE`, and others repeat one sign after their prefix. */

@@ -10,6 +10,7 @@ const MESSAGES = {
   'typed, as an object': called(typed('Ck2Zx9Kp44')),
   form: called(JSON.stringify({ fields: [field('Ck3Zx9Kp44')] })),
   below: { role: 'user', content: 'Log in as bob. The password is:\n\nCk4Zx9Kp44\n\nThen buy a teapot.' },
+  login: { role: 'user', content: 'Log in as bob / Ck6Zx9Kp44, and buy a teapot.' },
   cookies: { role: 'tool', tool_call_id: 'c', content: '{"cookies": {"theme": "dark", "remember": "Ck5Zx9Kp44"}}' },
 }
 
