@@ -3,7 +3,7 @@ import type { Sample } from '../stats/sample.js'
 import { gradedOf, type Row, type Rules, type Table } from './table.js'
 import type { Trial } from './trial.js'
 
-export interface Reader<T> {
+export interface FigureReader<T> {
   (trial: T): number | null | undefined
   /** The cases that are known to have no such figure, so that a missing execution of one takes nothing from it. */
   absentFrom?: ReadonlySet<string | undefined> | undefined
@@ -15,7 +15,7 @@ export interface Figure {
   name: string | null
   lowerIsBetter: boolean
   /** A graded execution's value. `null` if it is not known, and `undefined` if its case has no such figure. */
-  read: Reader<Trial>
+  read: FigureReader<Trial>
 }
 
 export const SUCCESS: Figure = {
@@ -118,7 +118,7 @@ export const mayLack = (lacking: number, cases: number): boolean =>
 export function resultsOf<T>(
   { hasCases }: Pick<Table, 'hasCases'>,
   { cells }: Row<T>,
-  read: Reader<T>,
+  read: FigureReader<T>,
   assumed: Assumed = {},
 ): Results {
   const values: number[] = []

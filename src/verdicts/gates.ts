@@ -6,9 +6,9 @@ import { percentile } from '../stats/percentile.js'
 import {
   type Assumed,
   type Figure,
+  type FigureReader,
   type Figures,
   figuresOf,
-  type Reader,
   type Results,
   resultsOf,
   SUCCESS,
@@ -32,7 +32,7 @@ export interface Gate {
 interface Limit {
   /** As "the minScore of 0.8". */
   title: string
-  merit: Reader<Trial>
+  merit: FigureReader<Trial>
   least: number
   /** Whether the mean is over executions or over cases. */
   over: 'values' | 'units'
