@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util'
 import { InputError } from '../basics/error.js'
 import type { RawTest } from '../domain/raw.js'
 import type { EarlyStopping, Experiment } from '../domain/schema.js'
+import { joinReach } from './merged-reach.js'
 
 export const cannotJoin = (test: string, cause: string): InputError =>
   new InputError(`${test}: the runs ${cause}; merge runs of one version of the test, or compare them with diff`)
@@ -48,16 +49,6 @@ function joinExperiments(id: string, a?: Experiment, b?: Experiment): Experiment
     early_stopping: joinStopping(a.early_stopping, b.early_stopping),
     declared_sides: a.declared_sides ?? b.declared_sides,
   }
-}
-
-function joinReach(a: Experiment['reach'], b: Experiment['reach']): Experiment['reach'] {
-  if (!a || !b) return a ?? b
-  const joined = Object.entries(b).map(([subject, own]) => {
-    const met = new Set([...(a[subject]?.met ?? []), ...own.met])
-    const left = new Set([...(a[subject]?.left ?? []), ...own.left])
-    return [subject, { met: [...met], left: [...left].filter((name) => !met.has(name)) }]
-  })
-  return { ...a, ...Object.fromEntries(joined) }
 }
 
 function joinStopping(a?: EarlyStopping, b?: EarlyStopping): EarlyStopping | undefined {

@@ -7,6 +7,7 @@ import type { Pricing, Run } from '../domain/schema.js'
 import { addKnown } from '../domain/tokens.js'
 import { sum } from '../stats/intervals.js'
 import { cannotJoin, joinTests } from './merge-tests.js'
+import { withReachAcrossRuns } from './merged-reach.js'
 
 const MIXED_RUNS =
   'The merged runs differ in commit, agent or mode, so the totals are of no one setting. To compare such runs, use diff.'
@@ -31,7 +32,7 @@ export function mergeRuns(inputs: readonly RawRun[], id: string): RawRun {
         same[0].test.id,
         same.map(({ run }) => run),
       )
-    return same.map(({ test }) => test).reduce(joinTests)
+    return withReachAcrossRuns(same.map(({ test }) => test).reduce(joinTests))
   })
 
   const warnings = parts.flatMap((part) => part.warnings).filter(({ code }) => code !== 'missing_shards')
