@@ -189,7 +189,14 @@ export class Search {
       tracks.map(({ outcomes }) => outcomes),
     )
     fill(batch, survey, this.extent)
+    if (batch.isEmpty) batch.level(this.sidesOwedCases(survey))
     return batch.chosen
+  }
+
+  private sidesOwedCases({ odds }: Survey): number[] {
+    const { sides, owedCases } = this.terms
+    const bet = sides[odds.bet ?? -1]
+    return bet === undefined || !owedCases ? [] : owedCases(bet).map((name) => sides.indexOf(name))
   }
 
   /** Batches grow with what has run, so that all the surveys together take time in proportion to it. */

@@ -40,6 +40,8 @@ export interface SearchTerms {
   experiment: Omit<Experiment, 'planned'>
   /** For a caller that pays for each start: a few large rounds, each planned when the one before has ended. */
   inRounds?: boolean
+  /** The sides that must run further cases before the search may end with this bet. */
+  owedCases?: (bet: string) => string[]
   /** In `replay` and `auto`, the trail of the search that was recorded. In `replay` nothing beyond it runs. */
   recorded?: { trail: Trail; mode: 'replay' | 'auto' } | undefined
 }

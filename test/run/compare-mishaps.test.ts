@@ -131,6 +131,45 @@ describe('where most tests ask for a model that is not swapped', () => {
     expect(app.evidence('all.json').tests[0].comparison.sides.small.failed_gates).toEqual(BEHIND)
   })
 
+  test('and a merge of runs that each had one side', async () => {
+    const app = await readByFew()
+    for (const side of ['large', 'small']) {
+      await compare(app, '--env', 'MODEL=large,small', '--side', side)
+      app.write({ [`${side}.json`]: JSON.stringify(app.evidence()) })
+    }
+    succeeded(await app.cli('merge', 'large.json', 'small.json', '--output', 'all.json'))
+    const { sides, best_bet } = app.evidence('all.json').tests[0].comparison
+    expect([sides.small.failed_gates, best_bet.side]).toEqual([BEHIND, 'large'])
+  })
+
+  const searchAmongThree = async (isWrong, env) => {
+    const server = await vendor((call) => ({ ...sameUsage(), text: isWrong(call) ? 'wrong' : 'right' }))
+    const app = projectOf('compare/narrow-under-search.js', { ...server.env, ...env }, { 'pricing.toml': THREE_PRICES })
+    const search = async (...flags) =>
+      succeeded(await compare(app, '--env', 'MODEL=large,small,tiny', '--stop-early', ...flags)).test
+    return { server, search }
+  }
+
+  test('a search does not end before it has tried a variable on its few cases, and replays so', async () => {
+    const { search, server } = await searchAmongThree(
+      (call) => call.model === 'tiny' && /refund [01]/.test(promptOf(call)),
+    )
+    for (const mode of ['record', 'replay']) {
+      const { sides, best_bet } = (await search('--mode', mode)).comparison
+      expect(sides.tiny.failed_gates).toEqual([
+        'is 0.33 behind "large" in success rate on the 6 cases that MODEL reaches',
+      ])
+      expect(best_bet.side).toBe('small')
+    }
+    expect(server.bill).toHaveLength(600)
+  })
+
+  test.for([80, 200])('it still ends early if the variable reaches %i tests of 200', async (REFUNDS) => {
+    const { search, server } = await searchAmongThree(() => false, { REFUNDS: `${REFUNDS}` })
+    expect((await search()).comparison.best_bet.side).toBe('tiny')
+    expect(server.bill.length).toBeLessThan(500)
+  })
+
   test('a search goes by the others', async () => {
     const { run } = await suiteWith('mostly-another-model', smallIsWrong, { SWAPPED: '20' })
     const { comparison } = succeeded(await run('--stop-early')).test

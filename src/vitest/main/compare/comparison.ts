@@ -16,6 +16,7 @@ import { reportFailure } from '../publish.js'
 import type { RunKeeper } from '../run-keeper.js'
 import { caveatsOf, SEARCH_REMEDY, searchGivenUp } from './caveats.js'
 import { dependentTest, overrule, unknownResults } from './entangled.js'
+import { sidesOwedCases } from './narrow-search.js'
 import { spreadOverFiles } from './pilot-cases.js'
 import { Progress } from './progress.js'
 import type { ComparisonRequest } from './request.js'
@@ -104,7 +105,8 @@ export class SuiteComparison {
     const runner = new SlotRunner(this.suite, sides, this.run.priceList)
     const terms = { sides: sides.map(({ name }) => name), experiment: this.experiment, inRounds: true }
     const trail = new KeptTrail(firstFile, this.keeper.configuration, terms)
-    const search = new Search({ ...terms, recorded: trail.load() })
+    const owedCases = (bet: string) => sidesOwedCases(bet, sides, this.suite, this.run.folder.path)
+    const search = new Search({ ...terms, owedCases, recorded: trail.load() })
     while (!this.mustStop()) {
       const dependent = dependentTest(this.suite.files)
       if (dependent !== undefined) return this.giveUpSearch(dependent)
