@@ -164,12 +164,22 @@ export function createUsage(runtime: UsageHost, own: Session): Usage {
 function whenSettled<T>(fn: () => T, onValue: () => void, onError: (error: unknown) => void): T {
   try {
     const result = fn()
-    const promise = result as Partial<Promise<unknown>> | undefined
-    if (typeof promise?.then === 'function') promise.then(onValue, onError)
+    if (isThenable(result)) startOnce(result).then(onValue, onError)
     else onValue()
     return result
   } catch (error) {
     onError(error)
     throw error
   }
+}
+
+const isThenable = (value: unknown): value is PromiseLike<unknown> =>
+  typeof (value as Partial<PromiseLike<unknown>> | undefined)?.then === 'function'
+
+/** A request builder sends again each time that `then` is called, so the caller's `await` must share our result. */
+function startOnce(thenable: PromiseLike<unknown>): PromiseLike<unknown> {
+  if (thenable instanceof Promise) return thenable
+  const started = new Promise((resolve, reject) => thenable.then(resolve, reject))
+  Reflect.defineProperty(thenable, 'then', { value: started.then.bind(started), configurable: true, writable: true })
+  return started
 }

@@ -134,9 +134,9 @@ describe('explicit records', () => {
   })
 })
 
-test('a judge gets the call of a request that is sent only once it is awaited', async () => {
+test('a request that is sent when it is awaited is sent once, as the judge’s', async () => {
   const [execution] = succeeded(await runSuite('usage/lazy-judge.js')).evidence.tests[0].executions
-  expect(execution).toMatchObject({ records: [{}], children: [{ role: 'judge', records: [{}] }] })
+  expect(execution).toMatchObject({ records: [{}], children: [{ role: 'judge', records: [{}] }, { records: [] }] })
 })
 
 test('fixtures can depend on usage without the reporter', async () => {

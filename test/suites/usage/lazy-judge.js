@@ -1,19 +1,14 @@
-import { test } from 'vitest'
+import { expect, test } from 'vitest'
 import { ask } from './client.js'
 
-/** Like a request of supertest's, it is sent only once something waits for it. */
+/** Like a query builder, it sends each time that something waits for it. */
 function lazily(send) {
-  let sent
-  return {
-    // biome-ignore lint/suspicious/noThenProperty: it stands for a library's own thenable
-    then(...handlers) {
-      sent ??= send()
-      return sent.then(...handlers)
-    },
-  }
+  // biome-ignore lint/suspicious/noThenProperty: it stands for a library's own thenable
+  return { then: (...handlers) => send().then(...handlers) }
 }
 
 test('graded', async ({ usage }) => {
   await ask('the question')
-  await usage.judge(() => lazily(() => ask('the grade')))
+  expect(await usage.judge(() => lazily(() => ask('the grade')))).toBe('answer 2')
+  await expect(usage.judge(() => lazily(() => Promise.reject(new Error('no grade'))))).rejects.toThrow('no grade')
 })
