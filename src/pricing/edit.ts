@@ -14,8 +14,8 @@ export function withLines(text: string, lines: string[], path: string): string |
     : `${text}${/\n$/.test(text) ? '' : newline}[models]${added}${newline}`
   try {
     const { perTokens, rates } = parsePriceFile(result.replace(/^\uFEFF/, ''), path)
-    if (perTokens !== undefined || suspectUnit(rates, result) === undefined) return result
-    // Cheap models would have the file refused for not stating its unit.
+    // Judged as if all were typed, since cheap models could have the file refused once the user adds an entry.
+    if (perTokens !== undefined || suspectUnit(rates, '') === undefined) return result
     return result.replace(/^\uFEFF?/, (mark) => `${mark}per_tokens = ${MILLION}${newline}`)
   } catch {
     return undefined

@@ -340,6 +340,15 @@ test.for([
   )
 })
 
+test('a file of cheap imports alone still loads once a model is typed in', () => {
+  const imported = (name) => [
+    `# LiteLLM (litellm.json): groq/${name} at groq, imported 2027-01-05`,
+    `"${name}" = { input = 0.05, output = 0.08, vendor = "groq" }`,
+  ]
+  const text = withLines('[models]\n', ['a', 'b'].flatMap(imported), 'p')
+  expect(parsePrices(`${text}own = { input = 1.25, output = 10 }\n`, 'p').a.output).toBe(0.08)
+})
+
 test('a small cost never prints as nothing', () => {
   expect([0.272669, 0.00004, 1e-9].map(dollars)).toEqual(['$0.2727', '$0.000040', '$0.0000000010'])
 })
