@@ -58,6 +58,9 @@ test.for([
   `Log into the portal as user "bob" with "${VALUE}"`,
   `You are logged in using \`bob:${VALUE}\`\nGo on.`,
   `Test login: **bob** / **${VALUE}**`,
+  `Log in with the credentials bob/${VALUE}`,
+  `<p>Log in as the admin user josé / ${VALUE}</p>`,
+  `Log in using Chrome and Firefox as 100234 / ${VALUE}`,
   { task: `Authenticate as bob/${VALUE}`, steps: 3 },
 ])('the value in %j is blanked where an answer uses it alone', (content) => {
   for (const { request, save, restore } of [after(content), after(JSON.stringify({ output: content }))]) {
@@ -66,6 +69,16 @@ test.for([
     expect(restore(saved)).toBe(`Type ${VALUE}`)
   }
 })
+
+test.for(['V3ryS3cret', '#Xk9mP2vL', 'Xk9(mP2vL', "Xk9mP2'vL77", 'Summer2024!', 'hunter22'])(
+  'the password %s of a login is blanked whole',
+  (password) => {
+    const { request, save, restore } = after(`Log in as bob / ${password} and buy a teapot`)
+    expect(JSON.parse(request).content).toBe('Log in as bob / [redacted] and buy a teapot')
+    expect(save(password)).toMatch(/^\[redacted \d of \d\]$/)
+    expect(restore(save(password))).toBe(password)
+  },
+)
 
 test.for(['a{b}"c\\d', "it's me", 'swordfish'])('the typed password %s is blanked whole', (text) => {
   const { request, save, restore } = after(JSON.stringify({ element: 'Password box', text }))
@@ -89,6 +102,11 @@ test.for([
   'Sign in with Google and OAuth2 tokens',
   'Log in as ann@shop.example and bob2@shop.example',
   'Log in with email and password',
+  'Login with src/auth/oauth2.ts is broken',
+  'I cannot log in with Chrome and Windows11',
+  'Sign in with Google and gpt-4o-mini',
+  'I cannot log in with SSO, ERR4012 is shown',
+  'Log in as bob, INC0012345 says why',
   'Last login: 2026-01-05T10:30:00Z',
   'login: localhost:3000/sign-in',
   'Log in as bob / [redacted 1 of 2]',
