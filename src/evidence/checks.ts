@@ -50,9 +50,12 @@ export function testsThat(outcome: RawTest['outcome'], turns: readonly NotedTurn
 
 /**
  * A check that one side passes and another fails is a case. One that ends alike on all sides says nothing of them, and
- * would only add to the confidence.
+ * would only add to the confidence. With `lacksSides`, one that fails here may pass on a side that is merged in later.
  */
-export function weighChecks(all: readonly NotedTurn[]): { cases: Set<string>; doubts: Map<RawTest, Doubt> } {
+export function weighChecks(
+  all: readonly NotedTurn[],
+  lacksSides = false,
+): { cases: Set<string>; doubts: Map<RawTest, Doubt> } {
   const turns = all.filter(({ facts }) => !facts.turn?.isProbe)
   const results = all.flatMap(({ tests }) => tests)
   const asking = new Set(results.filter(({ usedModel }) => usedModel).map(({ name }) => name))
@@ -67,12 +70,14 @@ export function weighChecks(all: readonly NotedTurn[]): { cases: Set<string>; do
     const own = new Map(tests.map(({ name, test }) => [name, test]))
     const isUnfinished = (name: string) => known.has(name) && !hasEnded(own.get(name))
     const failedHere = (name: string) => differing.has(name) && own.get(name)?.outcome === 'failed'
+    const mayDiffer = (name: string) => lacksSides && !differing.has(name) && own.get(name)?.outcome === 'failed'
     const doubt = (names: string[], why: Doubt) => {
       for (const test of names.flatMap((name) => own.get(name) ?? [])) weighed.doubts.set(test, why)
     }
     for (const { asks, checks } of stretchesOf(facts.turn?.toRun ?? [], asking, failed)) {
       for (const name of checks) if (differing.has(name)) weighed.cases.add(name)
       if (checks.some(isUnfinished)) doubt(asks, 'unfinished')
+      if (checks.some(mayDiffer)) doubt(asks, 'unchecked')
       // With fewer checks than answers, one failure may stand for many, as in a test of the overall accuracy.
       if (checks.length < asks.length && checks.some(failedHere)) doubt(asks, 'unchecked')
     }

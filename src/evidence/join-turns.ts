@@ -76,7 +76,7 @@ function comparisonTest(files: readonly FileFacts[], notes: ComparisonNotes, out
   // A probe stops a call before it shows that a mock would have answered.
   const mocked = new Set(all.filter(({ isMocked }) => isMocked).map(({ name }) => name))
   const expected = experiment.cases?.filter((name) => !mocked.has(name)) ?? []
-  const checks = weighChecks(noted)
+  const checks = weighChecks(noted, experiment.declared_sides !== undefined)
   const cases = shuffled([...new Set([...expected, ...used, ...checks.cases])])
   const places = new Map(cases.map((name, at) => [name, at]))
   const ran = turns.flatMap(({ facts, tests }) =>

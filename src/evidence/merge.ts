@@ -32,7 +32,9 @@ export function mergeRuns(inputs: readonly RawRun[], id: string): RawRun {
         same[0].test.id,
         same.map(({ run }) => run),
       )
-    return withReachAcrossRuns(same.map(({ test }) => test).reduce(joinTests))
+    const joined = same.map(({ test }) => test).reduce(joinTests)
+    const hasSidesApart = same.some(({ test }) => test.sides?.length !== joined.sides?.length)
+    return hasSidesApart ? withReachAcrossRuns(joined) : joined
   })
 
   const warnings = parts.flatMap((part) => part.warnings).filter(({ code }) => code !== 'missing_shards')

@@ -3,6 +3,7 @@ import { type RawExecution, type RawTest, splitRecords } from '../domain/raw.js'
 import type { Experiment } from '../domain/schema.js'
 import { changesBeside } from '../domain/suite-sides.js'
 import { lacksUsage, promptSize } from '../domain/tokens.js'
+import { rejectedModelIn } from './rejected-model.js'
 
 type Reach = NonNullable<Experiment['reach']>
 
@@ -16,15 +17,21 @@ export function joinReach(a: Experiment['reach'], b: Experiment['reach']): Exper
   return { ...a, ...Object.fromEntries(joined) }
 }
 
-/** A run of one side cannot see which tests a variable reaches, and evidence holds no requests. It does hold their sizes. */
+/** Ids and dates make the size of one prompt vary by some tokens. */
+const NOISE = { tokens: 10, share: 0.02 }
+
+interface FirstCall {
+  model: string | null
+  size: number
+}
+
+/** Sides that ran apart could not see which tests a change reaches, and evidence holds no requests. It does hold their sizes. */
 export function withReachAcrossRuns(test: RawTest): RawTest {
   const { experiment, executions } = test
   if (!experiment?.reach) return test
-  const reach = Object.entries(experiment.reach).map(([subject, known]) => {
-    const isUnseen = known.met.length + known.left.length === 0
-    return [subject, isUnseen ? reachByFirstCalls(subject, executions, experiment.changes ?? {}) : known]
-  })
-  return { ...test, experiment: { ...experiment, reach: Object.fromEntries(reach) } }
+  const { reach, changes = {} } = experiment
+  const bySizes = Object.keys(reach).map((subject) => [subject, reachByFirstCalls(subject, executions, changes)])
+  return { ...test, experiment: { ...experiment, reach: joinReach(reach, Object.fromEntries(bySizes)) } }
 }
 
 function reachByFirstCalls(
@@ -33,18 +40,28 @@ function reachByFirstCalls(
   changes: Record<string, string[]>,
 ): Reach[string] {
   const openings = executions.flatMap((execution) => {
-    const [first] = splitRecords(execution).own
-    if (!first || lacksUsage(first.tokens)) return []
     const { name: side, case: name = '' } = execution
-    const group = `${changesBeside(subject, changes[side] ?? [])} ${name}`
-    return { side, name, group, call: `${first.requested_model} ${promptSize(first.tokens)}` }
+    const call = firstCallOf(execution)
+    return call ? { side, name, call, group: `${changesBeside(subject, changes[side] ?? [])} ${name}` } : []
   })
-  const [met, left] = [new Set<string>(), new Set<string>()]
+  const reach: Reach[string] = { met: [], left: [] }
   for (const alike of groupBy(openings, ({ group }) => group).values()) {
     const calls = [...groupBy(alike, ({ side }) => side).values()].map(([{ call }]) => call)
-    if (calls.length < 2) continue
-    const found = new Set(calls).size > 1 ? met : left
-    found.add(alike[0].name)
+    if (calls.length > 1) reach[differ(calls) ? 'met' : 'left'].push(alike[0].name)
   }
-  return { met: [...met], left: [...left].filter((name) => !met.has(name)) }
+  return reach
+}
+
+function firstCallOf(execution: RawExecution): FirstCall | undefined {
+  const [first] = splitRecords(execution).own
+  if (first)
+    return lacksUsage(first.tokens) ? undefined : { model: first.requested_model, size: promptSize(first.tokens) }
+  const rejection = rejectedModelIn(execution)
+  return rejection ? { model: rejection, size: 0 } : undefined
+}
+
+function differ(calls: readonly FirstCall[]): boolean {
+  const sizes = calls.map(({ size }) => size)
+  const [least, most] = [Math.min(...sizes), Math.max(...sizes)]
+  return new Set(calls.map(({ model }) => model)).size > 1 || most - least > Math.max(NOISE.tokens, NOISE.share * most)
 }

@@ -60,6 +60,7 @@ function reachOfSetting(
   const wentAnotherWay = (alike: Opening[]) =>
     !differIn('first', alike) &&
     differIn('route', alike) &&
+    !differUnderSharedHead(alike) &&
     !alike.some(({ wasRejected }) => wasRejected) &&
     [...new Set(alike.flatMap(({ agents }) => agents))].every((agent) =>
       alike.every(({ side }) => agentsOfSide.get(side)?.has(agent)),
@@ -82,6 +83,13 @@ type Opening = ReturnType<typeof openingOf>
 const differIn = (field: 'first' | 'route' | 'requests', all: readonly Opening[]): boolean =>
   new Set(all.map((each) => each[field])).size > 1
 
+/** A test that fails on a changed request skips its further calls, which is no other way. */
+const differUnderSharedHead = (alike: readonly Opening[]): boolean =>
+  [...(alike[0]?.byHead.keys() ?? [])].some(
+    (head) =>
+      alike.every(({ byHead }) => byHead.has(head)) && new Set(alike.map(({ byHead }) => byHead.get(head))).size > 1,
+  )
+
 /** What a test sent, judges aside, less the later turns of a conversation, which vary with the answers. */
 function openingOf({ name, side, test, usedModel }: SideTest, outlines: OutlineReader) {
   const [execution] = test.executions
@@ -98,13 +106,17 @@ function openingOf({ name, side, test, usedModel }: SideTest, outlines: OutlineR
     )
   // The first may hold examples of answers, which the test wrote.
   const calls = (execution ? splitRecords(execution).own : []).filter((record, at) => at === 0 || !isLaterTurn(record))
+  const rejection = execution && rejectedModelIn(execution)
+  // A rejected request leaves no record.
+  const requests = calls.length > 0 ? requestsOf(calls, outlines) : rejection
   return {
     name,
     side,
-    requests: usedModel ? requestsOf(calls, outlines) : 'no call',
+    requests: usedModel ? requests : 'no call',
     first: requestsOf(calls.slice(0, 1), outlines),
+    byHead: new Map([...groupBy(calls, headOf)].map(([head, own]) => [head, requestsOf(own, outlines)])),
     route: calls.map(headOf).sort().join(' '),
     agents: calls.map((record) => `${record.requested_model} ${headOf(record)}`),
-    wasRejected: execution !== undefined && rejectedModelIn(execution) !== undefined,
+    wasRejected: rejection !== undefined,
   }
 }

@@ -189,7 +189,7 @@ export class Search {
       tracks.map(({ outcomes }) => outcomes),
     )
     fill(batch, survey, this.extent)
-    if (batch.isEmpty) batch.level(this.sidesOwedCases(survey))
+    if (batch.isEmpty) batch.level(this.sidesOwedCases(survey), this.extent.distinct)
     return batch.chosen
   }
 

@@ -3,6 +3,7 @@ import { plural } from '../../../basics/numbers.js'
 import { type RawRecord, recordsOfAll } from '../../../domain/raw.js'
 import type { Warning } from '../../../domain/schema.js'
 import type { SuiteSide } from '../../../domain/suite-sides.js'
+import { rejectedModelIn } from '../../../evidence/rejected-model.js'
 import { requestsOf } from '../../../evidence/same-requests.js'
 import { OutlineReader } from '../../../prompts/outline-reader.js'
 import { followersOfCases, resultsWithoutCalls } from './entangled.js'
@@ -28,8 +29,11 @@ function sameRequests([baseline, ...rest]: readonly SuiteSide[], suite: Suite, o
     const tests = suite.countedTurns.flatMap(({ side, tests }) => (side.name === wanted.name ? tests : []))
     const requests = new Map<string, string | undefined>()
     for (const [name, runs] of groupBy(tests, ({ name }) => name)) {
-      const records = recordsOfAll(runs.flatMap(({ test }) => test.executions))
+      const executions = runs.flatMap(({ test }) => test.executions)
+      const records = recordsOfAll(executions)
+      const rejection = executions.map(rejectedModelIn).find(Boolean)
       if (records.length > 0) requests.set(name, requestsOf(records, outlines))
+      else if (rejection) requests.set(name, rejection)
     }
     return requests
   }

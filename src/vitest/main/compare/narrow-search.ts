@@ -1,12 +1,19 @@
+import { splitRecords } from '../../../domain/raw.js'
 import { changesBeside, changesOf, type SuiteSide } from '../../../domain/suite-sides.js'
+import { tokenSum } from '../../../domain/tokens.js'
 import { reachOf } from '../../../evidence/reach.js'
+import type { TurnTest } from '../../../evidence/turn-tests.js'
 import { OutlineReader } from '../../../prompts/outline-reader.js'
+import { sum } from '../../../stats/intervals.js'
+import { isSignificant, pairedDifference } from '../../../stats/paired.js'
 import type { Suite } from './suite.js'
 
 // On the cases that a change leaves alone its sides tie, and a search would soon end without having tried the change.
 
 /** About as many results as a bet rests on in an ordinary search. */
 const ENOUGH_CASES = 30
+/** The 8 cases that every side runs can just reach it. */
+const ALPHA = 0.01
 
 /**
  * The bet, and the sides that differ from it only in a change that has reached under half of the cases so far,
@@ -16,16 +23,32 @@ export function sidesOwedCases(bet: string, sides: readonly SuiteSide[], suite: 
   const turns = suite.countedTurns
   const reach = reachOf(turns, { sides, checks: [] }, new OutlineReader(runFolder)) ?? {}
   const changesOfBet = changesOf(sides.find(({ name }) => name === bet) as SuiteSide)
-  const testsRunBy = (side: string) =>
-    new Set(turns.flatMap((turn) => (turn.side.name === side ? turn.tests.map(({ name }) => name) : [])))
+  const testsOf = (side: string) => turns.flatMap((turn) => (turn.side.name === side ? turn.tests : []))
 
   const owed = Object.entries(reach).flatMap(([subject, { met, left }]) => {
     if (met.length >= left.length) return []
-    return sides.filter((side) => {
-      if (changesBeside(subject, changesOf(side)) !== changesBeside(subject, changesOfBet)) return false
-      const run = testsRunBy(side.name)
+    const alike = sides
+      .filter((side) => changesBeside(subject, changesOf(side)) === changesBeside(subject, changesOfBet))
+      .map(({ name }) => name)
+    // A change that shows only in later turns has met no case, and may still reach them all.
+    if (met.length === 0 && alike.some((side) => differClearly(testsOf(bet), testsOf(side)))) return []
+    return alike.filter((side) => {
+      const run = new Set(testsOf(side).map(({ name }) => name))
       return met.filter((name) => run.has(name)).length < ENOUGH_CASES
     })
   })
-  return [...new Set(owed.map(({ name }) => name))]
+  return [...new Set(owed)]
 }
+
+function differClearly(ours: readonly TurnTest[], theirs: readonly TurnTest[]): boolean {
+  return [tokensOf, successOf].some((read) => {
+    const byCase = (tests: readonly TurnTest[]) => new Map(tests.map((each) => [each.name, read(each)]))
+    const difference = pairedDifference(byCase(ours), byCase(theirs))
+    return difference !== null && isSignificant(difference, ALPHA)
+  })
+}
+
+const successOf = ({ test }: TurnTest): number => Number(test.outcome === 'passed')
+
+const tokensOf = ({ test: { executions } }: TurnTest): number =>
+  executions[0] ? sum(splitRecords(executions[0]).own.map(({ tokens }) => tokenSum(tokens))) : 0
