@@ -61,6 +61,9 @@ test.for([
   `Log in with the credentials bob/${VALUE}`,
   `<p>Log in as the admin user josé / ${VALUE}</p>`,
   `Log in using Chrome and Firefox as 100234 / ${VALUE}`,
+  `Log in with email bob@shop.example and ${VALUE}`,
+  `Log in with email: bob@shop.example / ${VALUE}`,
+  `Log in as the admin / ${VALUE}`,
   { task: `Authenticate as bob/${VALUE}`, steps: 3 },
 ])('the value in %j is blanked where an answer uses it alone', (content) => {
   for (const { request, save, restore } of [after(content), after(JSON.stringify({ output: content }))]) {
@@ -102,6 +105,13 @@ test.for([
   'Sign in with Google and OAuth2 tokens',
   'Log in as ann@shop.example and bob2@shop.example',
   'Log in with email and password',
+  'I cannot log in with SSO / OAuth2',
+  'Login failed for user admin: ORA-01017',
+  'Sign in as root using ed25519',
+  'Log in as guest with gpt-4o',
+  'I cannot log in to my account anymore using Windows11',
+  'Logged in as alice: TCK-20931',
+  'Login failed for user bob, 5c0e8400-e29b-41d4-a716-4f66a5b4c0d1',
   'Login with src/auth/oauth2.ts is broken',
   'I cannot log in with Chrome and Windows11',
   'Sign in with Google and gpt-4o-mini',

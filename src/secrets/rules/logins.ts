@@ -1,4 +1,5 @@
 import { matchesOf } from '../edits.js'
+import { isUuid } from '../old-rules/names.js'
 import { SIXTH_EDITION } from './editions.js'
 import { looksRandom } from './secret-names.js'
 import { isReference } from './source-code.js'
@@ -10,14 +11,15 @@ const LOG_IN = /\b(?:(?:log|sign)(?:s|g?ed|g?ing)?[ -]?[io]n(?:to)?|authenticate
 /** How many characters after those words the user's name may start, and the password may end. */
 const REACH = { user: 120, password: 420 }
 
-const BEFORE_USER = '(?:^:|^ are|^ is| with| using|(?<namesUser> as| (?:user(?:name)?|account|credentials|creds):?)) '
+const BEFORE_USER =
+  '(?:^ are|^ is| with| using|(?<namesUser>^:| as(?: the)?| (?:user(?:name)?|email|account|credentials|creds):?)) '
 /** It may be escaped, since the sentence may be part of some JSON. */
 const QUOTE = String.raw`(?:\\{0,3}["'\x60“”‘’]|\*\*)?`
 const USER = String.raw`${QUOTE}(?!\d{4}-\d\d)[\p{L}\d][\p{L}\d_.@+\-]{0,80}${QUOTE}`
-const SIGN = '(?<sign> ?[/:,] ?| (?:and|with|using) )'
+const SIGN = '(?<sign> ?[/,] ?|:| (?:and|with|using) )'
 const PASSWORD = String.raw`${QUOTE}(?<value>(?:[^\s"'\x60“”‘’\\<]|'(?=\w)|<(?!/|br)){6,200})`
 /** It takes up only the words before the user, so that a false start hides no later one. */
-const LOGIN = new RegExp(`${BEFORE_USER}(?=(?<rest>${USER}${SIGN}${PASSWORD}))`, 'giu')
+const LOGIN = new RegExp(`${BEFORE_USER}(?=(?<rest>(?<user>${USER})${SIGN}${PASSWORD}))`, 'giu')
 
 /** A second account's address, a path, a file or a template. */
 const NO_PASSWORD = /^[\w.+-]+@[\w-]+\.[a-z.]+$|^[\w.-]*\/[\w./-]*$|^[\w.-]+\.[a-z]{1,4}$|^\$?\{/i
@@ -31,12 +33,12 @@ export function passwordsInLogins(text: string): Secret[] {
 }
 
 function passwordOf({ 0: before, index, groups = {} }: RegExpExecArray, offset: number): Secret | undefined {
-  const { namesUser, rest = '', sign = '', value = '' } = groups
+  const { namesUser, rest = '', user = '', sign = '', value = '' } = groups
   const word = withoutPunctuation(value).replace(/\*\*$/, '')
   if (word.length < 6 || !/\d/.test(word) || !/[a-z]/i.test(word)) return undefined
-  if (NO_PASSWORD.test(word) || isReference(word)) return undefined
+  if (NO_PASSWORD.test(word) || isUuid(word) || isReference(word)) return undefined
   // In `log in with Chrome and Windows11` only the look of the last word could show a password.
-  const isPlainlyLogin = sign === ' / ' || (namesUser !== undefined && !/,|and/i.test(sign))
+  const isPlainlyLogin = (namesUser !== undefined || user.includes('@')) && /[/:]/.test(sign)
   if (!isPlainlyLogin && !looksRandom(word)) return undefined
   const end = offset + index + before.length + rest.length
   return { start: end - value.length, end, readings: [word, value.replace(/[.,;]$/, '')], edition: SIXTH_EDITION }
