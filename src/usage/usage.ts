@@ -180,6 +180,13 @@ const isThenable = (value: unknown): value is PromiseLike<unknown> =>
 function startOnce(thenable: PromiseLike<unknown>): PromiseLike<unknown> {
   if (thenable instanceof Promise) return thenable
   const started = new Promise((resolve, reject) => thenable.then(resolve, reject))
-  Reflect.defineProperty(thenable, 'then', { value: started.then.bind(started), configurable: true, writable: true })
+  const original = Object.getOwnPropertyDescriptor(thenable, 'then')
+  const shareOnce: typeof started.then = (...handlers) => {
+    // The builder may be used again, for another request.
+    if (original) Reflect.defineProperty(thenable, 'then', original)
+    else Reflect.deleteProperty(thenable, 'then')
+    return started.then(...handlers)
+  }
+  Reflect.defineProperty(thenable, 'then', { value: shareOnce, configurable: true, writable: true })
   return started
 }

@@ -12,3 +12,9 @@ test('graded', async ({ usage }) => {
   expect(await usage.judge(() => lazily(() => ask('the grade')))).toBe('answer 2')
   await expect(usage.judge(() => lazily(() => Promise.reject(new Error('no grade'))))).rejects.toThrow('no grade')
 })
+
+test('with one builder for two grades', async ({ usage }) => {
+  let sent = 0
+  const builder = lazily(async () => ++sent)
+  expect([await usage.judge(() => builder), await usage.judge(() => builder)]).toEqual([1, 2])
+})
