@@ -1,3 +1,4 @@
+import { digest } from '../basics/hash.js'
 import type { RawTest } from '../domain/raw.js'
 import type { NotedTurn } from './turn-tests.js'
 
@@ -6,6 +7,13 @@ import type { NotedTurn } from './turn-tests.js'
 
 /** Why a pass is not enough to go by: a later check did not end, or failed. */
 export type Doubt = 'unfinished' | 'unchecked'
+
+interface WeighedChecks {
+  cases: Set<string>
+  doubts: Map<RawTest, Doubt>
+  /** For a test that asks, a digest of the names of its checks that failed on every side that ran. */
+  failedAlike: Map<RawTest, string>
+}
 
 /** Tests in a row that use a model, and the checks that come next. */
 interface Stretch {
@@ -50,12 +58,9 @@ export function testsThat(outcome: RawTest['outcome'], turns: readonly NotedTurn
 
 /**
  * A check that one side passes and another fails is a case. One that ends alike on all sides says nothing of them, and
- * would only add to the confidence. With `lacksSides`, one that fails here may pass on a side that is merged in later.
+ * would only add to the confidence.
  */
-export function weighChecks(
-  all: readonly NotedTurn[],
-  lacksSides = false,
-): { cases: Set<string>; doubts: Map<RawTest, Doubt> } {
+export function weighChecks(all: readonly NotedTurn[]): WeighedChecks {
   const turns = all.filter(({ facts }) => !facts.turn?.isProbe)
   const results = all.flatMap(({ tests }) => tests)
   const asking = new Set(results.filter(({ usedModel }) => usedModel).map(({ name }) => name))
@@ -63,23 +68,23 @@ export function weighChecks(
   const known = new Set(results.filter(({ test }) => hasEnded(test)).map(({ name }) => name))
   const failed = testsThat('failed', turns)
   const differing = new Set([...testsThat('passed', turns)].filter((name) => failed.has(name)))
-  const weighed = { cases: new Set<string>(), doubts: new Map<RawTest, Doubt>() }
+  const weighed: WeighedChecks = { cases: new Set(), doubts: new Map(), failedAlike: new Map() }
   if (asking.size === 0) return weighed
 
   for (const { facts, tests } of turns) {
     const own = new Map(tests.map(({ name, test }) => [name, test]))
     const isUnfinished = (name: string) => known.has(name) && !hasEnded(own.get(name))
     const failedHere = (name: string) => differing.has(name) && own.get(name)?.outcome === 'failed'
-    const mayDiffer = (name: string) => lacksSides && !differing.has(name) && own.get(name)?.outcome === 'failed'
-    const doubt = (names: string[], why: Doubt) => {
-      for (const test of names.flatMap((name) => own.get(name) ?? [])) weighed.doubts.set(test, why)
+    const failedAlike = (name: string) => !differing.has(name) && own.get(name)?.outcome === 'failed'
+    const mark = <T>(marks: Map<RawTest, T>, names: string[], value: T) => {
+      for (const test of names.flatMap((name) => own.get(name) ?? [])) marks.set(test, value)
     }
     for (const { asks, checks } of stretchesOf(facts.turn?.toRun ?? [], asking, failed)) {
       for (const name of checks) if (differing.has(name)) weighed.cases.add(name)
-      if (checks.some(isUnfinished)) doubt(asks, 'unfinished')
-      if (checks.some(mayDiffer)) doubt(asks, 'unchecked')
+      if (checks.some(isUnfinished)) mark(weighed.doubts, asks, 'unfinished')
+      if (checks.some(failedAlike)) mark(weighed.failedAlike, asks, digest(checks.filter(failedAlike).join('\n')))
       // With fewer checks than answers, one failure may stand for many, as in a test of the overall accuracy.
-      if (checks.length < asks.length && checks.some(failedHere)) doubt(asks, 'unchecked')
+      if (checks.length < asks.length && checks.some(failedHere)) mark(weighed.doubts, asks, 'unchecked')
     }
   }
   return weighed

@@ -76,13 +76,19 @@ function comparisonTest(files: readonly FileFacts[], notes: ComparisonNotes, out
   // A probe stops a call before it shows that a mock would have answered.
   const mocked = new Set(all.filter(({ isMocked }) => isMocked).map(({ name }) => name))
   const expected = experiment.cases?.filter((name) => !mocked.has(name)) ?? []
-  const checks = weighChecks(noted, experiment.declared_sides !== undefined)
+  const checks = weighChecks(noted)
   const cases = shuffled([...new Set([...expected, ...used, ...checks.cases])])
   const places = new Map(cases.map((name, at) => [name, at]))
   const ran = turns.flatMap(({ facts, tests }) =>
-    tests.flatMap((test) =>
-      executionsOf(test, facts).map((each) => inDoubt(each, checks.doubts.get(test.test), notes)),
-    ),
+    tests.flatMap((test) => {
+      const executions = executionsOf(test, facts)
+      const doubt = checks.doubts.get(test.test)
+      const failed_checks = checks.failedAlike.get(test.test)
+      if (doubt || !failed_checks || !experiment.declared_sides)
+        return executions.map((each) => inDoubt(each, doubt, notes))
+      // Those checks may pass on a side that is merged in later.
+      return executions.map((each) => ({ ...inDoubt(each, 'unchecked', notes), failed_checks }))
+    }),
   )
   const placeOf = (execution: RawExecution) => places.get(execution.case ?? '') ?? 0
   const executions = [...ran, ...notRun]

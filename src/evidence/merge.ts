@@ -7,6 +7,7 @@ import type { Pricing, Run } from '../domain/schema.js'
 import { addKnown } from '../domain/tokens.js'
 import { sum } from '../stats/intervals.js'
 import { cannotJoin, joinTests } from './merge-tests.js'
+import { withChecksWeighed } from './merged-checks.js'
 import { withReachAcrossRuns } from './merged-reach.js'
 
 const MIXED_RUNS =
@@ -34,7 +35,7 @@ export function mergeRuns(inputs: readonly RawRun[], id: string): RawRun {
       )
     const joined = same.map(({ test }) => test).reduce(joinTests)
     const hasSidesApart = same.some(({ test }) => test.sides?.length !== joined.sides?.length)
-    return hasSidesApart ? withReachAcrossRuns(joined) : joined
+    return hasSidesApart ? withChecksWeighed(withReachAcrossRuns(joined)) : joined
   })
 
   const warnings = parts.flatMap((part) => part.warnings).filter(({ code }) => code !== 'missing_shards')

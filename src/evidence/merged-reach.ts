@@ -17,8 +17,8 @@ export function joinReach(a: Experiment['reach'], b: Experiment['reach']): Exper
   return { ...a, ...Object.fromEntries(joined) }
 }
 
-/** Ids and dates make the size of one prompt vary by some tokens. */
-const NOISE = { tokens: 10, share: 0.02 }
+/** Ids and dates make the size of one prompt vary by up to so many tokens. A difference that small decides nothing. */
+const NOISE = 10
 
 interface FirstCall {
   model: string | null
@@ -47,7 +47,11 @@ function reachByFirstCalls(
   const reach: Reach[string] = { met: [], left: [] }
   for (const alike of groupBy(openings, ({ group }) => group).values()) {
     const calls = [...groupBy(alike, ({ side }) => side).values()].map(([{ call }]) => call)
-    if (calls.length > 1) reach[differ(calls) ? 'met' : 'left'].push(alike[0].name)
+    if (calls.length < 2) continue
+    const sizes = calls.map(({ size }) => size)
+    const spread = Math.max(...sizes) - Math.min(...sizes)
+    if (spread > NOISE || new Set(calls.map(({ model }) => model)).size > 1) reach.met.push(alike[0].name)
+    else if (spread === 0) reach.left.push(alike[0].name)
   }
   return reach
 }
@@ -58,10 +62,4 @@ function firstCallOf(execution: RawExecution): FirstCall | undefined {
     return lacksUsage(first.tokens) ? undefined : { model: first.requested_model, size: promptSize(first.tokens) }
   const rejection = rejectedModelIn(execution)
   return rejection ? { model: rejection, size: 0 } : undefined
-}
-
-function differ(calls: readonly FirstCall[]): boolean {
-  const sizes = calls.map(({ size }) => size)
-  const [least, most] = [Math.min(...sizes), Math.max(...sizes)]
-  return new Set(calls.map(({ model }) => model)).size > 1 || most - least > Math.max(NOISE.tokens, NOISE.share * most)
 }

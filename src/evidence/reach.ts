@@ -60,7 +60,7 @@ function reachOfSetting(
   const wentAnotherWay = (alike: Opening[]) =>
     !differIn('first', alike) &&
     differIn('route', alike) &&
-    !differUnderSharedHead(alike) &&
+    !firstDifferWithinPrompt(alike) &&
     !alike.some(({ wasRejected }) => wasRejected) &&
     [...new Set(alike.flatMap(({ agents }) => agents))].every((agent) =>
       alike.every(({ side }) => agentsOfSide.get(side)?.has(agent)),
@@ -83,12 +83,16 @@ type Opening = ReturnType<typeof openingOf>
 const differIn = (field: 'first' | 'route' | 'requests', all: readonly Opening[]): boolean =>
   new Set(all.map((each) => each[field])).size > 1
 
-/** A test that fails on a changed request skips its further calls, which is no other way. */
-const differUnderSharedHead = (alike: readonly Opening[]): boolean =>
-  [...(alike[0]?.byHead.keys() ?? [])].some(
-    (head) =>
-      alike.every(({ byHead }) => byHead.has(head)) && new Set(alike.map(({ byHead }) => byHead.get(head))).size > 1,
-  )
+/** Whether the first call that differs goes to the same prompt on every side. If the test then fails, it went no other way. */
+function firstDifferWithinPrompt(alike: readonly Opening[]): boolean {
+  const fewest = Math.min(...alike.map(({ steps }) => steps.length))
+  for (let at = 0; at < fewest; at++) {
+    const differsIn = (part: 'head' | 'request') => new Set(alike.map(({ steps }) => steps[at]?.[part])).size > 1
+    if (differsIn('head')) return false
+    if (differsIn('request')) return true
+  }
+  return false
+}
 
 /** What a test sent, judges aside, less the later turns of a conversation, which vary with the answers. */
 function openingOf({ name, side, test, usedModel }: SideTest, outlines: OutlineReader) {
@@ -114,7 +118,7 @@ function openingOf({ name, side, test, usedModel }: SideTest, outlines: OutlineR
     side,
     requests: usedModel ? requests : 'no call',
     first: requestsOf(calls.slice(0, 1), outlines),
-    byHead: new Map([...groupBy(calls, headOf)].map(([head, own]) => [head, requestsOf(own, outlines)])),
+    steps: calls.map((record) => ({ head: headOf(record), request: requestsOf([record], outlines) })),
     route: calls.map(headOf).sort().join(' '),
     agents: calls.map((record) => `${record.requested_model} ${headOf(record)}`),
     wasRejected: rejection !== undefined,

@@ -64,6 +64,30 @@ describe('a merge of single sides', () => {
     expect(executions.filter(({ missing }) => missing).map(({ side }) => side)).toEqual(Array(4).fill('small'))
     expect(comparison.best_bet.side).toBe('large')
   })
+
+  test('counts the passes before a check that fails on every side', async () => {
+    const { runApart, merge } = await suite('checks', () => ({ text: 'wrong' }))
+    await runApart('large,small,tiny')
+    const missingIn = ({ executions }) => executions.filter(({ missing }) => missing).length
+    expect(missingIn(await merge('two', 'large', 'small'))).toBe(80)
+    expect(missingIn(await merge('all', 'two', 'tiny'))).toBe(0)
+  })
+
+  test('takes a few more tokens in every prompt for a wide change, however long the prompts are', async () => {
+    const { runApart, merge } = await suite('pipeline', ({ id, body }) => ({
+      tokens: { ...tokens, input: (/ticket [0-3]"/.test(JSON.stringify(body)) ? 400 : 2000) + (id > 120 ? 20 : 0) },
+    }))
+    await runApart('large,small')
+    expect((await merge('all', 'large', 'small')).experiment.reach.MODEL.left).toEqual([])
+  })
+})
+
+test('a variable does not reach a test that an outage cuts short under one prompt', async () => {
+  const isHit = ({ id, body }) => id > 80 && /page 2 of 7"/.test(JSON.stringify(body))
+  const { run } = await suite('pages', (call) => (isHit(call) ? { status: 503 } : {}))
+  const { experiment, executions } = (await run('large,small')).test
+  expect(executions.filter(({ missing }) => missing)).toHaveLength(1)
+  expect(experiment.reach.MODEL.met).toEqual([])
 })
 
 describe('a search', () => {

@@ -33,6 +33,8 @@ export const execution = z.object({
   failed_call: optional(z.string()),
   /** Under `compare`, no swap met a call of its test, which is therefore left out of the comparison. */
   untouched: optional(z.boolean()),
+  /** Under `compare --side`, a digest of the names of the later checks that failed, and may pass on a side that did not run. */
+  failed_checks: optional(z.string()),
   /** A call that may be this execution's was booked elsewhere, so its figures may fall short. */
   attribution_doubt: optional(z.boolean()),
   scores: optional(z.record(z.string(), amount)),

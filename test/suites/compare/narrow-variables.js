@@ -20,6 +20,11 @@ test.runIf(WAY === 'pipeline').for(numbers(40))('handles %i', async (id) => {
   await askAs('summarise', `ticket ${id}`)
 })
 
+test.runIf(WAY === 'pages').for(numbers(40))('extracts %i', async (id) => {
+  await askAs('extract', `page 1 of ${id}`)
+  await askAs('extract', `page 2 of ${id}`)
+})
+
 test.runIf(WAY === 'later turn').for(numbers(200))('looks up %i', async (id) => {
   const messages = [user(`question ${id}`)]
   const reply = { role: 'assistant', content: await ask('', { model: 'tiny', messages }) }

@@ -1,11 +1,12 @@
-import { splitRecords } from '../../../domain/raw.js'
+import { type RawExecution, splitRecords } from '../../../domain/raw.js'
 import { changesBeside, changesOf, type SuiteSide } from '../../../domain/suite-sides.js'
 import { tokenSum } from '../../../domain/tokens.js'
 import { reachOf } from '../../../evidence/reach.js'
 import type { TurnTest } from '../../../evidence/turn-tests.js'
 import { OutlineReader } from '../../../prompts/outline-reader.js'
 import { sum } from '../../../stats/intervals.js'
-import { isSignificant, pairedDifference } from '../../../stats/paired.js'
+import { type ByCase, isSignificant, pairedDifference } from '../../../stats/paired.js'
+import { isGraded } from '../../../verdicts/trial.js'
 import type { Suite } from './suite.js'
 
 // On the cases that a change leaves alone its sides tie, and a search would soon end without having tried the change.
@@ -42,13 +43,21 @@ export function sidesOwedCases(bet: string, sides: readonly SuiteSide[], suite: 
 
 function differClearly(ours: readonly TurnTest[], theirs: readonly TurnTest[]): boolean {
   return [tokensOf, successOf].some((read) => {
-    const byCase = (tests: readonly TurnTest[]) => new Map(tests.map((each) => [each.name, read(each)]))
-    const difference = pairedDifference(byCase(ours), byCase(theirs))
+    const difference = pairedDifference(byCase(ours, read), byCase(theirs, read))
     return difference !== null && isSignificant(difference, ALPHA)
   })
 }
 
-const successOf = ({ test }: TurnTest): number => Number(test.outcome === 'passed')
+function byCase(tests: readonly TurnTest[], read: (execution: RawExecution) => number): ByCase {
+  const figures = new Map<string, number>()
+  for (const { name, test } of tests) {
+    const execution = test.executions.find(isGraded)
+    if (execution) figures.set(name, read(execution))
+  }
+  return figures
+}
 
-const tokensOf = ({ test: { executions } }: TurnTest): number =>
-  executions[0] ? sum(splitRecords(executions[0]).own.map(({ tokens }) => tokenSum(tokens))) : 0
+const successOf = ({ classification }: RawExecution): number => Number(classification === 'passed')
+
+const tokensOf = (execution: RawExecution): number =>
+  sum(splitRecords(execution).own.map(({ tokens }) => tokenSum(tokens)))
