@@ -22,6 +22,10 @@ export class BudgetPool {
     member.addTo(this.room)
   }
 
+  has(budget: Budget): boolean {
+    return this.members.has(budget)
+  }
+
   /** Why a further call would be past the budget of whichever test it is for. */
   reached(hasTurn = false): StopCause | undefined {
     const budget = LIMITS.find((limit) => !(hasTurn && limit === 'max_turns') && this.isUsedUp(limit))

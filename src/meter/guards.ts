@@ -51,6 +51,9 @@ function ownCause(attribution: Attribution, { hasTurn }: Intent): StopCause | un
     const message = 'the budget max_usd needs prices, and there are none. Add a pricing.toml, or use max_tokens'
     return { classification: 'failed', message }
   }
+  // Uncertain calls may have used what an ended test had left.
+  const ofPool = session.execution.outcome && books.pool.has(budget) ? books.pool.reached(hasTurn) : undefined
+  if (ofPool) return ofPool
   const overdue = deadline?.isPast ? budget.exhausted('max_seconds') : undefined
   if (hasTurn) return budget.spendReached() ?? overdue
   return budget.turnsReached() ?? budget.spendReached() ?? overdue ?? budget.exceeded()
