@@ -3,7 +3,8 @@ import type { RawExecution, RawTest } from '../domain/raw.js'
 
 /** A check that proves to fail on every side says nothing of them, so the passes before it count after all. */
 export function withChecksWeighed(test: RawTest): RawTest {
-  const sides = test.experiment?.declared_sides ?? []
+  const sides = test.experiment?.declared_sides
+  if (!sides) return test
   const keyOf = (execution: RawExecution) => `${execution.failed_checks} ${execution.case}`
   const inDoubt = groupBy(
     test.executions.filter(({ failed_checks }) => failed_checks),
