@@ -47,3 +47,6 @@ export function checkFields(place: string, fields: unknown, shape: Record<string
     if (fields[key] != null) checkValue(place, key, fields[key], check)
   }
 }
+
+export const isThenable = (value: unknown): value is PromiseLike<unknown> =>
+  typeof (value as Partial<PromiseLike<unknown>> | undefined)?.then === 'function'

@@ -3,9 +3,8 @@ import { type RawExecution, type RawTest, splitRecords } from '../domain/raw.js'
 import type { Experiment } from '../domain/schema.js'
 import { changesBeside } from '../domain/suite-sides.js'
 import { lacksUsage, promptSize } from '../domain/tokens.js'
+import type { Reach } from './reach.js'
 import { rejectedModelIn } from './rejected-model.js'
-
-type Reach = NonNullable<Experiment['reach']>
 
 export function joinReach(a: Experiment['reach'], b: Experiment['reach']): Experiment['reach'] {
   if (!a || !b) return a ?? b
@@ -38,13 +37,13 @@ function reachByFirstCalls(
   subject: string,
   executions: readonly RawExecution[],
   changes: Record<string, string[]>,
-): Reach[string] {
+): Reach {
   const openings = executions.flatMap((execution) => {
     const { name: side, case: name = '' } = execution
     const call = firstCallOf(execution)
     return call ? { side, name, call, group: `${changesBeside(subject, changes[side] ?? [])} ${name}` } : []
   })
-  const reach: Reach[string] = { met: [], left: [] }
+  const reach: Reach = { met: [], left: [] }
   for (const alike of groupBy(openings, ({ group }) => group).values()) {
     const calls = [...groupBy(alike, ({ side }) => side).values()].map(([{ call }]) => call)
     if (calls.length < 2) continue

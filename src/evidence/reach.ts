@@ -9,7 +9,7 @@ import { requestsOf } from './same-requests.js'
 import type { NotedTurn, TurnTest } from './turn-tests.js'
 import { isTouched } from './untouched.js'
 
-type Reach = NonNullable<Experiment['reach']>[string]
+export type Reach = NonNullable<Experiment['reach']>[string]
 type SideTest = TurnTest & { side: string }
 
 /** Which tests each swapped model, each variable and the agent reach. `checks` use no model, and may read any answer. */
@@ -113,14 +113,22 @@ function openingOf({ name, side, test, usedModel }: SideTest, outlines: OutlineR
   const rejection = execution && rejectedModelIn(execution)
   // A rejected request leaves no record.
   const requests = calls.length > 0 ? requestsOf(calls, outlines) : rejection
+  const steps = calls.map((record) => ({
+    model: record.requested_model,
+    head: headOf(record),
+    request: requestsOf([record], outlines),
+  }))
   return {
     name,
     side,
     requests: usedModel ? requests : 'no call',
-    first: requestsOf(calls.slice(0, 1), outlines),
-    steps: calls.map((record) => ({ head: headOf(record), request: requestsOf([record], outlines) })),
-    route: calls.map(headOf).sort().join(' '),
-    agents: calls.map((record) => `${record.requested_model} ${headOf(record)}`),
+    steps,
+    first: steps[0]?.request,
+    route: steps
+      .map(({ head }) => head)
+      .sort()
+      .join(' '),
+    agents: steps.map(({ model, head }) => `${model} ${head}`),
     wasRejected: rejection !== undefined,
   }
 }

@@ -1,4 +1,4 @@
-import { checkFields, checkValue, rules } from '../basics/fields.js'
+import { checkFields, checkValue, isThenable, rules } from '../basics/fields.js'
 import { isObject, object, text } from '../basics/json.js'
 import { show } from '../basics/nearest.js'
 import { hasScore, type Score } from '../domain/grades.js'
@@ -49,7 +49,7 @@ export function giveScore(execution: Execution, args: unknown[]): void {
 }
 
 function scoreIn(args: unknown[]): Score & Pick<ScoreOptions, 'reason'> {
-  if (args.some((arg) => typeof object(arg).then === 'function')) {
+  if (args.some(isThenable)) {
     throw new TypeError('usage.score: got a promise. Await it first')
   }
   const [name, given, options = {}] = isObject(args[0]) ? [args[0].name, ...args] : args

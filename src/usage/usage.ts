@@ -1,6 +1,5 @@
 import type { Environment } from '../basics/environment.js'
-import { checkValue, rules } from '../basics/fields.js'
-import { object } from '../basics/json.js'
+import { checkValue, isThenable, rules } from '../basics/fields.js'
 import { SESSION } from '../basics/shared-keys.js'
 import { bindTo, type Host } from '../context/host.js'
 import type { Totals, UsageRecord } from '../domain/schema.js'
@@ -148,7 +147,7 @@ export function createUsage(runtime: UsageHost, own: Session): Usage {
       }
     },
     output(value) {
-      if (typeof object(value).then === 'function') throw new TypeError('usage.output: got a promise. Await it first')
+      if (isThenable(value)) throw new TypeError('usage.output: got a promise. Await it first')
       meterOf(execution).profiler?.answers.output(execution, value)
       execution.books.journal.add(['output', execution.root.key()])
     },
@@ -172,9 +171,6 @@ function whenSettled<T>(fn: () => T, onValue: () => void, onError: (error: unkno
     throw error
   }
 }
-
-const isThenable = (value: unknown): value is PromiseLike<unknown> =>
-  typeof (value as Partial<PromiseLike<unknown>> | undefined)?.then === 'function'
 
 /** A request builder sends again each time that `then` is called, so the caller's `await` must share our result. */
 function startOnce(thenable: PromiseLike<unknown>): PromiseLike<unknown> {

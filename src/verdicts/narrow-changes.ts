@@ -12,6 +12,9 @@ import { gradedOf, type Row, type Table } from './table.js'
 // Cases that a change leaves alone are ties for it. Where they are most of the table, they would prove a side that
 // fails every case that the change reaches.
 
+/** Whether a change reaches under half of the cases, of those that it is known to meet or to leave alone. */
+export const isNarrow = (met: readonly string[], left: readonly string[]): boolean => met.length < left.length
+
 /** By side: for each such change, that on its cases the side keeps up with those that differ in nothing else. */
 export function narrowChangeGates(table: Table, figures: Figures): Map<string, Gate[]> {
   const { reach = {}, changes = {} } = table.rules
@@ -20,7 +23,7 @@ export function narrowChangeGates(table: Table, figures: Figures): Map<string, G
   const isCase = (name: string) => table.rows[0]?.cells.has(name)
   for (const [subject, tests] of Object.entries(reach)) {
     const [met, left] = [tests.met.filter(isCase), tests.left.filter(isCase)]
-    if (met.length === 0 || met.length >= left.length) continue
+    if (met.length === 0 || !isNarrow(met, left)) continue
     const narrowed = onlyCases(table, new Set(met))
     const sides = narrowed.rows.map((row) => new Side(narrowed, row, figures))
     const ownChange = ({ name }: Side) => changes[name]?.find((change) => change.startsWith(`${subject}=`))

@@ -121,24 +121,22 @@ describe('where most tests ask for a model that is not swapped', () => {
     expect(comparison.recommended).not.toBe('small')
   })
 
-  test('and so is a merge of runs that each had some of the tests', async () => {
+  async function mergeOfParts(flag, parts) {
     const app = await readByFew()
-    for (const part of ['refund', 'talk']) {
-      await compare(app, '--env', 'MODEL=large,small', '-t', part)
+    for (const part of parts) {
+      await compare(app, '--env', 'MODEL=large,small', flag, part)
       app.write({ [`${part}.json`]: JSON.stringify(app.evidence()) })
     }
-    succeeded(await app.cli('merge', 'refund.json', 'talk.json', '--output', 'all.json'))
-    expect(app.evidence('all.json').tests[0].comparison.sides.small.failed_gates).toEqual(BEHIND)
+    succeeded(await app.cli('merge', ...parts.map((part) => `${part}.json`), '--output', 'all.json'))
+    return app.evidence('all.json').tests[0].comparison
+  }
+
+  test('and so is a merge of runs that each had some of the tests', async () => {
+    expect((await mergeOfParts('-t', ['refund', 'talk'])).sides.small.failed_gates).toEqual(BEHIND)
   })
 
   test('and a merge of runs that each had one side', async () => {
-    const app = await readByFew()
-    for (const side of ['large', 'small']) {
-      await compare(app, '--env', 'MODEL=large,small', '--side', side)
-      app.write({ [`${side}.json`]: JSON.stringify(app.evidence()) })
-    }
-    succeeded(await app.cli('merge', 'large.json', 'small.json', '--output', 'all.json'))
-    const { sides, best_bet } = app.evidence('all.json').tests[0].comparison
+    const { sides, best_bet } = await mergeOfParts('--side', ['large', 'small'])
     expect([sides.small.failed_gates, best_bet.side]).toEqual([BEHIND, 'large'])
   })
 

@@ -27,10 +27,12 @@ const TYPES_INTO = String.raw`[^\n()]{0,60}\)\s{0,80}\.(?:fill|type|press_?seque
 const TERM =
   /^(?:(?:sha|md|base|utf|argon|pbkdf|aes|oauth|rfc|v)-?\d|scram-|\d+-[a-z]+$|[<[{./#&\\-])|[\s(]|<\/|\$\{|:\/\//i
 
+export const couldBePassword = (word: string): boolean => word.length >= 6 && /\d/.test(word) && /[a-z]/i.test(word)
+
 function unlikeWord(text: string, at: number): Secret | undefined {
   const value = quotedValue(text, at) ?? valueToSpace(text, at)
   const word = withoutPunctuation(text.slice(value.start, value.end))
-  return word.length >= 6 && /\d/.test(word) && /[a-z]/i.test(word) && !TERM.test(word) ? value : undefined
+  return couldBePassword(word) && !TERM.test(word) ? value : undefined
 }
 
 const matching =

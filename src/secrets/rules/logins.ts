@@ -1,6 +1,7 @@
 import { matchesOf } from '../edits.js'
 import { isUuid } from '../old-rules/names.js'
 import { SIXTH_EDITION } from './editions.js'
+import { couldBePassword } from './labels.js'
 import { looksRandom } from './secret-names.js'
 import { isReference } from './source-code.js'
 import { type Secret, withoutPunctuation } from './values.js'
@@ -35,7 +36,7 @@ export function passwordsInLogins(text: string): Secret[] {
 function passwordOf({ 0: before, index, groups = {} }: RegExpExecArray, offset: number): Secret | undefined {
   const { namesUser, rest = '', user = '', sign = '', value = '' } = groups
   const word = withoutPunctuation(value).replace(/\*\*$/, '')
-  if (word.length < 6 || !/\d/.test(word) || !/[a-z]/i.test(word)) return undefined
+  if (!couldBePassword(word)) return undefined
   if (NO_PASSWORD.test(word) || isUuid(word) || isReference(word)) return undefined
   // In `log in with Chrome and Windows11` only the look of the last word could show a password.
   const isPlainlyLogin = (namesUser !== undefined || user.includes('@')) && /[/:]/.test(sign)

@@ -6,6 +6,7 @@ import type { TurnTest } from '../../../evidence/turn-tests.js'
 import { OutlineReader } from '../../../prompts/outline-reader.js'
 import { sum } from '../../../stats/intervals.js'
 import { type ByCase, isSignificant, pairedDifference } from '../../../stats/paired.js'
+import { isNarrow } from '../../../verdicts/narrow-changes.js'
 import { isGraded } from '../../../verdicts/trial.js'
 import type { Suite } from './suite.js'
 
@@ -27,7 +28,7 @@ export function sidesOwedCases(bet: string, sides: readonly SuiteSide[], suite: 
   const testsOf = (side: string) => turns.flatMap((turn) => (turn.side.name === side ? turn.tests : []))
 
   const owed = Object.entries(reach).flatMap(([subject, { met, left }]) => {
-    if (met.length >= left.length) return []
+    if (!isNarrow(met, left)) return []
     const alike = sides
       .filter((side) => changesBeside(subject, changesOf(side)) === changesBeside(subject, changesOfBet))
       .map(({ name }) => name)
